@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(SkipperFFT VERSION 0.1.0 DESCRIPTION "Fast Fourier transforms for NVIDIA GPUs, AMD GPUs and CPUs" LANGUAGES C CXX)
+
+option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SKIPPER_TOOLS "Build the skipper command and the bench fronts" ${PROJECT_IS_TOP_LEVEL})
+option(SKIPPER_WERROR "Treat warnings in the libraries and tools as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The build tree has the shape of an installed one, and either can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+include(GNUInstallDirs)
+find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
+
+# What every target of ours is compiled with.
+add_library(skipper_settings INTERFACE)
+target_include_directories(skipper_settings INTERFACE include src)
+target_compile_options(skipper_settings INTERFACE -Wall -Wextra $<$<BOOL:${SKIPPER_WERROR}>:-Werror>)
+target_link_libraries(skipper_settings INTERFACE fmt::fmt Threads::Threads)
+
+add_subdirectory(src)
+if(SKIPPER_TOOLS OR BUILD_TESTING)
+  add_subdirectory(tools)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "skipper/callback.hpp"
+#include "skipper/problem.hpp"
+
+namespace skipper {
+
+/// `automatic` follows SKIPPER_BACKEND, and without it takes a GPU if there is one. Naming an absent one is an error.
+enum class Backend { automatic, cpu, cuda, hip };
+
+/// `quick` compiles nothing: it uses the general GPU kernels built into the library.
+/// `automatic` follows SKIPPER_PLANNING, and without it is `specialised`.
+enum class Planning { automatic, specialised, quick };
+
+struct Options {
+  Backend backend = Backend::automatic;
+  Planning planning = Planning::automatic;
+  LoadCallback load{};
+  StoreCallback store{};
+};
+
+/// One array, or the two of a planar side, in memory that the plan's device can reach. Scalar alignment is enough.
+template <class Void>
+struct Arrays {
+  Void* data;
+  Void* imaginary;
+
+  Arrays(Void* data, Void* imaginary = nullptr) : data(data), imaginary(imaginary) {}
+};
+
+/// What may change from one execution to the next.
+struct Execution {
+  /// A cudaStream_t or hipStream_t. The CPU ignores it, and returns when the result is ready.
+  void* stream = nullptr;
+  /// At least Plan::work_bytes(). Without it, the plan takes work memory in stream order.
+  void* work = nullptr;
+  std::size_t work_bytes = 0;
+  /// The `data` arguments of the callbacks.
+  void* load_data = nullptr;
+  void* store_data = nullptr;
+  /// Function-pointer callbacks with rocFFT's signatures, for a side that has no callback in Options.
+  void* load_function = nullptr;
+  void* store_function = nullptr;
+};
+
+/// A problem made ready to run on the device that was current when the plan was made.
+/// A plan never changes: copies share it, and any number of threads and streams may run it at once.
+class SKIPPER_EXPORT Plan {
+ public:
+  explicit Plan(const Problem& problem, const Options& options = {});
+
+  /// On a GPU this only enqueues work on the stream. An in-place plan needs the same arrays twice.
+  void execute(Arrays<const void> input, Arrays<void> output, const Execution& execution = {}) const;
+  void execute_in_place(Arrays<void> data, const Execution& execution = {}) const {
+    execute({data.data, data.imaginary}, data, execution);
+  }
+
+  /// The same c2c plan in the opposite direction, sharing kernels and tables.
+  [[nodiscard]] Plan reversed() const;
+
+  [[nodiscard]] Problem problem() const;
+  [[nodiscard]] Backend backend() const;
+  /// `specialised` or `quick`, whichever kernels are in use.
+  [[nodiscard]] Planning planning() const;
+  [[nodiscard]] std::size_t work_bytes() const;
+  /// The passes, their kernels and the work memory, for people to read.
+  [[nodiscard]] std::string explain() const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+  bool reversed_ = false;
+};
+
+/// What Plan(problem, options).work_bytes() would return, with nothing compiled or allocated on the device.
+SKIPPER_EXPORT std::size_t work_bytes(const Problem& problem, const Options& options = {});
+
+}  // namespace skipper

@@ -1,0 +1,26 @@
+// Callbacks that are not compiled into the kernels: function pointers, and callables on the CPU.
+#pragma once
+
+#include "model/executor.hpp"
+#include "model/runtime.hpp"
+
+namespace skipper {
+
+/// What a staged execution needs of its plan.
+struct StagedPlan {
+  /// As the caller gave it.
+  const Problem& problem;
+  const Options& options;
+  Backend backend;
+  const Device& device;
+  const Executor& executor;
+};
+
+/// Whether either side has such a callback.
+bool needs_staging(const Options& options, const Execution& execution);
+
+/// Gathers through the load callback into scratch memory laid out like the caller's, runs `call` there, and scatters
+/// through the store callback. The transform is the plan's own, so identity callbacks change no bit.
+void run_staged(const StagedPlan& plan, const Execution& execution, Call call);
+
+}  // namespace skipper

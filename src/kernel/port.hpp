@@ -1,0 +1,78 @@
+// All that the kernels need of CUDA or HIP. The test emulator has a header of its own in place of this one.
+#pragma once
+
+#include "math/complex.hpp"
+
+#if defined(__HIPCC__) || defined(__HIPCC_RTC__)
+#define SKIPPER_HIP 1
+#define SKIPPER_KERNEL(threads, blocks_per_unit) extern "C" __global__ void __launch_bounds__(threads)
+#define SKIPPER_ARGUMENTS const
+#else
+#define SKIPPER_KERNEL(threads, blocks_per_unit) extern "C" __global__ void __launch_bounds__(threads, blocks_per_unit)
+#define SKIPPER_ARGUMENTS const __grid_constant__
+#endif
+
+namespace skipper::kernel {
+
+SKIPPER_INLINE unsigned thread_index() { return threadIdx.x; }
+SKIPPER_INLINE unsigned thread_count() { return blockDim.x; }
+SKIPPER_INLINE unsigned block_index() { return blockIdx.x; }
+SKIPPER_INLINE void block_barrier() { __syncthreads(); }
+SKIPPER_INLINE unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
+
+/// The block's Launch::shared_bytes.
+SKIPPER_INLINE void* shared_memory() {
+  extern __shared__ __attribute__((aligned(16))) unsigned char memory[];
+  return memory;
+}
+
+/// IEEE binary16.
+struct Half {
+  unsigned short bits;
+};
+
+#ifdef SKIPPER_HIP
+SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(_Float16, value.bits); }
+SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<_Float16>(value))}; }
+#else
+SKIPPER_INLINE float to_float(Half value) {
+  float result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
+  return result;
+}
+SKIPPER_INLINE Half to_half(float value) {
+  Half result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+  return result;
+}
+#endif
+
+// Clusters. A block's rank in its cluster is block_index() % Launch::cluster_blocks.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+/// The two halves of a barrier over all threads of the cluster.
+SKIPPER_INLINE void cluster_arrive() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }
+SKIPPER_INLINE void cluster_wait() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+/// Writes `value` to the place in block `rank` that `place` is in this block's shared memory.
+template <class Real>
+SKIPPER_INLINE void store_in_block(unsigned rank, Complex<Real>* place, Complex<Real> value) {
+  // 32-bit shared addresses: generic pointers would cost two registers each.
+  unsigned address = static_cast<unsigned>(__cvta_generic_to_shared(place));
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+  if constexpr (sizeof(Real) == 4) {
+    asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" ::"r"(address), "f"(value.re), "f"(value.im));
+  } else {
+    asm volatile("st.shared::cluster.v2.f64 [%0], {%1, %2};" ::"r"(address), "d"(value.re), "d"(value.im));
+  }
+}
+#else
+// Without clusters, a block is its own.
+SKIPPER_INLINE void cluster_arrive() {}
+SKIPPER_INLINE void cluster_wait() { block_barrier(); }
+template <class Real>
+SKIPPER_INLINE void store_in_block(unsigned /*rank*/, Complex<Real>* place, Complex<Real> value) {
+  *place = value;
+}
+#endif
+
+}  // namespace skipper::kernel

@@ -1,0 +1,1 @@
+skipper_room(model roots.cpp)

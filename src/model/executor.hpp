@@ -1,0 +1,55 @@
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/schedule.hpp"
+#include "skipper/plan.hpp"
+
+namespace skipper {
+
+/// The arguments of one execution, already checked.
+struct Call {
+  Arrays<void> input{nullptr};
+  Arrays<void> output{nullptr};
+  /// Schedule::work_bytes of it, with at least scalar alignment.
+  void* work = nullptr;
+  void* stream = nullptr;
+  /// Runs every pass in the opposite direction.
+  bool reversed = false;
+  void* load_data = nullptr;
+  void* store_data = nullptr;
+
+  /// Where the element with all indices 0 has its real and imaginary part.
+  [[nodiscard]] Arrays<void> origin(const Access& access) const {
+    const Arrays<void> arrays = access.buffer == Buffer::input    ? input
+                                : access.buffer == Buffer::output ? output
+                                                                  : work;
+    const auto at = [&](void* array, int64_t scalars) {
+      return static_cast<std::byte*>(array) + (access.offset + scalars) * scalar_bytes(access.precision);
+    };
+    return {at(arrays.data, 0),
+            access.imaginary_offset ? at(arrays.data, *access.imaginary_offset) : at(arrays.imaginary, 0)};
+  }
+
+  [[nodiscard]] bool is_inverse(const Pass& pass) const { return (pass.direction == Direction::inverse) != reversed; }
+};
+
+/// Computes the entries of a table, for an executor to narrow and keep.
+using TableSource = std::function<std::vector<std::complex<double>>(const Table&)>;
+
+/// A schedule made ready for one device. It never changes, and many threads may run it at once.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  virtual void run(const Call& call) const = 0;
+  /// How pass `index` is carried out, in one line.
+  [[nodiscard]] virtual std::string describe(std::size_t index) const = 0;
+  /// Why general kernels are in use; empty if they are not.
+  [[nodiscard]] virtual std::string reason_for_general_kernels() const { return {}; }
+};
+
+}  // namespace skipper
