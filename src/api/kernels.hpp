@@ -1,0 +1,51 @@
+// What libskipper exports about GPU kernels to its own C interfaces, tools and tests. None of it needs a GPU.
+// It is not installed, and promises nothing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/device.hpp"
+#include "gpu/driver/reports.hpp"
+
+namespace skipper::internal {
+
+/// `hook` gets the name and text of each kernel that is about to be compiled, from any thread. Null removes it.
+SKIPPER_EXPORT void set_compile_hook(gpu::CompileHook hook) noexcept;
+
+/// How many kernels this process has handed to a run-time compiler.
+SKIPPER_EXPORT std::uint64_t compilation_count() noexcept;
+
+/// Closes the kernel cache and drops the kernels and tables that no plan holds. The next use of the cache reads the
+/// environment again. Safe during exit.
+SKIPPER_EXPORT void reset_kernel_cache() noexcept;
+
+/// An image of the read-write kernel cache, which may be empty.
+SKIPPER_EXPORT std::vector<std::byte> serialize_kernel_cache();
+
+/// Merges an image into the read-write cache. Throws Cause::invalid_argument, changing nothing, if it is unreadable.
+SKIPPER_EXPORT void deserialize_kernel_cache(std::span<const std::byte> image);
+
+SKIPPER_EXPORT gpu::CacheReport kernel_cache_report();
+
+/// The largest common card of an architecture such as "sm_90" or "gfx942". Throws Cause::invalid_argument, listing
+/// the known names, for any other.
+SKIPPER_EXPORT Machine machine_for(std::string_view architecture);
+
+/// Compiles one kernel, past the cache, to see what it needs.
+SKIPPER_EXPORT gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture);
+
+/// Puts the kernels into the cache, compiling in parallel those that it lacks.
+SKIPPER_EXPORT void precompile(std::span<const gpu::KernelSource> sources, std::string_view architecture);
+
+/// The run-time compiler's version and file. Throws Cause::unsupported, saying how to get one, if there is none.
+SKIPPER_EXPORT std::string describe_compiler(Backend backend);
+
+/// The architectures for which the library holds general kernels.
+SKIPPER_EXPORT std::vector<std::string> general_kernel_architectures(Backend backend);
+
+}  // namespace skipper::internal
