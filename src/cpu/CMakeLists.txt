@@ -1,0 +1,26 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+skipper_room(cpu dft.cpp executor.cpp port.cpp processor.cpp runtime.cpp sweep.cpp tables.cpp threads.cpp)
+target_link_libraries(skipper_cpu PUBLIC skipper_model PRIVATE OpenMP::OpenMP_CXX)
+
+# Builds the kernels in both precisions for one instruction set, given the compiler's flags for it.
+function(skipper_instruction_set name)
+  foreach(real float double)
+    set(target skipper_cpu_${name}_${real})
+    add_library(${target} OBJECT simd/kernels.cpp)
+    target_link_libraries(${target} PRIVATE skipper_settings)
+    target_compile_definitions(${target} PRIVATE SKIPPER_ISA=${name}_${real} SKIPPER_REAL=${real})
+    target_compile_options(${target} PRIVATE ${ARGN} -ffp-contract=fast -fno-tree-vectorize $<$<CONFIG:Release>:-O2>)
+    target_sources(skipper_cpu PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  skipper_instruction_set(sse2)
+  skipper_instruction_set(avx2 -mavx2 -mfma -mf16c)
+  skipper_instruction_set(avx512 -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma -mf16c)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  skipper_instruction_set(neon)
+else()
+  message(FATAL_ERROR "SkipperFFT runs on x86-64 and AArch64, and this is ${CMAKE_SYSTEM_PROCESSOR}")
+endif()

@@ -1,0 +1,112 @@
+#include "cpu/dft.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cpu/processor.hpp"
+#include "model/fail.hpp"
+#include "model/roots.hpp"
+
+namespace skipper::cpu {
+namespace {
+
+/// Vector operations for each point of a stage: the butterfly's, and those of a trip through the cache with twiddles.
+double stage_cost(int radix, int registers) {
+  constexpr double arithmetic[largest_radix + 1] = {0,   0,   2,    4, 4,    6.4,  6,    8.6, 6.5,
+                                                    9.8, 8.4, 12.7, 8, 14.8, 10.6, 10.4, 9};
+  const double spills = 2.0 * std::max(0, 2 * radix + 2 - registers) / radix;
+  return arithmetic[radix] + spills + 6 + 8.0 / radix;
+}
+
+struct Choice {
+  std::vector<int> radices;
+  double cost;
+};
+
+Choice cheapest(int length, int largest, int registers) {
+  if (length == 1) return {{}, 0};
+  Choice best{{}, std::numeric_limits<double>::infinity()};
+  for (int radix = largest; radix > 1; --radix) {
+    if (length % radix != 0) continue;
+    Choice choice = cheapest(length / radix, radix, registers);
+    choice.radices.push_back(radix);
+    choice.cost += stage_cost(radix, registers);
+    if (choice.cost < best.cost) best = std::move(choice);
+  }
+  return best;
+}
+
+}  // namespace
+
+std::vector<int> choose_radices(int length, const Kernels& kernels) {
+  if (length <= largest_radix) return {length};
+  const Choice choice = cheapest(length, largest_radix, kernels.registers);
+  if (std::isinf(choice.cost)) fail(Cause::unsupported, "length {} has a prime factor with no butterfly", length);
+  return choice.radices;
+}
+
+Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes)
+    : length_(length),
+      slot_bytes_(tile_lanes * 2 * scalar_bytes(precision)),
+      radices_(choose_radices(length, kernels)) {
+  // A spare slot after each part keeps the legs of the first stage out of each other's cache sets.
+  const int part = length / radices_.front();
+  const int spare = part > 1 && part * slot_bytes_ % (page_bytes / 4) == 0 ? 1 : 0;
+  for (int point = 0; point <= length; ++point) input_slots_.push_back(point + point / part * spare);
+  if (length * slot_bytes_ > nearest_cache_bytes && radices_.size() > 2) shares_ = radices_.front();
+
+  // The lowest frequency that each block of `span` points will hold.
+  std::vector<int> frequencies{0};
+  int span = length;
+  for (const int radix : radices_) {
+    const int legs_apart = span / radix;
+    const int blocks = length / span;
+    const bool last = legs_apart == 1;
+    Step& step = steps_.emplace_back();
+    step.kernel = kernels.stages[radix][blocks == 1][last];
+    step.leg_bytes = input_slots_[legs_apart] * slot_bytes_;
+    std::vector<int> next;
+    for (int block = 0; block < blocks; ++block) {
+      const int start = input_slots_[block * span];
+      for (int j = 0; j < legs_apart; ++j) step.in_tile.push_back({start + j, start + j, j * (radix - 1)});
+      for (int q = 0; q < radix; ++q) next.push_back(frequencies[block] + q * blocks);
+      if (last) to_array_.push_back({start, frequencies[block], 0});
+    }
+    if (!last) {
+      step.twiddles = tabulate(precision, legs_apart * (radix - 1),
+                               [&](int64_t i) { return exact_root(i / (radix - 1) * (i % (radix - 1) + 1), span); });
+    }
+    frequencies = std::move(next);
+    span = legs_apart;
+  }
+  output_slots_ = input_slots_;
+  for (int point = 0; point < length; ++point) output_slots_[frequencies[point]] = input_slots_[point];
+}
+
+void Dft::run(Columns from, std::byte* tile, Columns to, int lanes, bool inverse, double scale) const {
+  const auto run_step = [&](const Step& step, int share, int shares) {
+    const Legs in_tile{tile, slot_bytes_, step.leg_bytes};
+    const int butterflies = static_cast<int>(step.in_tile.size());
+    const auto legs = [&](Columns array) {
+      return Legs{array.data, array.point_stride, butterflies * array.point_stride};
+    };
+    const bool reads_array = from.data && &step == &steps_.front();
+    const bool writes_array = to.data && &step == &steps_.back();
+    const int count = shares == 1 ? butterflies : butterflies / shares;
+    step.kernel({.in = reads_array ? legs(from) : in_tile,
+                 .out = writes_array ? legs(to) : in_tile,
+                 .butterflies = (writes_array ? to_array_ : step.in_tile).data() + share * count,
+                 .count = count,
+                 .lanes = lanes,
+                 .twiddles = step.twiddles.get(),
+                 .sign = inverse ? -1.0 : 1.0,
+                 .scale = scale});
+  };
+  run_step(steps_.front(), 0, 1);
+  for (int share = 0; share < shares_; ++share) {
+    for (auto step = steps_.begin() + 1; step != steps_.end(); ++step) run_step(*step, share, shares_);
+  }
+}
+
+}  // namespace skipper::cpu

@@ -1,0 +1,101 @@
+// The inner loops, which are built once for each instruction set and precision.
+//
+// They work on a tile: a matrix of interleaved complex values with a slot for each point of the axis, and in each slot
+// a lane for each transform. Strides are in bytes. This header has no functions, because the linker would keep one copy
+// of each, built for any of the instruction sets.
+#pragma once
+
+#include <cstddef>
+
+namespace skipper::cpu {
+
+using Bytes = std::ptrdiff_t;
+
+constexpr int largest_radix = 16;
+
+struct Tile {
+  std::byte* data;
+  Bytes slot_bytes;
+  /// The slot of each point.
+  const int* slots;
+};
+
+/// The points at which a butterfly has its first input and output, and the index of its first twiddle.
+struct Butterfly {
+  int from;
+  int to;
+  int twiddle;
+};
+
+/// One end of a stage: point p of a butterfly's leg q lies at data + p·point_stride + q·leg_stride.
+struct Legs {
+  std::byte* data;
+  Bytes point_stride;
+  Bytes leg_stride;
+};
+
+/// A stage of decimation in frequency. Between stages, a slot holds real and imaginary parts in separate vectors.
+struct Stage {
+  Legs in;
+  Legs out;
+  const Butterfly* butterflies;
+  int count;
+  int lanes;
+  const void* twiddles;
+  /// -1 conjugates the input of the first stage and the output of the last.
+  double sign;
+  double scale;
+};
+
+/// A rectangle of points and lanes to copy between an array and a tile.
+struct Move {
+  /// A part that is null is loaded as 0, and is not stored.
+  std::byte* real;
+  std::byte* imaginary;
+  Bytes point_stride;
+  Bytes lane_stride;
+  Tile tile;
+  int points;
+  int lanes;
+  /// A load clears the lanes from `lanes` up to here.
+  int padded_lanes;
+  bool half_precision = false;
+  signed char real_factor = 1;
+  signed char imaginary_factor = 1;
+};
+
+/// to = from · lane_factors[point][lane] · point_factors[point], with either of the two left out if it is null.
+struct Product {
+  Tile from;
+  Tile to;
+  int points;
+  int lanes;
+  const std::byte* lane_factors = nullptr;
+  Bytes lane_factor_stride = 0;
+  const std::byte* point_factors = nullptr;
+  Bytes point_factor_stride = 0;
+  bool conjugate_factors;
+};
+
+/// mix() of schedule.hpp over points 0 to `length`: halved if it untangles, and between conjugations if `inverse`.
+struct Mix {
+  int length;
+  /// -i·exp(-πi k / length), for k up to length / 2.
+  const std::byte* roots;
+  bool untangles;
+  bool inverse;
+};
+
+struct Kernels {
+  /// Transforms to a vector. Stages, products and mixes take a multiple of this many lanes.
+  int lanes;
+  int registers;
+  /// By radix, whether it is the first stage, and whether it is the last.
+  void (*stages[largest_radix + 1][2][2])(const Stage&);
+  void (*load)(const Move&);
+  void (*store)(const Move&);
+  void (*multiply)(const Product&);
+  void (*mix)(const Mix&, const Tile&, int lanes);
+};
+
+}  // namespace skipper::cpu

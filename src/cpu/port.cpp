@@ -1,0 +1,220 @@
+#include "cpu/port.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace skipper::cpu {
+namespace {
+
+/// A larger table would push the data out of the cache, and take long to make.
+constexpr Bytes most_twiddle_bytes = 256 << 10;
+
+}  // namespace
+
+Place step_along(const Dimension& dimension, const Pass& pass, Side side) {
+  const bool loads = side == Side::input;
+  return {loads ? dimension.load_stride * scalar_bytes(pass.load.precision)
+                : dimension.store_stride * scalar_bytes(pass.store.precision),
+          loads ? dimension.load_weight : dimension.store_weight, dimension.twiddle_weight};
+}
+
+Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store)
+    : access_(side == Side::input ? pass.load : pass.store),
+      loads_(side == Side::input),
+      precision_(precision),
+      complex_bytes_(2 * scalar_bytes(precision)),
+      tiling_(tiling),
+      points_(static_cast<int>(pass.axes[0].length)),
+      point_(step_along(pass.axes[0], pass, side)),
+      lane_(step_along(pass.loops[0], pass, side)),
+      factors_(store.find(access_.factors)),
+      spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
+  const bool mixes = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
+  if (mixes) ++points_;
+  direct_ = !mixes && access_.precision == precision && access_.format != Format::real &&
+            access_.imaginary_offset == 1 && lane_.offset == complex_bytes_ && !access_.limit && !access_.fold &&
+            !factors_ && !access_.twiddle_period;
+  if (factors_ || spectrum_) {
+    in_order_.resize(points_);
+    std::iota(in_order_.begin(), in_order_.end(), 0);
+  }
+  if (const int64_t period = access_.twiddle_period) {
+    roots_.emplace(period);
+    if (lane_.twiddle == 0) return;
+    const int64_t loop_length = pass.loops[0].length;
+    const bool whole =
+        points_ * loop_length * complex_bytes_ <= most_twiddle_bytes &&
+        std::none_of(pass.loops.begin() + 1, pass.loops.end(), [](auto& loop) { return loop.twiddle_weight; });
+    const int64_t slots = points_ * (whole ? divide_up(loop_length, tiling.lanes) : 1);
+    const Bytes slot_bytes = tiling.lanes * complex_bytes_;
+    lane_twiddles_ = allocate_aligned(slots * slot_bytes);
+    for (int64_t slot = 0; slot < slots; ++slot) {
+      const int64_t first = slot / points_ * tiling.lanes;
+      const int64_t step = slot % points_ * lane_.twiddle;
+      narrow(&lane_twiddles_[slot * slot_bytes], precision, tiling.lanes,
+             [&](int64_t lane) { return first + lane < loop_length ? (*roots_)((first + lane) * step) : 0; });
+    }
+    if (whole) roots_.reset();
+  }
+}
+
+Bytes Port::spare_bytes() const {
+  const bool gathers_factors = !in_order_.empty() && lane_.position != 0;
+  return points_ * complex_bytes_ * (gathers_factors ? tiling_.lanes : roots_ ? 1 : 0);
+}
+
+void Port::load(const Visit& visit, Tile tile) const {
+  move(visit, tile);
+  if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
+  if (access_.twiddle_period) twiddle(visit, tile);
+}
+
+void Port::store(const Visit& visit, Tile tile) const {
+  if (access_.twiddle_period) twiddle(visit, tile);
+  if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
+  move(visit, tile);
+}
+
+void Port::multiply_by_spectrum(const Visit& visit, Tile from, Tile to) const {
+  multiply(visit, from, to, *spectrum_, 1, false);
+}
+
+int Port::points_below(int64_t limit, int64_t first, int64_t step) const {
+  if (first >= limit) return 0;
+  return first + (points_ - 1) * step < limit ? points_ : static_cast<int>(divide_up(limit - first, step));
+}
+
+Port::Reach Port::reach(int64_t position) const {
+  const int end = access_.limit ? points_below(*access_.limit, position, point_.position) : points_;
+  if (!access_.fold) return {end, end};
+  const Fold& fold = *access_.fold;
+  const int lower = std::min(end, points_below(fold.length / 2 + 1, position, point_.position));
+  if (2 * position % fold.period != 0)
+    return {lower, std::min(end, points_below(fold.length, position, point_.position))};
+  return {.lower = lower,
+          .end = lower,
+          .own_mirror = true,
+          .starts_at_zero = position == 0,
+          .ends_in_middle = lower > 0 && 2 * (position + (lower - 1) * point_.position) == fold.length};
+}
+
+void Port::move(const Visit& visit, Tile tile) const {
+  const auto lanes = [&](int begin, int end) {
+    const Bytes offset = visit.place.offset + begin * lane_.offset;
+    return Move{.real = visit.real + offset,
+                .imaginary = access_.format == Format::real ? nullptr : visit.imaginary + offset,
+                .point_stride = point_.offset,
+                .lane_stride = lane_.offset,
+                .tile = {tile.data + begin * complex_bytes_, tile.slot_bytes, tile.slots},
+                .points = points_,
+                .lanes = end - begin,
+                .padded_lanes = (end == visit.lanes ? visit.padded_lanes : end) - begin,
+                .half_precision = access_.precision == Precision::f16};
+  };
+  if (!access_.limit && !access_.fold) {
+    return (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(lanes(0, visit.lanes));
+  }
+  const auto position = [&](int lane) { return visit.place.position + lane * lane_.position; };
+  for (int begin = 0, end = 0; begin < visit.lanes; begin = end) {
+    const Reach alike = reach(position(begin));
+    end = lane_.position == 0 ? visit.lanes : begin + 1;
+    while (end < visit.lanes && reach(position(end)) == alike) ++end;
+    move_alike(lanes(begin, end), position(begin), alike);
+  }
+}
+
+void Port::move_alike(const Move& lanes, int64_t position, const Reach& reach) const {
+  const auto move_points = [&](Move move, int begin, int end) {
+    if (begin >= end) return;
+    if (move.real) move.real += begin * move.point_stride;
+    if (move.imaginary) move.imaginary += begin * move.point_stride;
+    move.tile.slots += begin;
+    move.points = end - begin;
+    (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(move);
+  };
+  if (loads_ && reach.own_mirror) {
+    Move doubled = lanes;
+    doubled.real_factor = doubled.imaginary_factor = 2;
+    Move real = lanes;
+    real.imaginary = nullptr;
+    move_points(real, 0, reach.starts_at_zero);
+    move_points(doubled, reach.starts_at_zero, reach.lower - reach.ends_in_middle);
+    move_points(real, reach.lower - reach.ends_in_middle, reach.lower);
+  } else {
+    move_points(lanes, 0, reach.lower);
+  }
+  if (reach.lower < reach.end) {
+    const Bytes stride = access_.fold->stride * scalar_bytes(access_.precision);
+    Move mirrored = lanes;
+    mirrored.real += (access_.fold->length - 2 * position) * stride;
+    mirrored.imaginary += (access_.fold->length - 2 * position) * stride;
+    mirrored.point_stride -= 2 * point_.position * stride;
+    mirrored.lane_stride -= 2 * lane_.position * stride;
+    mirrored.imaginary_factor = -1;
+    move_points(mirrored, reach.lower, reach.end);
+  }
+  if (loads_) {
+    Move zeros = lanes;
+    zeros.real = zeros.imaginary = nullptr;
+    zeros.lanes = 0;
+    move_points(zeros, reach.end, points_);
+  }
+}
+
+void Port::multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t step,
+                    bool conjugate) const {
+  const int64_t position = visit.place.position;
+  Product product{.from = from,
+                  .to = to,
+                  .points = points_below(factors.count, position, step),
+                  .lanes = visit.padded_lanes,
+                  .conjugate_factors = conjugate != visit.inverse};
+  if (product.points == 0) return;
+  std::byte* const first = &factors.values[position * complex_bytes_];
+  if (lane_.position == 0) {
+    product.point_factors = first;
+    product.point_factor_stride = step * complex_bytes_;
+  } else if (lane_.position == 1) {
+    product.lane_factors = first;
+    product.lane_factor_stride = step * complex_bytes_;
+  } else {
+    product.lane_factors = visit.spare;
+    product.lane_factor_stride = visit.padded_lanes * complex_bytes_;
+    // The points that every lane has go together, and the others one by one.
+    const int common = points_below(factors.count, position + (visit.lanes - 1) * lane_.position, step);
+    for (int point = 0, points = 0; point < product.points; point += points) {
+      points = point < common ? common : 1;
+      const int64_t lanes = divide_up(factors.count - position - point * step, lane_.position);
+      std::byte* const real = first + point * step * complex_bytes_;
+      tiling_.kernels->load({.real = real,
+                             .imaginary = real + complex_bytes_ / 2,
+                             .point_stride = step * complex_bytes_,
+                             .lane_stride = lane_.position * complex_bytes_,
+                             .tile = {visit.spare, product.lane_factor_stride, &in_order_[point]},
+                             .points = points,
+                             .lanes = static_cast<int>(std::min<int64_t>(lanes, visit.lanes)),
+                             .padded_lanes = visit.padded_lanes});
+    }
+  }
+  tiling_.kernels->multiply(product);
+}
+
+void Port::twiddle(const Visit& visit, Tile tile) const {
+  Product product{.from = tile,
+                  .to = tile,
+                  .points = points_,
+                  .lanes = visit.padded_lanes,
+                  .lane_factors = lane_twiddles_.get(),
+                  .lane_factor_stride = tiling_.lanes * complex_bytes_,
+                  .conjugate_factors = visit.inverse};
+  if (roots_) {
+    narrow(visit.spare, precision_, points_, [&](int64_t point) { return (*roots_)(point * visit.place.twiddle); });
+    product.point_factors = visit.spare;
+    product.point_factor_stride = complex_bytes_;
+  } else {
+    product.lane_factors += visit.place.twiddle / lane_.twiddle * points_ * complex_bytes_;
+  }
+  tiling_.kernels->multiply(product);
+}
+
+}  // namespace skipper::cpu

@@ -1,0 +1,101 @@
+// One end of a pass as tiles meet it: fetching and putting, and the products that ride on them.
+#pragma once
+
+#include "cpu/dft.hpp"
+#include "cpu/tables.hpp"
+
+namespace skipper::cpu {
+
+/// What an axis or a loop adds, at one end of a pass, for each step along it. It is also a sum of such steps.
+struct Place {
+  Bytes offset = 0;
+  int64_t position = 0;
+  int64_t twiddle = 0;
+
+  Place operator+(const Place& other) const {
+    return {offset + other.offset, position + other.position, twiddle + other.twiddle};
+  }
+  Place operator*(int64_t steps) const { return {offset * steps, position * steps, twiddle * steps}; }
+};
+
+Place step_along(const Dimension& dimension, const Pass& pass, Side side);
+
+/// How a pass is cut into tiles: the lanes of a tile are neighbouring indices of the pass's first loop.
+struct Tiling {
+  const Kernels* kernels;
+  int lanes;
+};
+
+/// One tile's visit to one end.
+struct Visit {
+  /// Call::origin().
+  std::byte* real;
+  std::byte* imaginary;
+  /// Of the first lane.
+  Place place;
+  int lanes;
+  /// Up to a whole number of vectors.
+  int padded_lanes;
+  bool inverse;
+  /// Port::spare_bytes() of scratch memory.
+  std::byte* spare;
+};
+
+class Port {
+ public:
+  Port(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store);
+
+  [[nodiscard]] Bytes spare_bytes() const;
+
+  /// The array itself, if a stage can reach it with nothing in between.
+  [[nodiscard]] Columns columns(const Visit& visit) const {
+    if (!direct_ || visit.lanes != visit.padded_lanes) return {};
+    return {visit.real + visit.place.offset, point_.offset};
+  }
+
+  /// Neither conjugates or scales the data, which is left to the DFT. They conjugate the factors instead.
+  void load(const Visit& visit, Tile tile) const;
+  void store(const Visit& visit, Tile tile) const;
+
+  /// to = from · the convolution's spectrum.
+  void multiply_by_spectrum(const Visit& visit, Tile from, Tile to) const;
+
+ private:
+  /// What the limit and the fold make of a lane's points: as they are up to `lower`, mirrored or missing up to `end`.
+  struct Reach {
+    int lower;
+    int end;
+    bool own_mirror = false;
+    bool starts_at_zero = false;
+    bool ends_in_middle = false;
+
+    bool operator==(const Reach&) const = default;
+  };
+
+  [[nodiscard]] int points_below(int64_t limit, int64_t first, int64_t step) const;
+  [[nodiscard]] Reach reach(int64_t position) const;
+  void move(const Visit& visit, Tile tile) const;
+  void move_alike(const Move& lanes, int64_t position, const Reach& reach) const;
+  void multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t step, bool conjugate) const;
+  void twiddle(const Visit& visit, Tile tile) const;
+
+  Access access_;
+  bool loads_;
+  Precision precision_;
+  Bytes complex_bytes_;
+  Tiling tiling_;
+  int points_;
+  Place point_;
+  Place lane_;
+  bool direct_;
+  std::shared_ptr<const Factors> factors_;
+  std::shared_ptr<const Factors> spectrum_;
+  /// 0, 1, 2 and so on: the slots of a tile of factors.
+  std::vector<int> in_order_;
+  /// A twiddle is lane_twiddles_[point][lane] times a root for each point. If the table covers every tile of the first
+  /// loop, it is the whole of it, and there are no roots.
+  Allocation lane_twiddles_;
+  std::optional<Roots> roots_;
+};
+
+}  // namespace skipper::cpu

@@ -1,0 +1,31 @@
+// Compiled once for each instruction set and precision: SKIPPER_ISA names the pair, and SKIPPER_REAL is the type.
+#include "cpu/simd/move.hpp"
+#include "cpu/simd/pointwise.hpp"
+#include "cpu/simd/stage.hpp"
+
+namespace skipper::cpu::SKIPPER_ISA {
+namespace {
+
+template <int radix = largest_radix>
+constexpr Kernels with_stages(Kernels kernels) {
+  kernels.stages[radix][true][true] = run_stage<radix, true, true>;
+  if constexpr (radix > 1) {
+    kernels.stages[radix][true][false] = run_stage<radix, true, false>;
+    kernels.stages[radix][false][false] = run_stage<radix, false, false>;
+    kernels.stages[radix][false][true] = run_stage<radix, false, true>;
+    return with_stages<radix - 1>(kernels);
+  }
+  return kernels;
+}
+
+}  // namespace
+
+extern constexpr Kernels kernels = with_stages({.lanes = vector_reals,
+                                                .registers = vector_registers,
+                                                .stages = {},
+                                                .load = run_move<false>,
+                                                .store = run_move<true>,
+                                                .multiply = run_product,
+                                                .mix = mix_tile});
+
+}  // namespace skipper::cpu::SKIPPER_ISA

@@ -1,0 +1,180 @@
+// Between arrays and tiles. Each function loads or stores, and all of them copy exactly, so any may stand for another.
+#pragma once
+
+#include "cpu/simd/vector.hpp"
+
+namespace skipper::cpu::SKIPPER_ISA {
+
+#ifdef __aarch64__
+using Half = __fp16;
+#else
+using Half = _Float16;
+#endif
+
+template <bool stores, class Stored>
+SKIPPER_INLINE void move_scalar(std::byte* array, Bytes offset, std::byte* lane, Real factor) {
+  if constexpr (stores) {
+    if (array) write(array + offset, static_cast<Stored>(read<Real>(lane) * factor));
+  } else {
+    write(lane, array ? static_cast<Real>(read<Stored>(array + offset)) * factor : 0);
+  }
+}
+
+template <bool stores, class Stored>
+void move_scalars(const Move& given) {
+  const Move move = given;
+  for (int point = 0; point < move.points; ++point) {
+    std::byte* lane = slot(move.tile, point);
+    Bytes offset = point * move.point_stride;
+    for (int i = 0; i < move.lanes; ++i, lane += complex_bytes, offset += move.lane_stride) {
+      move_scalar<stores, Stored>(move.real, offset, lane, move.real_factor);
+      move_scalar<stores, Stored>(move.imaginary, offset, lane + real_bytes, move.imaginary_factor);
+    }
+    if constexpr (!stores) {
+      for (int i = move.lanes; i < move.padded_lanes; i += vector_pairs, lane += vector_bytes) {
+        write_some(lane, Vector{}, 2 * clamp(move.padded_lanes - i, vector_pairs));
+      }
+    }
+  }
+}
+
+/// Lanes are neighbours in an interleaved array.
+template <bool stores>
+void move_columns(const Move& given) {
+  const Move move = given;
+  const int whole = move.lanes / vector_pairs * vector_pairs;
+  for (int point = 0; point < move.points; ++point) {
+    std::byte* const array = move.real + point * move.point_stride;
+    std::byte* const to = stores ? array : slot(move.tile, point);
+    const std::byte* const from = stores ? slot(move.tile, point) : array;
+    int lane = 0;
+    SKIPPER_NO_UNROLL
+    for (; lane < whole; lane += vector_pairs) write(to + lane * complex_bytes, read(from + lane * complex_bytes));
+    for (const int end = stores ? move.lanes : move.padded_lanes; lane < end; lane += vector_pairs) {
+      const Vector value = read_some(from + lane * complex_bytes, 2 * clamp(move.lanes - lane, vector_pairs));
+      write_some(to + lane * complex_bytes, value, 2 * clamp(end - lane, vector_pairs));
+    }
+  }
+}
+
+/// Lanes are neighbours in a real array, or in two.
+template <bool stores>
+void move_planar_columns(const Move& given) {
+  const Move move = given;
+  const int end = stores ? move.lanes : move.padded_lanes;
+  for (int point = 0; point < move.points; ++point) {
+    for (int lane = 0; lane < end; lane += vector_reals) {
+      const Bytes offset = point * move.point_stride + lane * real_bytes;
+      std::byte* const lanes = slot(move.tile, point) + lane * complex_bytes;
+      const int reals = clamp(move.lanes - lane, vector_reals);
+      const int lower = 2 * clamp(end - lane, vector_pairs);
+      const int upper = 2 * clamp(end - lane - vector_pairs, vector_pairs);
+      if constexpr (stores) {
+        const Vector a = read_some(lanes, lower);
+        const Vector b = read_some(lanes + vector_bytes, upper);
+        write_some(move.real + offset, unzip<0, 1, vector_reals>(a, b), reals);
+        if (move.imaginary) write_some(move.imaginary + offset, unzip<1, 1, vector_reals>(a, b), reals);
+      } else {
+        const Vector re = read_some(move.real + offset, reals);
+        const Vector im = move.imaginary ? read_some(move.imaginary + offset, reals) : Vector{};
+        write_some(lanes, zip<0, vector_reals>(re, im), lower);
+        write_some(lanes + vector_bytes, zip<1, vector_reals>(re, im), upper);
+      }
+    }
+  }
+}
+
+/// Up to a vector's length of up to vector_pairs rows of an array. `whole` spares the checks.
+template <bool whole>
+struct Square {
+  int rows;
+  int reals;
+  Vector vectors[vector_pairs];
+
+  SKIPPER_INLINE void load(std::byte* array, Bytes stride) {
+    SKIPPER_UNROLL
+    for (int row = 0; row < vector_pairs; ++row, advance(array, stride)) {
+      vectors[row] = whole ? read(array) : row < rows ? read_some(array, reals) : Vector{};
+    }
+    transpose(vectors);
+  }
+
+  SKIPPER_INLINE void store(std::byte* array, Bytes stride) {
+    transpose(vectors);
+    SKIPPER_UNROLL
+    for (int row = 0; row < vector_pairs; ++row, advance(array, stride)) {
+      if (whole) {
+        write(array, vectors[row]);
+      } else if (row < rows) {
+        write_some(array, vectors[row], reals);
+      }
+    }
+  }
+};
+
+/// The square of rows that starts at `point` and `lane`. In real arrays, a pair is two points.
+template <bool stores, bool planar, bool whole>
+SKIPPER_INLINE void move_square(const Move& move, int point, int lane) {
+  constexpr int most_points = planar ? vector_reals : vector_pairs;
+  const int points = whole ? most_points : clamp(move.points - point, most_points);
+  const int tile_reals = 2 * clamp((stores ? move.lanes : move.padded_lanes) - lane, vector_pairs);
+  const Bytes offset = point * move.point_stride + lane * move.lane_stride;
+  const auto lanes = [&](int i) { return slot(move.tile, point + i) + lane * complex_bytes; };
+  Square<whole> re{clamp(move.lanes - lane, vector_pairs), planar ? points : 2 * points, {}};
+  Square<whole> im = re;
+  if constexpr (stores) {
+    const auto take = [&](int i) {
+      return whole ? read(lanes(i)) : i < points ? read_some(lanes(i), tile_reals) : Vector{};
+    };
+    SKIPPER_UNROLL
+    for (int i = 0; i < vector_pairs; ++i) {
+      re.vectors[i] = planar ? pair_up<0>(take(2 * i), take(2 * i + 1)) : take(i);
+      if (planar) im.vectors[i] = pair_up<1>(take(2 * i), take(2 * i + 1));
+    }
+    re.store(move.real + offset, move.lane_stride);
+    if (planar && move.imaginary) im.store(move.imaginary + offset, move.lane_stride);
+  } else {
+    const auto put = [&](int i, Vector value) {
+      if (whole) return write(lanes(i), value);
+      if (i < points) write_some(lanes(i), value, tile_reals);
+    };
+    re.load(move.real + offset, move.lane_stride);
+    if (planar && move.imaginary) im.load(move.imaginary + offset, move.lane_stride);
+    SKIPPER_UNROLL
+    for (int i = 0; i < vector_pairs; ++i) {
+      if (planar) put(2 * i, pair_up<0>(re.vectors[i], im.vectors[i]));
+      put(planar ? 2 * i + 1 : i, planar ? pair_up<1>(re.vectors[i], im.vectors[i]) : re.vectors[i]);
+    }
+  }
+}
+
+/// Points are neighbours in the array.
+template <bool stores, bool planar>
+[[gnu::flatten]] void move_rows(const Move& given) {
+  const Move move = given;
+  constexpr int step = planar ? vector_reals : vector_pairs;
+  for (int lane = 0; lane < (stores ? move.lanes : move.padded_lanes); lane += vector_pairs) {
+    int point = 0;
+    if (lane + vector_pairs <= move.lanes) {
+      for (; point + step <= move.points; point += step) move_square<stores, planar, true>(move, point, lane);
+    }
+    for (; point < move.points; point += step) move_square<stores, planar, false>(move, point, lane);
+  }
+}
+
+template <bool stores>
+void run_move(const Move& move) {
+  if constexpr (real_bytes == 4) {
+    if (move.half_precision) return move_scalars<stores, Half>(move);
+  }
+  if (move.real && move.real_factor == 1 && move.imaginary_factor == 1) {
+    const bool interleaved = move.imaginary == move.real + real_bytes;
+    if (interleaved && move.lane_stride == complex_bytes) return move_columns<stores>(move);
+    if (interleaved && move.point_stride == complex_bytes) return move_rows<stores, false>(move);
+    if (move.lane_stride == real_bytes) return move_planar_columns<stores>(move);
+    if (move.point_stride == real_bytes) return move_rows<stores, true>(move);
+  }
+  move_scalars<stores, Real>(move);
+}
+
+}  // namespace skipper::cpu::SKIPPER_ISA

@@ -1,0 +1,47 @@
+#include "cpu/tables.hpp"
+
+#include <bit>
+#include <numbers>
+
+#include "cpu/processor.hpp"
+#include "model/fail.hpp"
+#include "model/roots.hpp"
+
+namespace skipper::cpu {
+
+Allocation allocate_aligned(std::size_t bytes) {
+  void* pointer = nullptr;
+  if (posix_memalign(&pointer, line_bytes, std::max<std::size_t>(bytes, 1)) != 0) {
+    fail(Cause::out_of_memory, "cannot allocate {} bytes of host memory", bytes);
+  }
+  return Allocation(static_cast<std::byte*>(pointer));
+}
+
+Roots::Roots(int64_t period) : fine_bits_(std::max(0, static_cast<int>(std::bit_width<uint64_t>(period)) / 2 - 2)) {
+  const int64_t step = int64_t{1} << fine_bits_;
+  for (int64_t index = 0; index < period; index += step) coarse_.push_back(exact_root(index, period));
+  for (int64_t index = 0; index < step; ++index) {
+    const double half_angle = std::numbers::pi * static_cast<double>(index) / static_cast<double>(period);
+    fine_less_one_.emplace_back(-2 * std::sin(half_angle) * std::sin(half_angle), -std::sin(2 * half_angle));
+  }
+}
+
+Allocation mix_roots(Precision precision, int64_t length) {
+  const Roots roots(4 * length);
+  return tabulate(precision, length / 2 + 1,
+                  [&](int64_t k) { return k == 0 ? std::complex(0.0, -1.0) : roots(2 * k + length); });
+}
+
+std::shared_ptr<const Factors> FactorStore::find(const std::optional<Table>& table) {
+  if (!table) return nullptr;
+  auto& made = made_[*table];
+  if (!made) {
+    const std::vector<std::complex<double>> entries = source_(*table);
+    const int64_t count = std::ssize(entries);
+    made = std::make_shared<Factors>(Factors{
+        tabulate(precision_, count + most_lanes, [&](int64_t i) { return i < count ? entries[i] : 0; }), count});
+  }
+  return made;
+}
+
+}  // namespace skipper::cpu

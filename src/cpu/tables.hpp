@@ -1,0 +1,86 @@
+// Memory, and the constants that are kept in it.
+#pragma once
+
+#include <complex>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "cpu/kernels.hpp"
+#include "model/executor.hpp"
+
+namespace skipper::cpu {
+
+constexpr int64_t divide_up(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
+constexpr int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
+
+struct Free {
+  void operator()(void* pointer) const { std::free(pointer); }
+};
+using Allocation = std::unique_ptr<std::byte[], Free>;
+
+/// Throws Cause::out_of_memory.
+Allocation allocate_aligned(std::size_t bytes);
+
+/// Writes entry(i) for i below `count`, as interleaved values of the given precision.
+template <class Entry>
+void narrow(std::byte* to, Precision precision, int64_t count, const Entry& entry) {
+  const auto write = [&]<class Real>(std::complex<Real>* values) {
+    for (int64_t i = 0; i < count; ++i) values[i] = static_cast<std::complex<Real>>(entry(i));
+  };
+  if (precision == Precision::f64) return write(reinterpret_cast<std::complex<double>*>(to));
+  write(reinterpret_cast<std::complex<float>*>(to));
+}
+
+template <class Entry>
+Allocation tabulate(Precision precision, int64_t count, const Entry& entry) {
+  Allocation table = allocate_aligned(count * 2 * scalar_bytes(precision));
+  narrow(table.get(), precision, count, entry);
+  return table;
+}
+
+/// exp(-2πi index / period) for any index below the period, from two tables of about √period entries.
+class Roots {
+ public:
+  explicit Roots(int64_t period);
+
+  std::complex<double> operator()(int64_t index) const {
+    const std::complex<double> a = coarse_[index >> fine_bits_];
+    const std::complex<double> b = fine_less_one_[index & ((int64_t{1} << fine_bits_) - 1)];
+    return a + std::complex(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
+  }
+
+ private:
+  int fine_bits_;
+  std::vector<std::complex<double>> coarse_;
+  /// These are small, so the product with them adds next to no error.
+  std::vector<std::complex<double>> fine_less_one_;
+};
+
+/// Mix::roots.
+Allocation mix_roots(Precision precision, int64_t length);
+
+/// A Table of the schedule, followed by enough zeros for the widest tile to start at its last entry.
+struct Factors {
+  Allocation values;
+  int64_t count;
+};
+
+/// The widest tile.
+constexpr int most_lanes = 256;
+
+/// Makes each Table of a schedule once.
+class FactorStore {
+ public:
+  FactorStore(Precision precision, const TableSource& source) : precision_(precision), source_(source) {}
+  /// Null if there is no table.
+  std::shared_ptr<const Factors> find(const std::optional<Table>& table);
+
+ private:
+  Precision precision_;
+  const TableSource& source_;
+  std::map<Table, std::shared_ptr<const Factors>> made_;
+};
+
+}  // namespace skipper::cpu

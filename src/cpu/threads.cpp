@@ -1,0 +1,66 @@
+#include "cpu/threads.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "cpu/tables.hpp"
+
+namespace skipper::cpu {
+namespace {
+
+/// Some ten microseconds of work, against one or two to start and join a team.
+constexpr int64_t bytes_per_thread = 64 << 10;
+
+/// A child has none of its parent's OpenMP threads, and GNU's runtime would wait for them for ever.
+bool forked = false;
+[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+std::byte* thread_scratch(std::size_t bytes) {
+  // This has no destructor, so that a transform can still run while its thread exits.
+  struct Scratch {
+    std::byte* data;
+    std::size_t bytes;
+  };
+  thread_local Scratch scratch{};
+  struct Releaser {
+    ~Releaser() { Free{}(std::exchange(scratch, {}).data); }
+  };
+  if (scratch.bytes < bytes) {
+    thread_local const Releaser releaser;
+    Free{}(std::exchange(scratch, {allocate_aligned(bytes).release(), bytes}).data);
+  }
+  return scratch.data;
+}
+
+}  // namespace
+
+int threads_for(int64_t bytes) {
+  if (bytes < 2 * bytes_per_thread || forked || omp_in_parallel()) return 1;
+  return static_cast<int>(std::min<int64_t>(omp_get_max_threads(), bytes / bytes_per_thread));
+}
+
+void run_job(const Job& job, int64_t count, int threads, std::size_t scratch_bytes) {
+  if (threads == 1 || count == 1) return job.run(0, count, thread_scratch(scratch_bytes));
+  std::exception_ptr failure;
+  // The team keeps its full size, because a runtime ends the threads that a smaller one leaves out.
+#pragma omp parallel
+  {
+    const int64_t workers = std::min<int64_t>({threads, omp_get_num_threads(), count});
+    const int64_t worker = omp_get_thread_num();
+    try {
+      if (worker < workers) {
+        job.run(count * worker / workers, count * (worker + 1) / workers, thread_scratch(scratch_bytes));
+      }
+    } catch (...) {
+#pragma omp critical(skipper_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace skipper::cpu
