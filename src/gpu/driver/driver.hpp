@@ -9,4 +9,7 @@ namespace skipper::gpu {
 /// Throws Cause::unsupported, saying what is missing and how to get it, if there is no driver or no device.
 Runtime& runtime(Backend backend);
 
+/// Frees the kernels, constants and scratch memory that no plan holds.
+void drop_idle() noexcept;
+
 }  // namespace skipper::gpu

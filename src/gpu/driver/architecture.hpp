@@ -1,0 +1,35 @@
+// GPUs by the name of their instruction set, so that plans can be made for a card that is not there.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/machine.hpp"
+#include "skipper/plan.hpp"
+
+namespace skipper::gpu {
+
+/// What every card with clusters can launch. Some can launch twice as many.
+constexpr int portable_cluster_blocks = 8;
+
+/// A card's numbers, together with what our GPU kernels can do.
+constexpr Machine gpu_machine(Machine card) {
+  card.largest_prime_f32 = 61;
+  card.largest_prime_f64 = 31;
+  return card;
+}
+
+/// The largest common card of an architecture.
+std::optional<Machine> find_machine(std::string_view architecture);
+
+/// Throws Cause::invalid_argument, listing the known names, if there is none.
+Machine machine_for(std::string_view architecture);
+
+inline Backend backend_of(std::string_view architecture) {
+  return architecture.starts_with("gfx") ? Backend::hip : Backend::cuda;
+}
+
+/// 90 for "sm_90" and "compute_90".
+int compute_capability(std::string_view architecture);
+
+}  // namespace skipper::gpu

@@ -1,0 +1,58 @@
+// The kernel cache: a file that processes share, memory for what the file will not take, and a read-only file.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpu/driver/database.hpp"
+#include "gpu/driver/reports.hpp"
+
+namespace skipper::gpu {
+
+/// Safe from any thread. It opens its files, as the environment says, when it is first used.
+class KernelCache {
+ public:
+  [[nodiscard]] std::optional<std::string> find(const std::string& key);
+  void store(const std::string& key, const std::string& code);
+
+  [[nodiscard]] std::vector<std::byte> serialize();
+  void merge(std::span<const std::byte> image);
+  [[nodiscard]] CacheReport report();
+
+  /// Forgets what is only in memory. The next use opens the cache again.
+  void close() noexcept;
+
+ private:
+  struct Stores {
+    Stores();
+    void put(std::span<const CachedKernel> kernels);
+    std::vector<CachedKernel> contents();
+
+    std::size_t capacity_bytes;
+    bool reads;
+    bool writes;
+    std::string path;
+    /// The file is in the user's cache folder, rather than one that they named.
+    bool is_default = false;
+    /// Why the file is not written at all; and why it last refused a store.
+    std::string ban;
+    std::string refusal;
+    Database file;
+    Database memory;
+    Database system;
+  };
+
+  Stores& stores();
+
+  std::mutex mutex_;
+  std::optional<Stores> stores_;
+};
+
+/// It lives until the process ends.
+KernelCache& kernel_cache();
+
+}  // namespace skipper::gpu

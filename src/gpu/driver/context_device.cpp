@@ -1,0 +1,196 @@
+#include "gpu/driver/context_device.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "gpu/driver/architecture.hpp"
+#include "gpu/driver/code.hpp"
+#include "gpu/driver/embedded.hpp"
+#include "gpu/driver/environment.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+constexpr std::size_t default_idle_kernels = 1024;
+constexpr std::size_t default_idle_table_bytes = std::size_t{256} << 20;
+/// Counting no table as less than this bounds their number too.
+constexpr std::size_t least_table_bytes = std::size_t{64} << 10;
+
+/// Exit handlers run in the reverse of the order in which they were added. Ours is added after the vendor's library
+/// has started, so this is true before that library is torn down; the system then frees what we hold.
+std::atomic<bool> exiting = false;
+
+bool may_free(const Vendor& vendor, const Context& context) { return !exiting && vendor.is_alive(context); }
+
+std::shared_ptr<Shelf> make_shelf(const Vendor& vendor, const Context& context) {
+  return std::make_shared<Shelf>([&vendor, context] { return may_free(vendor, context); });
+}
+
+/// Frees something, where a failure has nobody to be reported to.
+template <class Release>
+void quietly(const Vendor& vendor, const Context& context, const Release& release) noexcept {
+  try {
+    const InContext current(vendor, context);
+    const BesideCapture beside(vendor);
+    release();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is gone, and its contents with it.
+  }
+}
+
+/// Native code serves later cards of its own generation, and PTX all later cards.
+const Embedded* find_general_code(std::string_view architecture) {
+  const Embedded* best = nullptr;
+  for (const Embedded& code : general_code()) {
+    const std::string_view target = code.name;
+    if (target == architecture) return &code;
+    if (backend_of(architecture) != Backend::cuda || backend_of(target) != Backend::cuda) continue;
+    const int card = compute_capability(architecture);
+    const int built = compute_capability(target);
+    if (built <= card && (target.starts_with("sm_") ? built / 10 == card / 10 : !best)) best = &code;
+  }
+  return best;
+}
+
+class LoadedKernel final : public Kernel {
+ public:
+  LoadedKernel(const Vendor& vendor, const Context& context, std::shared_ptr<void> module, void* function)
+      : vendor_(vendor), context_(context), module_(std::move(module)), function_(function) {}
+
+  void launch(const Launch& launch, std::span<const std::byte> arguments) const override {
+    const InContext current(vendor_, context_);
+    vendor_.launch(function_, launch, arguments);
+  }
+
+ private:
+  const Vendor& vendor_;
+  Context context_;
+  std::shared_ptr<void> module_;
+  void* function_;
+};
+
+}  // namespace
+
+ContextDevice::ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool)
+    : vendor_(vendor),
+      context_(context),
+      info_(std::move(info)),
+      pool_(pool),
+      kernels_(make_shelf(vendor, context)),
+      constants_(make_shelf(vendor, context)) {
+  [[maybe_unused]] static const int watching = std::atexit([] { exiting = true; });
+}
+
+std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) const {
+  if (bytes == 0) return nullptr;
+  const InContext current(vendor_, context_);
+  const BesideCapture beside(vendor_);
+  void* memory = nullptr;
+  // Some virtual GPUs have no stream-ordered memory, and there these calls wait.
+  pool_ ? vendor_.allocate_from_pool(&memory, bytes, pool_, stream) : vendor_.allocate(&memory, bytes);
+  return {memory, [&vendor = vendor_, context = context_, stream, pooled = pool_ != nullptr](void* taken) {
+            if (exiting) return;
+            quietly(vendor, context,
+                    [&] { pooled ? vendor.release_on.status(taken, stream) : vendor.release.status(taken); });
+          }};
+}
+
+std::vector<std::shared_ptr<const Kernel>> ContextDevice::kernels(std::span<const KernelSource> sources) const {
+  const InContext caller(vendor_, context_);
+  kernels_->set_capacity(numeric_setting("SKIPPER_IDLE_KERNELS", default_idle_kernels));
+  std::vector<std::string> keys;
+  for (const KernelSource& source : sources) keys.push_back(kernel_key(source, info_.architecture));
+  return kernels_->obtain_all<Kernel>(keys, [&](std::size_t index) {
+    const InContext current(vendor_, context_);
+    const BesideCapture beside(vendor_);
+    Shelf::Item item;
+    with_code(sources[index], info_.architecture, [&](std::string_view code) {
+      item.value = kernel_in(load_module(code, Cause::compilation), sources[index].name);
+    });
+    return item;
+  });
+}
+
+std::shared_ptr<const Kernel> ContextDevice::general_kernel(const std::string& name) const {
+  const std::lock_guard lock(general_mutex_);
+  if (const auto found = general_kernels_.find(name); found != general_kernels_.end()) return found->second;
+  const InContext current(vendor_, context_);
+  const BesideCapture beside(vendor_);
+  if (!general_module_) {
+    const Embedded* code = find_general_code(info_.architecture);
+    if (!code) {
+      fail(Cause::unsupported, "this build has no general kernels for {}: build it where {} is installed",
+           info_.architecture, vendor_.backend == Backend::cuda ? "the CUDA toolkit" : "ROCm");
+    }
+    general_module_ = load_module(code->contents, Cause::unsupported);
+  }
+  return general_kernels_.emplace(name, kernel_in(general_module_, name)).first->second;
+}
+
+std::shared_ptr<const void> ContextDevice::constants(const std::string& key,
+                                                     const std::function<std::vector<std::byte>()>& contents) const {
+  const InContext current(vendor_, context_);
+  constants_->set_capacity(numeric_setting("SKIPPER_IDLE_TABLE_BYTES", default_idle_table_bytes));
+  return constants_->obtain(key, [&] {
+    const std::vector<std::byte> bytes = contents();
+    const BesideCapture beside(vendor_);
+    void* handle = nullptr;
+    with_room([&] { vendor_.allocate(&handle, std::max<std::size_t>(bytes.size(), 1)); });
+    const std::shared_ptr<void> memory = own(handle, vendor_.release);
+
+    // A stream of its own, which no other work holds up.
+    vendor_.create_stream(&handle, Vendor::non_blocking_stream);
+    const std::shared_ptr<void> stream = own(handle, vendor_.destroy_stream);
+    if (!bytes.empty()) vendor_.copy(memory.get(), bytes.data(), bytes.size(), stream.get());
+    vendor_.synchronize_stream(stream.get());
+    return Shelf::Item{memory, std::max(bytes.size(), least_table_bytes)};
+  });
+}
+
+void ContextDevice::drop_idle() const noexcept {
+  kernels_->drop_idle();
+  constants_->drop_idle();
+  if (pool_ && may_free(vendor_, context_)) quietly(vendor_, context_, [&] { vendor_.trim_pool.status(pool_, 0); });
+}
+
+std::shared_ptr<void> ContextDevice::own(void* handle, const Vendor::Function<void*>& release) const {
+  // Drivers finish the launches in flight before they free memory or unload a module.
+  return {handle, [&vendor = vendor_, context = context_, &release](void* owned) {
+            if (may_free(vendor, context)) quietly(vendor, context, [&] { release.status(owned); });
+          }};
+}
+
+void ContextDevice::with_room(const std::function<void()>& attempt) const {
+  try {
+    attempt();
+  } catch (const Error& error) {
+    if (error.cause() != Cause::out_of_memory) throw;
+    drop_idle();
+    attempt();
+  }
+}
+
+std::shared_ptr<void> ContextDevice::load_module(std::string_view code, Cause refusal) const {
+  // HIP goes on reading the code for as long as the module is loaded.
+  const auto image = std::make_shared<std::pair<std::string, std::shared_ptr<void>>>(code, nullptr);
+  void* handle = nullptr;
+  try {
+    with_room([&] { vendor_.load_module(&handle, image->first.c_str()); });
+  } catch (const Error& error) {
+    if (error.cause() != Cause::device) throw;
+    fail(refusal, "the driver refused code for {}, and may be older than the compiler: {}", info_.architecture,
+         error.what());
+  }
+  image->second = own(handle, vendor_.unload_module);
+  return {image, handle};
+}
+
+std::shared_ptr<const Kernel> ContextDevice::kernel_in(std::shared_ptr<void> module, const std::string& name) const {
+  // Drivers put off loading a function until it is asked for. Asking now keeps that out of the first launch.
+  void* function = nullptr;
+  with_room([&] { vendor_.get_function(&function, module.get(), name.c_str()); });
+  vendor_.lift_limits(function, info_.machine);
+  return std::make_shared<LoadedKernel>(vendor_, context_, std::move(module), function);
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,194 @@
+// What is particular to NVIDIA's driver API.
+#include <map>
+#include <mutex>
+
+#include "gpu/driver/architecture.hpp"
+#include "gpu/driver/vendor.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+enum DeviceAttribute {
+  block_threads = 1,
+  wave_threads = 10,
+  units = 16,
+  cache_bytes = 38,
+  unit_threads = 39,
+  major_version = 75,
+  minor_version = 76,
+  unit_bytes = 81,
+  unit_registers = 82,
+  block_bytes = 97,
+  pools = 115,
+  clusters = 120,
+};
+
+enum FunctionAttribute { static_shared_bytes = 1, largest_shared_bytes = 8, large_clusters = 14 };
+
+/// A CUlaunchAttribute that holds the shape of a cluster.
+struct ClusterShape {
+  int id = 4;
+  alignas(8) unsigned blocks[16];
+};
+
+/// CUlaunchConfig
+struct LaunchShape {
+  unsigned blocks[3];
+  unsigned threads[3];
+  unsigned shared_bytes;
+  void* stream;
+  const ClusterShape* attributes;
+  unsigned attribute_count;
+};
+
+/// CUDA_MEMCPY2D, between unified addresses.
+struct RowCopy {
+  struct End {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    int memory_type = 4;
+    const void* host = nullptr;
+    const void* address;
+    void* array = nullptr;
+    std::size_t pitch;
+  };
+  End from;
+  End to;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
+class Cuda final : public Vendor {
+ public:
+  Cuda() : Vendor(Backend::cuda) {}
+
+  Context current_context() const override {
+    Context context;
+    get_context_(&context.handle);
+    if (context.handle) {
+      get_context_device_.status(&context.device);
+      // cudaDeviceReset leaves the primary context current, but dead until it is retained again.
+      if (get_context_id_.status(context.handle, &context.id) == 0) return context;
+    }
+    return primary_context(context.device);
+  }
+
+  bool is_alive(const Context& context) const noexcept override {
+    void* current = nullptr;
+    if (get_context_.status(&current) != 0) return false;
+    if (current != context.handle) {
+      const std::lock_guard lock(mutex_);
+      const auto primary = primaries_.find(context.device);
+      if (primary == primaries_.end() || primary->second != context.handle) return false;
+    }
+    unsigned long long id = 0;
+    return get_context_id_.status(context.handle, &id) == 0 && id == context.id;
+  }
+
+  std::optional<int> enter(const Context& context) const override {
+    void* current = nullptr;
+    get_context_(&current);
+    if (current == context.handle) return std::nullopt;
+    push_context_(context.handle);
+    return 0;
+  }
+
+  void leave(int /*previous*/) const noexcept override {
+    void* popped = nullptr;
+    pop_context_.status(&popped);
+  }
+
+  void select_device(int device) const override { set_context_(primary_context(device).handle); }
+
+  std::string architecture(int device) const override {
+    return fmt::format("sm_{}{}", attribute(major_version, device), attribute(minor_version, device));
+  }
+
+  Machine machine(int device) const override {
+    return gpu_machine({.wave_threads = attribute(wave_threads, device),
+                        .block_threads = attribute(block_threads, device),
+                        .unit_threads = attribute(unit_threads, device),
+                        .unit_registers = attribute(unit_registers, device),
+                        .block_bytes = attribute(block_bytes, device),
+                        .unit_bytes = attribute(unit_bytes, device),
+                        .cluster_blocks = attribute(clusters, device) ? portable_cluster_blocks : 1,
+                        .units = attribute(units, device),
+                        .cache_bytes = attribute(cache_bytes, device)});
+  }
+
+  bool has_pools(int device) const override { return attribute(pools, device) != 0; }
+
+  void copy(void* to, const void* from, std::size_t bytes, void* stream) const override {
+    copy_(to, from, bytes, stream);
+  }
+
+  void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
+                 std::size_t rows, void* stream) const override {
+    const RowCopy copy{{.address = from, .pitch = from_pitch}, {.address = to, .pitch = to_pitch}, row_bytes, rows};
+    copy_rows_(&copy, stream);
+  }
+
+  void lift_limits(void* function, const Machine& machine) const override {
+    int taken = 0;
+    get_function_attribute_(&taken, static_shared_bytes, function);
+    set_function_attribute_(function, largest_shared_bytes, static_cast<int>(machine.block_bytes) - taken);
+    // A card that has no larger clusters refuses the launch that asks for one.
+    if (machine.cluster_blocks > 1) set_function_attribute_.status(function, large_clusters, 1);
+  }
+
+  void launch(void* function, const Launch& launch, std::span<const std::byte> arguments) const override {
+    const ClusterShape cluster{.blocks = {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
+    const bool clustered = launch.cluster_blocks > 1;
+    const LaunchShape shape{.blocks = {launch.blocks, 1, 1},
+                            .threads = {static_cast<unsigned>(launch.threads), 1, 1},
+                            .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
+                            .stream = launch.stream,
+                            .attributes = clustered ? &cluster : nullptr,
+                            .attribute_count = clustered ? 1U : 0U};
+    const void* parameter = arguments.data();
+    launch_(&shape, function, &parameter, nullptr);
+  }
+
+  const char* error_text(int status) const override {
+    const char* text = nullptr;
+    return get_error_text_.status(status, &text) == 0 ? text : "unknown error";
+  }
+
+ private:
+  /// The context that the CUDA runtime uses. It is never released: plans may outlive the program's own use of it.
+  Context primary_context(int device) const {
+    const std::lock_guard lock(mutex_);
+    Context context{.handle = primaries_[device], .device = device};
+    if (!context.handle || get_context_id_.status(context.handle, &context.id) != 0) {
+      const BesideCapture beside(*this);
+      retain_primary_context_(&context.handle, device);
+      primaries_[device] = context.handle;
+      get_context_id_(context.handle, &context.id);
+    }
+    return context;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::map<int, void*> primaries_;
+
+  Function<void**> get_context_{this, "cuCtxGetCurrent"};
+  Function<void*> set_context_{this, "cuCtxSetCurrent"};
+  Function<void*> push_context_{this, "cuCtxPushCurrent_v2"};
+  Function<void**> pop_context_{this, "cuCtxPopCurrent_v2"};
+  Function<int*> get_context_device_{this, "cuCtxGetDevice"};
+  Function<void*, unsigned long long*> get_context_id_{this, "cuCtxGetId"};
+  Function<void**, int> retain_primary_context_{this, "cuDevicePrimaryCtxRetain"};
+  Function<void*, const void*, Size, void*> copy_{this, "cuMemcpyAsync"};
+  Function<const RowCopy*, void*> copy_rows_{this, "cuMemcpy2DAsync_v2"};
+  Function<int*, int, void*> get_function_attribute_{this, "cuFuncGetAttribute"};
+  Function<void*, int, int> set_function_attribute_{this, "cuFuncSetAttribute"};
+  Function<const LaunchShape*, void*, const void**, void**> launch_{this, "cuLaunchKernelEx"};
+  Function<int, const char**> get_error_text_{this, "cuGetErrorString"};
+};
+
+}  // namespace
+
+std::unique_ptr<Vendor> open_cuda() { return std::make_unique<Cuda>(); }
+
+}  // namespace skipper::gpu

@@ -1,0 +1,191 @@
+#include "gpu/driver/driver.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "gpu/driver/context_device.hpp"
+#include "gpu/driver/environment.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+/// A destroyed context cannot be told from one that is merely unused, so only the latest are remembered.
+constexpr std::size_t remembered_contexts = 64;
+constexpr std::size_t default_idle_scratch_share = 8;
+
+class GpuRuntime final : public Runtime {
+ public:
+  explicit GpuRuntime(Backend backend) : vendor_(backend == Backend::cuda ? open_cuda() : open_hip()) {
+    int status = vendor_->initialize.status(0);
+    if (status == 0) status = vendor_->count_devices.status(&device_count_);
+    if (device_count_ > 0) return;
+    fail(Cause::unsupported, "{} found no GPU ({}): check {}", vendor_->library.file().string(),
+         status == 0 ? "none is visible" : vendor_->error_text(status),
+         backend == Backend::cuda ? "nvidia-smi and CUDA_VISIBLE_DEVICES" : "rocminfo and HIP_VISIBLE_DEVICES");
+  }
+
+  Backend backend() const override { return vendor_->backend; }
+  int device_count() override { return device_count_; }
+  int current_device() override { return vendor_->current_context().device; }
+  void select_device(int index) override { vendor_->select_device(checked(index)); }
+
+  DeviceInfo info(int index) override {
+    char name[256]{};
+    vendor_->get_name(name, sizeof name - 1, checked(index));
+    DeviceInfo info{.name = name, .architecture = vendor_->architecture(index), .machine = vendor_->machine(index)};
+    vendor_->get_total_bytes(&info.memory_bytes, index);
+    return info;
+  }
+
+  std::shared_ptr<skipper::Device> device() override {
+    const Context context = vendor_->current_context();
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(devices_, context.id, [](const auto& known) { return known->context().id; });
+    if (found != devices_.end()) {
+      devices_.splice(devices_.begin(), devices_, found);
+    } else {
+      const DeviceInfo card = info(context.device);
+      devices_.push_front(std::make_shared<ContextDevice>(*vendor_, context, card, pool_for(context, card)));
+      if (devices_.size() > remembered_contexts) devices_.pop_back();
+    }
+    return devices_.front();
+  }
+
+  void drop_idle() noexcept {
+    const std::lock_guard lock(mutex_);
+    for (const auto& device : devices_) device->drop_idle();
+  }
+
+  void synchronize_device() override { call(vendor_->synchronize); }
+
+  std::size_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    call(vendor_->get_free_bytes, &free, &total);
+    return free;
+  }
+
+  void* allocate(std::size_t bytes, Memory memory) override {
+    if (bytes == 0) return nullptr;
+    if (memory == Memory::managed) return create(vendor_->allocate_managed, bytes, Vendor::attach_global);
+    if (memory == Memory::pinned_host) return create(vendor_->allocate_host, bytes, Vendor::portable_host_memory);
+    return create(vendor_->allocate, bytes);
+  }
+  void release(void* pointer, Memory memory) override {
+    if (pointer) call(memory == Memory::pinned_host ? vendor_->release_host : vendor_->release, pointer);
+  }
+  void* allocate_on(void* stream, std::size_t bytes) override {
+    return bytes == 0 ? nullptr : create(vendor_->allocate_on, bytes, stream);
+  }
+  void release_on(void* stream, void* pointer) override {
+    if (pointer) call(vendor_->release_on, pointer, stream);
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, void* stream) override {
+    if (bytes > 0) call([&] { vendor_->copy(to, from, bytes, stream); });
+  }
+  void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t row_bytes,
+                 std::size_t rows, void* stream) override {
+    if (row_bytes == 0 || rows == 0) return;
+    call([&] { vendor_->copy_rows(to, to_pitch, from, from_pitch, row_bytes, rows, stream); });
+  }
+  void fill(void* to, unsigned char value, std::size_t bytes, void* stream) override {
+    if (bytes > 0) call(vendor_->fill, to, value, bytes, stream);
+  }
+
+  void* create_stream(bool blocking) override {
+    return create(vendor_->create_stream, blocking ? 0 : Vendor::non_blocking_stream);
+  }
+  void destroy_stream(void* stream) override { call(vendor_->destroy_stream, stream); }
+  void synchronize_stream(void* stream) override { call(vendor_->synchronize_stream, stream); }
+  void wait_for_event(void* stream, void* event) override { call(vendor_->wait_for_event, stream, event, 0); }
+
+  void* create_event() override { return create(vendor_->create_event, 0); }
+  void destroy_event(void* event) override { call(vendor_->destroy_event, event); }
+  void record_event(void* event, void* stream) override { call(vendor_->record_event, event, stream); }
+  void synchronize_event(void* event) override { call(vendor_->synchronize_event, event); }
+  float elapsed_milliseconds(void* start, void* stop) override {
+    float milliseconds = 0;
+    call(vendor_->get_elapsed, &milliseconds, start, stop);
+    return milliseconds;
+  }
+
+  void begin_capture(void* stream, int mode) override { call(vendor_->begin_capture, stream, mode); }
+  void* end_capture(void* stream) override {
+    void* graph = nullptr;
+    call(vendor_->end_capture, stream, &graph);
+    return graph;
+  }
+  void destroy_graph(void* graph) override { call(vendor_->destroy_graph, graph); }
+  void* instantiate_graph(void* graph) override { return create(vendor_->instantiate_graph, graph, 0); }
+  void launch_graph(void* executable, void* stream) override { call(vendor_->launch_graph, executable, stream); }
+  void destroy_executable_graph(void* executable) override { call(vendor_->destroy_executable_graph, executable); }
+
+ private:
+  /// Gives a thread that has no context the default one, for this call alone.
+  template <class Function, class... Arguments>
+  void call(const Function& function, Arguments... arguments) {
+    const InContext current(*vendor_, vendor_->current_context());
+    function(arguments...);
+  }
+
+  template <class Function, class... Arguments>
+  void* create(const Function& function, Arguments... arguments) {
+    void* handle = nullptr;
+    call(function, &handle, arguments...);
+    return handle;
+  }
+
+  [[nodiscard]] int checked(int index) const {
+    if (index >= 0 && index < device_count_) return index;
+    fail(Cause::invalid_argument, "there is no device {}: they are numbered from 0 to {}", index, device_count_ - 1);
+  }
+
+  /// The vendor's default pool gives its memory back at every synchronisation, and is the program's to configure.
+  /// A pool belongs to a card, and outlives contexts.
+  void* pool_for(const Context& context, const DeviceInfo& card) {
+    if (!vendor_->has_pools(context.device)) return nullptr;
+    std::uint64_t kept_bytes =
+        numeric_setting("SKIPPER_IDLE_SCRATCH_BYTES", card.memory_bytes / default_idle_scratch_share);
+    const InContext current(*vendor_, context);
+    const BesideCapture beside(*vendor_);
+    void*& pool = pools_[context.device];
+    const PoolProperties properties{.device = context.device};
+    if (!pool) pool = create(vendor_->create_pool, &properties);
+    vendor_->set_pool_attribute(pool, Vendor::pool_release_threshold, &kept_bytes);
+    return pool;
+  }
+
+  const std::unique_ptr<const Vendor> vendor_;
+  int device_count_ = 0;
+  std::mutex mutex_;
+  /// The most recently used first.
+  std::list<std::shared_ptr<ContextDevice>> devices_;
+  std::map<int, void*> pools_;
+};
+
+/// Never destroyed, so that plans can be dropped during exit.
+std::atomic<GpuRuntime*> runtimes[2];
+
+}  // namespace
+
+Runtime& runtime(Backend backend) {
+  std::atomic<GpuRuntime*>& slot = runtimes[backend == Backend::hip];
+  if (!slot) {
+    static std::mutex starting;
+    const std::lock_guard lock(starting);
+    if (!slot) slot = new GpuRuntime(backend);
+  }
+  return *slot;
+}
+
+void drop_idle() noexcept {
+  for (GpuRuntime* started : runtimes) {
+    if (started) started->drop_idle();
+  }
+}
+
+}  // namespace skipper::gpu

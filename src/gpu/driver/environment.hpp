@@ -1,0 +1,30 @@
+// The settings that docs/settings.md lists.
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <cstdlib>
+#include <string>
+
+#include "model/fail.hpp"
+
+namespace skipper::gpu {
+
+/// Empty if the variable is not set, and in a set-uid program: some of these name code to run.
+inline std::string setting(const char* variable) {
+  const char* value = secure_getenv(variable);
+  return value ? value : "";
+}
+
+inline std::size_t numeric_setting(const char* variable, std::size_t fallback) {
+  const std::string text = setting(variable);
+  if (text.empty()) return fallback;
+  std::size_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || *end != '\0') {
+    fail(Cause::invalid_argument, "{} must be a whole number, not '{}'", variable, text);
+  }
+  return value;
+}
+
+}  // namespace skipper::gpu

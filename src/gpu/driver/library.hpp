@@ -1,0 +1,48 @@
+// Finds the vendors' shared libraries at run time.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "skipper/plan.hpp"
+
+namespace skipper::gpu {
+
+/// An open shared library. It is never closed: vendors' libraries keep threads and exit handlers.
+class Library {
+ public:
+  struct Search {
+    const char* title;
+    /// Overrides the search with a file, or with "none".
+    const char* variable;
+    /// Best first.
+    std::vector<std::string> names;
+    /// Where to look if the loader does not know the names.
+    std::vector<std::filesystem::path> folders;
+    const char* remedy;
+  };
+
+  /// One that the process has loaded already wins. Throws Cause::unsupported, with the remedy, if there is none.
+  explicit Library(const Search& search);
+
+  static Library driver(Backend backend);
+  static Library compiler(Backend backend);
+
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+  /// Throws Cause::unsupported if the library is too old to have it.
+  template <class Signature>
+  [[nodiscard]] Signature* function(const std::string& name) const {
+    return reinterpret_cast<Signature*>(symbol(name));
+  }
+
+ private:
+  [[nodiscard]] void* symbol(const std::string& name) const;
+
+  void* handle_ = nullptr;
+  std::filesystem::path file_;
+  const char* remedy_;
+};
+
+}  // namespace skipper::gpu

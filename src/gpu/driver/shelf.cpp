@@ -1,0 +1,82 @@
+#include "gpu/driver/shelf.hpp"
+
+#include "gpu/driver/parallel.hpp"
+
+namespace skipper::gpu {
+
+void Shelf::set_capacity(std::size_t capacity) {
+  capacity_ = capacity;
+  trim(capacity);
+}
+
+std::shared_ptr<const void> Shelf::obtain(const std::string& key, const std::function<Item()>& make) {
+  std::shared_ptr<Shelf> self = shared_from_this();
+  const auto entry = hold(key);
+  const std::shared_ptr<void> lease(nullptr, [self = std::move(self), entry](void*) { self->let_go(entry); });
+  const std::lock_guard lock(entry->making);
+  if (entry->failure) throw Error(*entry->failure, entry->message);
+  try {
+    if (!entry->item.value) entry->item = make();
+  } catch (const Error& error) {
+    entry->message = error.what();
+    entry->failure = error.cause();
+    throw;
+  }
+  return {lease, entry->item.value.get()};
+}
+
+void Shelf::visit(std::span<const std::string> keys, const std::function<void(std::size_t)>& task) {
+  std::vector<std::size_t> missing;
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    std::unique_lock lock(mutex_);
+    const bool present = index_.contains(keys[index]);
+    lock.unlock();
+    present ? task(index) : missing.push_back(index);
+  }
+  in_parallel(missing.size(), [&](std::size_t index) { task(missing[index]); });
+}
+
+Shelf::Entries::iterator Shelf::hold(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  auto found = index_.find(key);
+  if (found == index_.end()) {
+    Entries fresh(1);
+    fresh.front().key = key;
+    found = index_.emplace(fresh.front().key, fresh.begin()).first;
+    held_.splice(held_.end(), fresh);
+  } else if (found->second->holders == 0) {
+    idle_cost_ -= found->second->item.cost;
+    held_.splice(held_.end(), idle_, found->second);
+  }
+  ++found->second->holders;
+  return found->second;
+}
+
+void Shelf::let_go(Entries::iterator entry) noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    if (--entry->holders > 0) return;
+    if (entry->item.value) {
+      idle_cost_ += entry->item.cost;
+      idle_.splice(idle_.end(), held_, entry);
+    } else {
+      index_.erase(entry->key);
+      held_.erase(entry);
+    }
+  }
+  trim(capacity_);
+}
+
+void Shelf::trim(std::size_t capacity) noexcept {
+  // Freeing can wait for the device, so it happens outside the lock, and in batches.
+  Entries dropped;
+  const std::lock_guard lock(mutex_);
+  if (idle_cost_ <= capacity || !may_free_()) return;
+  while (idle_cost_ > capacity - capacity / 4) {
+    idle_cost_ -= idle_.front().item.cost;
+    index_.erase(idle_.front().key);
+    dropped.splice(dropped.end(), idle_, idle_.begin());
+  }
+}
+
+}  // namespace skipper::gpu
