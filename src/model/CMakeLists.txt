@@ -1,1 +1,1 @@
-skipper_room(model roots.cpp)
+skipper_room(model factors.cpp pass_text.cpp problem_text.cpp roots.cpp validate.cpp)

@@ -1,0 +1,176 @@
+#include "skipper/plan.hpp"
+
+#include <cstdlib>
+
+#include "api/internal.hpp"
+#include "api/staging.hpp"
+#include "api/tables.hpp"
+#include "cpu/cpu.hpp"
+#include "model/fail.hpp"
+#include "model/validate.hpp"
+#include "plan/planner.hpp"
+
+namespace skipper {
+namespace {
+
+template <class Callback>
+bool is_fused(const Callback& callback) {
+  return std::holds_alternative<SourceCallback>(callback) || std::holds_alternative<LinkedCallback>(callback);
+}
+
+template <class Callback>
+bool is_set(const Callback& callback) {
+  return !std::holds_alternative<std::monostate>(callback);
+}
+
+void check_not_planar(const Problem& problem) {
+  if (problem.input_layout == Layout::planar || problem.output_layout == Layout::planar) {
+    fail(Cause::unsupported, "a plan with a planar side cannot have callbacks");
+  }
+}
+
+template <class Callback>
+void check_callback(const Callback& callback, const Problem& problem, const Machine& machine) {
+  if (!is_set(callback)) return;
+  check_not_planar(problem);
+  if (is_fused(callback) && !machine.is_gpu()) {
+    fail(Cause::unsupported, "callbacks given as device source or code need a GPU; the CPU takes callables");
+  }
+  if (!is_fused(callback) && machine.is_gpu()) {
+    fail(Cause::unsupported, "a callable runs only on the CPU; a GPU takes callbacks as source or code");
+  }
+}
+
+Schedule schedule_for(const Problem& problem, const Options& options, const Machine& machine) {
+  check_callback(options.load, problem, machine);
+  check_callback(options.store, problem, machine);
+  return plan(problem, machine, {.load = is_fused(options.load), .store = is_fused(options.store)});
+}
+
+/// The planning that was asked for, by the options or else by the environment.
+Planning resolved(Planning planning) {
+  if (planning != Planning::automatic) return planning;
+  const char* setting = std::getenv("SKIPPER_PLANNING");
+  const std::string_view name = setting != nullptr ? setting : "";
+  if (name == "quick") return Planning::quick;
+  if (name.empty() || name == "auto" || name == "specialised") return Planning::specialised;
+  fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
+}
+
+void check_arrays(Arrays<const void> arrays, Layout layout, Precision precision, const char* side) {
+  if (arrays.data == nullptr) fail(Cause::invalid_argument, "the {} pointer is null", side);
+  if (layout == Layout::planar && arrays.imaginary == nullptr) {
+    fail(Cause::invalid_argument, "the {} is planar, but its imaginary pointer is null", side);
+  }
+  const auto addresses = reinterpret_cast<std::uintptr_t>(arrays.data) |
+                         reinterpret_cast<std::uintptr_t>(layout == Layout::planar ? arrays.imaginary : nullptr);
+  if (addresses % scalar_bytes(precision) != 0) {
+    fail(Cause::invalid_argument, "the {} pointer is not aligned to its {}-byte scalars", side,
+         scalar_bytes(precision));
+  }
+}
+
+void check_call(const Problem& problem, const Schedule& schedule, Arrays<const void> input, Arrays<void> output,
+                const Execution& execution) {
+  check_arrays(input, problem.input_layout, problem.precision, "input");
+  check_arrays({output.data, output.imaginary}, problem.output_layout, problem.precision, "output");
+  if (problem.placement == Placement::in_place &&
+      (input.data != output.data || (problem.input_layout == Layout::planar && input.imaginary != output.imaginary))) {
+    fail(Cause::invalid_argument, "the plan is in place, but its input and output pointers differ");
+  }
+  if (execution.work == nullptr || schedule.work_bytes == 0) return;
+  if (execution.work_bytes < schedule.work_bytes) {
+    fail(Cause::short_work_buffer, "the work buffer has {} bytes, but the plan needs {}", execution.work_bytes,
+         schedule.work_bytes);
+  }
+  check_arrays(execution.work, Layout::interleaved, schedule.precision, "work buffer");
+}
+
+}  // namespace
+
+struct Plan::State {
+  Problem problem;
+  Options options;
+  std::shared_ptr<const Device> device;
+  Schedule schedule;
+  std::unique_ptr<const Executor> executor;
+};
+
+Plan::Plan(const Problem& problem, const Options& options) {
+  validate(problem);
+  Runtime& runtime = internal::runtime(options.backend);
+  auto state = std::make_shared<State>(State{problem, options, runtime.device(), {}, {}});
+  state->options.backend = runtime.backend();
+  state->options.planning = resolved(options.planning);
+  state->schedule = schedule_for(problem, options, state->device->machine());
+  state->executor = cpu::make_executor(state->schedule, compute_table);
+  state_ = std::move(state);
+}
+
+void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
+  const auto& [problem, options, device, schedule, executor] = *state_;
+  check_call(problem, schedule, input, output, execution);
+  if (execution.load_function != nullptr || execution.store_function != nullptr) check_not_planar(problem);
+  if ((execution.load_function != nullptr && is_set(options.load)) ||
+      (execution.store_function != nullptr && is_set(options.store))) {
+    fail(Cause::invalid_argument, "a function pointer was given for a side that already has the plan's own callback");
+  }
+
+  const bool needs_scratch = schedule.work_bytes > 0 && execution.work == nullptr;
+  const auto scratch = needs_scratch ? device->scratch(schedule.work_bytes, execution.stream) : nullptr;
+  const Call call{.input = {const_cast<void*>(input.data), const_cast<void*>(input.imaginary)},
+                  .output = output,
+                  .work = needs_scratch ? scratch.get() : execution.work,
+                  .stream = execution.stream,
+                  .reversed = reversed_,
+                  .load_data = execution.load_data,
+                  .store_data = execution.store_data};
+  if (needs_staging(options, execution)) {
+    run_staged({problem, options, options.backend, *device, *executor}, execution, call);
+  } else {
+    executor->run(call);
+  }
+}
+
+Plan Plan::reversed() const {
+  if (state_->problem.kind != Kind::c2c) fail(Cause::invalid_argument, "only a c2c plan can be reversed");
+  Plan plan = *this;
+  plan.reversed_ = !reversed_;
+  return plan;
+}
+
+Problem Plan::problem() const {
+  Problem problem = state_->problem;
+  if (reversed_) problem.direction = opposite(problem.direction);
+  return problem;
+}
+
+Backend Plan::backend() const { return state_->options.backend; }
+
+Planning Plan::planning() const {
+  return state_->executor->reason_for_general_kernels().empty() ? Planning::specialised : Planning::quick;
+}
+
+std::size_t Plan::work_bytes() const { return state_->schedule.work_bytes; }
+
+std::string Plan::explain() const {
+  std::string text = fmt::format("{}\ndevice: {}\n", to_string(problem()), state_->device->name());
+  if (const std::string reason = state_->executor->reason_for_general_kernels(); !reason.empty()) {
+    text += fmt::format("general kernels: {}\n", reason);
+  }
+  for (std::size_t i = 0; i < state_->schedule.passes.size(); ++i) {
+    Pass pass = state_->schedule.passes[i];
+    if (reversed_) pass.direction = opposite(pass.direction);
+    text += fmt::format("pass {}: {}\n  kernel: {}\n", i + 1, to_string(pass), state_->executor->describe(i));
+  }
+  return text + fmt::format("work memory: {} bytes\n", work_bytes());
+}
+
+std::size_t work_bytes(const Problem& problem, const Options& options) {
+  validate(problem);
+  return schedule_for(problem, options, internal::runtime(options.backend).device()->machine()).work_bytes;
+}
+
+void internal::validate(const Problem& problem) { skipper::validate(problem); }
+
+}  // namespace skipper

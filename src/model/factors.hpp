@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace skipper {
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+constexpr std::int64_t round_up(std::int64_t a, std::int64_t multiple) { return divide_up(a, multiple) * multiple; }
+
+/// Ascending, with repeats; empty for 1.
+std::vector<std::int64_t> prime_factors(std::int64_t n);
+
+/// Ascending, 1 and n included.
+std::vector<std::int64_t> divisors(std::int64_t n);
+
+/// Whether no prime factor of n is above `largest_prime`.
+bool is_smooth(std::int64_t n, int largest_prime);
+
+/// About how many instructions each value costs in the butterflies of a DFT of length n.
+double butterfly_work(std::int64_t n);
+
+}  // namespace skipper

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/geometry.hpp"
+
+namespace skipper {
+
+/// The limits of a problem: axes and loops longer than 1, values over all of them, and the size of any offset.
+constexpr int max_dimensions = 32;
+constexpr int64_t max_values = int64_t{1} << 40;
+constexpr int64_t max_offset = int64_t{1} << 56;
+
+/// Throws an Error that names the cause unless every device can run the problem.
+void validate(const Problem& problem);
+
+/// The same work with no axis or loop that does nothing, and at least one axis. Throws as validate() does.
+Problem normalised(Problem problem);
+
+}  // namespace skipper

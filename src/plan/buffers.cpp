@@ -1,0 +1,74 @@
+#include "plan/buffers.hpp"
+
+#include <array>
+
+#include "model/factors.hpp"
+
+namespace skipper {
+namespace {
+
+/// `caller` is the memory of the spectrum side, `apart` that of the other side of an out-of-place problem.
+enum Slot { first_work, second_work, caller, apart };
+
+bool caller_holds_intermediates(const Problem& problem, FusedCallbacks callbacks) {
+  if (problem.precision != computed(problem.precision)) return false;  // Half would overflow before it is scaled.
+  if (problem.placement == Placement::in_place) return !callbacks.load && !callbacks.store && !is_shifted(problem);
+  return problem.kind == Kind::c2r ? problem.may_overwrite_input && !callbacks.load : !callbacks.store;
+}
+
+/// Slot i holds what trip i loads. From the last back, each takes the best that the trip's store allows.
+std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const Home& spectrum, bool may_use_caller) {
+  const bool in_place = problem.placement == Placement::in_place;
+  std::vector<Slot> slots(trips.size() + 1);
+  slots.front() = in_place || problem.kind == Kind::c2r ? caller : apart;
+  slots.back() = in_place || problem.kind != Kind::c2r ? caller : apart;
+  for (std::size_t i = trips.size() - 1; i > 0; --i) {
+    const Trip& trip = trips[i];
+    const Slot next = slots[i + 1];
+    const bool fits_caller = may_use_caller && trip.load_length == spectrum.extents[trip.dimensions[0]].length;
+    const bool first_trip_can_store = i > 1 || slots.front() != caller || trips.front().keeps_place();
+    if (fits_caller && first_trip_can_store && (next != caller || trip.keeps_place())) {
+      slots[i] = caller;
+    } else if (next < caller && trip.keeps_place() && trip.load_length == trip.store_length) {
+      slots[i] = next;
+    } else {
+      slots[i] = next == first_work ? second_work : first_work;
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+bool is_shifted(const Problem& problem) {
+  return problem.placement == Placement::in_place &&
+         Home::of(problem, Side::input).offset != Home::of(problem, Side::output).offset;
+}
+
+Schedule assign_buffers(const Problem& problem, const Trips& trips, FusedCallbacks callbacks) {
+  const Home spectrum = Home::of(problem, spectrum_side(problem.kind));
+  const auto slots = choose_slots(problem, trips, spectrum, caller_holds_intermediates(problem, callbacks));
+
+  std::vector<Home> homes{Home::of(problem, Side::input)};
+  std::array<int64_t, 2> slot_scalars{};
+  for (std::size_t i = 1; i < trips.size(); ++i) {
+    homes.push_back(slots[i] == caller ? spectrum : spectrum.repacked(trips[i].dimensions[0], trips[i].load_length));
+    if (slots[i] == caller) continue;
+    for (const Extent& extent : homes[i].extents) {
+      slot_scalars[slots[i]] = std::max(slot_scalars[slots[i]], extent.length * extent.stride);
+    }
+  }
+  homes.push_back(Home::of(problem, Side::output));
+
+  constexpr int64_t line_scalars = 32;
+  const int64_t second_offset = slot_scalars[1] == 0 ? slot_scalars[0] : round_up(slot_scalars[0], line_scalars);
+  Schedule schedule{.precision = computed(problem.precision)};
+  schedule.work_bytes = (second_offset + slot_scalars[1]) * scalar_bytes(schedule.precision);
+  for (std::size_t i = 0; i < trips.size(); ++i) {
+    if (slots[i + 1] == second_work) homes[i + 1].offset = second_offset;
+    schedule.passes.push_back(place(trips[i], homes[i], homes[i + 1]));
+  }
+  return schedule;
+}
+
+}  // namespace skipper

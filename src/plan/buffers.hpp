@@ -1,0 +1,17 @@
+#pragma once
+
+#include "plan/planner.hpp"
+#include "plan/trip.hpp"
+
+namespace skipper {
+
+/// The side that is complex at both ends of the problem's complex trips: the input of c2r, and otherwise the output.
+constexpr Side spectrum_side(Kind kind) { return kind == Kind::c2r ? Side::input : Side::output; }
+
+/// Whether the two sides of an in-place problem start at different places, so that no pass can work in place.
+bool is_shifted(const Problem& problem);
+
+/// Gives every intermediate result a home, in the caller's own buffers where that is allowed.
+Schedule assign_buffers(const Problem& problem, const Trips& trips, FusedCallbacks callbacks);
+
+}  // namespace skipper

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/machine.hpp"
+#include "model/schedule.hpp"
+
+namespace skipper {
+
+/// The sides that a callback inside the kernels stands in front of, which therefore hold no intermediate results.
+struct FusedCallbacks {
+  bool load = false;
+  bool store = false;
+};
+
+/// The cheapest schedule that the rules give. Throws as validate() does; every valid problem has one.
+/// Direction, placement and callbacks change which buffers it uses, never its arithmetic.
+Schedule plan(const Problem& problem, const Machine& machine, FusedCallbacks callbacks = {});
+
+}  // namespace skipper

@@ -1,0 +1,183 @@
+#include "plan/rules.hpp"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "model/factors.hpp"
+
+namespace skipper {
+namespace {
+
+using Factors = std::vector<int64_t>;
+
+int64_t product(std::span<const int64_t> factors) {
+  return std::accumulate(factors.begin(), factors.end(), int64_t{1}, std::multiplies<>());
+}
+
+/// What digit i of a sample's index counts for, and what the same digit of a frequency does.
+int64_t sample_weight(const Factors& factors, std::size_t i) { return product(std::span(factors).subspan(i + 1)); }
+int64_t frequency_weight(const Factors& factors, std::size_t i) { return product(std::span(factors).first(i)); }
+
+int64_t spectrum_length(int64_t length, bool real) { return real ? length / 2 + 1 : length; }
+
+/// The most even ways to write n as `parts` ordered factors above 1.
+std::vector<Factors> splits(int64_t n, int parts) {
+  if (parts == 1) return {{n}};
+  Factors firsts = divisors(n);
+  std::erase_if(firsts, [&](int64_t divisor) { return divisor == 1 || divisor == n; });
+  const double even_share = std::log(static_cast<double>(n)) / parts;
+  std::ranges::stable_sort(firsts, {},
+                           [&](int64_t f) { return std::abs(std::log(static_cast<double>(f)) - even_share); });
+  firsts.resize(std::min<std::size_t>(firsts.size(), parts == 2 ? 7 : parts == 3 ? 4 : 2));
+  std::vector<Factors> all;
+  for (const int64_t first : firsts) {
+    for (Factors& rest : splits(n / first, parts - 1)) {
+      rest.insert(rest.begin(), first);
+      all.push_back(std::move(rest));
+    }
+  }
+  return all;
+}
+
+/// The length, of those that keep Bluestein's convolution for n from wrapping, with the least work in it.
+int64_t padded_length(int64_t n) {
+  const int64_t least = 2 * n - 1;
+  const auto work = [](int64_t length) { return static_cast<double>(length) * (butterfly_work(length) + 20); };
+  auto best = static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  for (const int64_t odd : {3, 5, 7, 9, 15, 21, 25, 27, 35, 45}) {
+    const auto length = odd * static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(divide_up(least, odd))));
+    if (work(length) < work(best)) best = length;
+  }
+  return best;
+}
+
+/// A real DFT as a complex one of the same length, of which half is kept.
+void take_real_by_full_length(Access& load, Access& store, int64_t length) {
+  load.format = Format::real;
+  store.limit.reset();
+  store.fold = Fold{.length = length, .period = 1, .stride = 1};
+}
+
+/// Bluestein: X[k] = c[k]·Σ x[n]·c[n]·conj c[k-n] for the chirp c, which is a convolution once it is padded.
+void wrap_in_chirps(Access& load, Access& store, int64_t length, bool real) {
+  load.limit = store.limit = length;
+  load.factors = store.factors = Table{Table::Kind::chirp, length};
+  if (real) take_real_by_full_length(load, store, length);
+}
+
+/// One DFT on chip, from steps of `load_stride` to steps of `store_stride`.
+Pass leaf(int64_t length, bool real, int64_t load_stride, int64_t store_stride, int largest_prime) {
+  Pass pass{.axes = {{length, load_stride, store_stride, 1, 1}}};
+  Dimension& axis = pass.axes[0];
+  if (!is_smooth(length, largest_prime)) {
+    axis.length = padded_length(length);
+    pass.operation = Operation::convolve;
+    pass.spectrum = Table{Table::Kind::chirp_spectrum, length, {axis.length}};
+    wrap_in_chirps(pass.load, pass.store, length, real);
+  } else if (real && length % 2 == 0) {
+    axis.length /= 2;
+    axis.load_stride *= 2;
+    pass.operation = Operation::untangle;
+    pass.load.format = Format::real_pair;
+  } else if (real) {
+    take_real_by_full_length(pass.load, pass.store, length);
+  }
+  if (pass.store.fold) pass.store.fold->stride = store_stride;
+  return pass;
+}
+
+/// Cooley and Tukey: trip i twiddles by the digits before i, and transforms digit i. The digits of a frequency count
+/// in the reverse order, so one trip must transpose. In a complex line the first does, and the others can work in
+/// the output. A real line keeps half of its first digit, and its last trip folds the rows into the half spectrum.
+std::optional<Trips> four_step(const Line& line, const Factors& factors, int largest_prime) {
+  const std::size_t last = factors.size() - 1;
+  const bool folds = line.real && last > 0;
+  if (folds && !is_smooth(factors[last], largest_prime)) return std::nullopt;  // Chirp and fold both need the position.
+  const int64_t first_rows = spectrum_length(factors[0], line.real);
+  const int64_t between = first_rows * sample_weight(factors, 0);
+  const std::size_t transposing = line.real ? last : 0;
+
+  Trips trips;
+  for (std::size_t i = 0; i <= last; ++i) {
+    const auto load_stride = i <= transposing ? sample_weight : frequency_weight;
+    const auto store_stride = i < transposing ? sample_weight : frequency_weight;
+    Pass pass = leaf(factors[i], line.real && i == 0, load_stride(factors, i), store_stride(factors, i), largest_prime);
+    for (std::size_t j = 0; j <= last; ++j) {
+      if (j == i) continue;
+      pass.loops.push_back({.length = j == 0 ? first_rows : factors[j],
+                            .load_stride = load_stride(factors, j),
+                            .store_stride = store_stride(factors, j),
+                            .store_weight = folds && i == last ? frequency_weight(factors, j) : 0,
+                            .twiddle_weight = j < i ? frequency_weight(factors, j) : 0});
+    }
+    if (i > 0) pass.load.twiddle_period = frequency_weight(factors, i + 1);
+    if (folds && i == last) {
+      pass.axes[0].store_weight = frequency_weight(factors, i);
+      pass.store.fold = Fold{.length = line.length, .period = factors[0], .stride = 1};
+    }
+    trips.push_back({std::move(pass), {line.dimension}, between, between});
+  }
+  trips.front().load_length = line.length;
+  trips.back().store_length = spectrum_length(line.length, line.real);
+  return trips;
+}
+
+/// Bluestein's convolution over several trips. Nothing is transposed: the way back is the adjoint of the way there,
+/// and the two share the trip over the last digit. So that it needs no twiddle, each trip twiddles as it stores.
+Trips long_convolution(const Line& line, const Factors& factors) {
+  const int64_t padded = product(factors);
+  const std::size_t last = factors.size() - 1;
+  Trips trips;
+  for (std::size_t i = 0; i <= last; ++i) {
+    Pass pass;
+    for (std::size_t j = 0; j <= last; ++j) {
+      const int64_t stride = sample_weight(factors, j);
+      const int64_t weight = i == 0 || i == last ? stride : 0;
+      (j == i ? pass.axes : pass.loops).push_back({factors[j], stride, stride, weight, weight, j > i ? stride : 0});
+    }
+    if (i < last) pass.store.twiddle_period = factors[i] * sample_weight(factors, i);
+    trips.push_back({std::move(pass), {line.dimension}, padded, padded});
+  }
+  const Trips back = adjoint({trips.begin(), trips.end() - 1});
+  trips.back().pass.operation = Operation::convolve;
+  trips.back().pass.spectrum = Table{Table::Kind::chirp_spectrum, line.length, factors};
+  trips.insert(trips.end(), back.begin(), back.end());
+
+  wrap_in_chirps(trips.front().pass.load, trips.back().pass.store, line.length, line.real);
+  trips.back().pass.store.conjugate_factors = true;  // That pass is inverse, and conjugates after it multiplies.
+  trips.front().load_length = line.length;
+  trips.back().store_length = spectrum_length(line.length, line.real);
+  return trips;
+}
+
+}  // namespace
+
+std::optional<Trips> together(std::span<const Line> lines, int largest_prime) {
+  if (!std::ranges::all_of(lines, [&](const Line& line) { return is_smooth(line.length, largest_prime); })) return {};
+  std::optional<Trips> trips = four_step(lines[0], {lines[0].length}, largest_prime);
+  for (const Line& line : lines.subspan(1)) {
+    trips->front().pass.axes.push_back({line.length, 1, 1});
+    trips->front().dimensions.push_back(line.dimension);
+  }
+  return trips;
+}
+
+std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime) {
+  std::vector<Trips> ways;
+  for (const Factors& factors : splits(line.length, parts)) {
+    if (auto trips = four_step(line, factors, largest_prime)) ways.push_back(std::move(*trips));
+  }
+  if (parts > 1 && !is_smooth(line.length, largest_prime)) {
+    for (const Factors& factors : splits(padded_length(line.length), parts)) {
+      ways.push_back(long_convolution(line, factors));
+    }
+  }
+  return ways;
+}
+
+Trip copy(std::size_t dimension, int64_t length) {
+  return {Pass{.axes = {{1, 1, 1}}, .loops = {{length, 1, 1}}}, {dimension}, length, length};
+}
+
+}  // namespace skipper
