@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpu/device.hpp"
+#include "port/thread.hpp"
+
+namespace skipper::emulator {
+
+/// Loads the kernel for good, from a cache beside the test program if it is there. Throws Cause::compilation.
+const Entry& compile_for_host(const gpu::KernelSource& source);
+
+}  // namespace skipper::emulator

@@ -1,0 +1,42 @@
+// Takes the place of src/kernel/port.hpp in the emulator.
+#pragma once
+
+#include "language.hpp"
+#include "math/complex.hpp"
+
+#define SKIPPER_JOIN_EXPANDED(a, b) a##b
+#define SKIPPER_JOIN(a, b) SKIPPER_JOIN_EXPANDED(a, b)
+// Inline, so that of the kernels in a file only the one that is asked for is compiled.
+#define SKIPPER_KERNEL(threads, blocks_per_unit)                                                           \
+  static const bool SKIPPER_JOIN(bounds_, __COUNTER__) = ::skipper::emulator::note_launch_bounds(threads); \
+  extern "C" inline void
+#define SKIPPER_ARGUMENTS const
+
+namespace skipper::kernel {
+
+SKIPPER_INLINE unsigned thread_index() { return emulator::running->index; }
+SKIPPER_INLINE unsigned thread_count() { return emulator::running->count; }
+SKIPPER_INLINE unsigned block_index() { return emulator::running->block; }
+SKIPPER_INLINE void* shared_memory() { return emulator::running->shared_memory; }
+SKIPPER_INLINE unsigned multiply_high(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
+
+SKIPPER_INLINE void block_barrier(int line = __builtin_LINE()) {
+  emulator::running->stop(emulator::Stop::block_barrier, line);
+}
+
+struct Half {
+  unsigned short bits;
+};
+
+SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(_Float16, value.bits); }
+SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<_Float16>(value))}; }
+
+SKIPPER_INLINE void cluster_arrive() { emulator::running->stop(emulator::Stop::cluster_arrive, 0); }
+SKIPPER_INLINE void cluster_wait() { emulator::running->stop(emulator::Stop::cluster_wait, 0); }
+
+template <class Real>
+SKIPPER_INLINE void store_in_block(unsigned rank, Complex<Real>* place, Complex<Real> value) {
+  *static_cast<Complex<Real>*>(emulator::running->in_block(rank, place, sizeof value)) = value;
+}
+
+}  // namespace skipper::kernel
