@@ -1,5 +1,12 @@
-add_library(skipper SHARED backend.cpp kernels.cpp last_error.cpp plan.cpp tables.cpp)
+add_library(skipper SHARED backend.cpp kernels.cpp last_error.cpp plan.cpp staging.cpp tables.cpp)
 target_link_libraries(skipper PRIVATE skipper_plan skipper_cpu skipper_driver)
 target_link_options(skipper PRIVATE LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(skipper INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(skipper PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# Staging compiles skipper/detail/walk.hpp at run time too.
+set(walk_header ${PROJECT_SOURCE_DIR}/include/skipper/detail/walk.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${walk_header})
+file(READ ${walk_header} walk_text)
+file(CONFIGURE OUTPUT walk_text.inc CONTENT "R\"text(@walk_text@)text\"\n" @ONLY)
+set_source_files_properties(staging.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,16 +1,16 @@
 #include "api/staging.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdlib>
-#include <exception>
 #include <map>
 #include <mutex>
 #include <span>
 #include <tuple>
 
+#include "cpu/threads.hpp"
 #include "gpu/device.hpp"
 #include "model/fail.hpp"
+#include "model/validate.hpp"
 #include "skipper/detail/device_callback.hpp"
 
 namespace skipper {
@@ -18,6 +18,14 @@ namespace {
 
 using detail::DeviceCallback;
 using detail::Walk;
+
+static_assert(max_dimensions <= Walk::max_rank);
+
+#ifdef __aarch64__
+using Half = __fp16;
+#else
+using Half = _Float16;
+#endif
 
 /// The device function pointers that the program has fetched under nvcc.
 class Registry {
@@ -86,33 +94,28 @@ Walk walk_over(Array array, Precision precision) {
       continue;
     }
     if (walk.lengths[last] > 1) last = walk.rank++;
-    if (last == Walk::max_rank) fail(Cause::unsupported, "callbacks allow at most {} dimensions", Walk::max_rank);
     walk.lengths[last] = extent.length;
     walk.strides[last] = extent.stride;
   }
   return walk;
 }
 
-/// Calls `visit` with the offset of every element. The first exception that it throws comes out.
+/// Calls `visit` with the offset of every element, on as many threads as pay. What it throws comes out.
 template <class Visit>
 void for_each_offset(const Walk& walk, const Visit& visit) {
-  constexpr int64_t chunk = 1 << 14;
-  std::exception_ptr error;
-  std::atomic<bool> failed = false;
-#pragma omp parallel for schedule(static) if (walk.count >= 4 * chunk)
-  for (int64_t first = 0; first < walk.count; first += chunk) {
-    try {
-      const int64_t end = failed ? first : std::min<int64_t>(first + chunk, walk.count);
-      for (int64_t index = first; index < end;) {
+  struct Rows final : cpu::Job {
+    Rows(const Walk& walk, const Visit& visit) : walk(walk), visit(visit) {}
+    void run(int64_t index, int64_t end, std::byte* /*scratch*/) const override {
+      while (index < end) {
         const int64_t row_end = std::min<int64_t>(end, index - index % walk.lengths[0] + walk.lengths[0]);
         for (int64_t offset = offset_at(walk, index); index < row_end; ++index, offset += walk.strides[0])
           visit(offset);
       }
-    } catch (...) {
-      if (!failed.exchange(true)) error = std::current_exception();
     }
-  }
-  if (error) std::rethrow_exception(error);
+    const Walk& walk;
+    const Visit& visit;
+  };
+  cpu::run_job(Rows(walk, visit), walk.count, cpu::threads_for(walk.count * walk.element_bytes), 0);
 }
 
 template <class Real>
@@ -159,10 +162,6 @@ class Stage {
   Stage(const StagedPlan& plan, Side side, void* function, void* data, void* buffer) : plan_(plan) {
     const Array array = array_of(plan.problem, side);
     const bool store = side == Side::output;
-    if (array.planar) fail(Cause::unsupported, "a planar array cannot have a callback");
-    if (function && (store ? plan.options.store.index() : plan.options.load.index()) != 0) {
-      fail(Cause::invalid_argument, "the plan has a {} callback already", store ? "store" : "load");
-    }
     walk_ = walk_over(array, plan.problem.precision);
     walk_.function = function;
     walk_.data = data;
@@ -170,8 +169,6 @@ class Stage {
     walk_.store = store;
     if (plan.backend == Backend::cpu) {
       if (Registry::instance().knows(function)) fail(Cause::unsupported, "the CPU cannot call a __device__ function");
-    } else if (!function) {
-      fail(Cause::unsupported, "only a plan on the CPU can call a C++ callable");
     } else if (plan.backend == Backend::cuda) {
       registered_ = Registry::instance().find(walk_);
     } else {
@@ -185,10 +182,12 @@ class Stage {
       const auto blocks = static_cast<std::uint32_t>((walk_.count + 4095) / 4096);
       kernel_->launch({.blocks = blocks, .threads = 256, .stream = stream}, std::as_bytes(std::span(&walk_, 1)));
     } else if (registered_.launch) {
-      const char* error = registered_.launch(walk_, stream);
-      if (error) fail(Cause::device, "launching a callback failed: {}", error);
+      static_cast<const gpu::Device&>(plan_.device).while_current([&] {
+        const char* error = registered_.launch(walk_, stream);
+        if (error) fail(Cause::device, "launching a callback failed: {}", error);
+      });
     } else {
-      constexpr std::array walks{walk_on_host<_Float16>, walk_on_host<float>, walk_on_host<double>};
+      constexpr std::array walks{walk_on_host<Half>, walk_on_host<float>, walk_on_host<double>};
       walks[static_cast<int>(plan_.problem.precision)](walk_, plan_.options);
     }
   }

@@ -1,5 +1,36 @@
-# Staging compiles skipper/detail/walk.hpp at run time too.
-file(READ ${PROJECT_SOURCE_DIR}/include/skipper/detail/walk.hpp walk_text)
-file(CONFIGURE OUTPUT walk_text.inc CONTENT "R\"text(@walk_text@)text\"\n" @ONLY)
-set_source_files_properties(../api/staging.cpp DIRECTORY ../api PROPERTIES
-  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR} COMPILE_OPTIONS -fopenmp)
+# With real HIP headers at hand, programs use those, and our stand-in for them is built for the tests alone.
+find_path(SKIPPER_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES include
+          DOC "The headers of a real HIP runtime")
+string(COMPARE EQUAL "${SKIPPER_HIP_INCLUDE_DIR}" "SKIPPER_HIP_INCLUDE_DIR-NOTFOUND" without_rocm)
+option(SKIPPER_HIP_LAYER "Install the hip/ headers and library that stand in for ROCm's" ${without_rocm})
+set(layer_headers ${PROJECT_SOURCE_DIR}/include/skipper-hip)
+
+target_sources(skipper PRIVATE logs.cpp)
+skipper_room(translation translation.cpp)
+target_link_libraries(skipper_translation PRIVATE skipper)
+
+# A C interface: a shared library that exports the names which begin with `prefix`.
+function(skipper_c_library name prefix)
+  add_library(${name} SHARED ${ARGN})
+  target_link_libraries(${name} PRIVATE skipper_translation PUBLIC skipper)
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${prefix}*; local: *; };\n")
+  target_link_options(${name} PRIVATE LINKER:--no-undefined LINKER:--version-script=${exports})
+  set_target_properties(${name} PROPERTIES VERSION 0.1 SOVERSION 0 INSTALL_RPATH $ORIGIN)
+endfunction()
+
+skipper_c_library(rocfft rocfft_ rocfft/description.cpp rocfft/execution.cpp rocfft/library.cpp rocfft/plan.cpp)
+skipper_c_library(hipfft hipfft hipfft/callbacks.cpp hipfft/execution.cpp hipfft/handle.cpp hipfft/planning.cpp
+                  hipfft/request.cpp)
+skipper_c_library(skipper_hip hip hip/runtime.cpp)
+target_include_directories(skipper_hip PUBLIC $<BUILD_INTERFACE:${layer_headers}>)
+if(SKIPPER_HIP_LAYER)
+  target_include_directories(hipfft PUBLIC $<BUILD_INTERFACE:${layer_headers}>)
+else()
+  target_include_directories(hipfft SYSTEM PRIVATE ${SKIPPER_HIP_INCLUDE_DIR})
+  target_include_directories(hipfft INTERFACE $<BUILD_INTERFACE:${layer_headers}>)
+  target_compile_definitions(hipfft PRIVATE __HIP_PLATFORM_AMD__)
+  set_target_properties(skipper_hip PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+include(install.cmake)

@@ -147,6 +147,11 @@ std::shared_ptr<const void> ContextDevice::constants(const std::string& key,
   });
 }
 
+void ContextDevice::while_current(const std::function<void()>& action) const {
+  const InContext current(vendor_, context_);
+  action();
+}
+
 void ContextDevice::drop_idle() const noexcept {
   kernels_->drop_idle();
   constants_->drop_idle();

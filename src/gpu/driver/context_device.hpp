@@ -25,6 +25,7 @@ class ContextDevice final : public Device {
   [[nodiscard]] std::shared_ptr<const Kernel> general_kernel(const std::string& name) const override;
   [[nodiscard]] std::shared_ptr<const void> constants(
       const std::string& key, const std::function<std::vector<std::byte>()>& contents) const override;
+  void while_current(const std::function<void()>& action) const override;
 
   [[nodiscard]] const Context& context() const { return context_; }
 

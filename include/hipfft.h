@@ -1,0 +1,2 @@
+/* The old spelling of <hipfft/hipfft.h>. */
+#include "hipfft/hipfft.h"

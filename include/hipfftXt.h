@@ -1,0 +1,2 @@
+/* The old spelling of <hipfft/hipfftXt.h>. */
+#include "hipfft/hipfftXt.h"

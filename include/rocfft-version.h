@@ -1,0 +1,2 @@
+/* The old spelling of <rocfft/rocfft-version.h>. */
+#include "rocfft/rocfft-version.h"

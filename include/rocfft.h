@@ -1,0 +1,2 @@
+/* The old spelling of <rocfft/rocfft.h>. */
+#include "rocfft/rocfft.h"

@@ -1,0 +1,39 @@
+/* hip_runtime_api.h, kernel launches, and the standard headers that HIP programs take for granted. */
+#ifndef SKIPPER_HIP_RUNTIME_H
+#define SKIPPER_HIP_RUNTIME_H
+
+#include <assert.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#ifdef __cplusplus
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+#include <utility>
+#endif
+
+#include "hip_runtime_api.h"
+#include "library_types.h"
+
+#define HIP_KERNEL_NAME(...) __VA_ARGS__
+
+#ifdef __CUDACC__
+/* The inner macro takes a name that HIP_KERNEL_NAME has turned into text with commas. */
+/* clang-format off */
+#define SKIPPER_HIP_LAUNCH(kernel, grid, block, shared_bytes, stream, ...) \
+  kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__)
+/* clang-format on */
+#define hipLaunchKernelGGL(kernel, ...) SKIPPER_HIP_LAUNCH((kernel), __VA_ARGS__)
+#else
+#define hipLaunchKernelGGL(...) _Pragma("GCC error \"a file that launches kernels must be compiled by nvcc\"")
+#endif
+
+#endif

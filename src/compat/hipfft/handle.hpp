@@ -1,0 +1,65 @@
+// What a hipfftHandle points to, and hipFFT's statuses.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "compat/translation.hpp"
+#include "hipfft/hipfftXt.h"
+
+struct hipfftHandle_t {
+  /// The plans for one placement, or why the layout does not allow it. A real plan has only `forward`.
+  struct Variants {
+    std::optional<skipper::Plan> forward;
+    std::optional<skipper::Plan> backward;
+    std::string obstacle;
+  };
+  struct Made {
+    skipper::Kind kind;
+    skipper::Precision precision;
+    size_t work_bytes = 0;
+    /// By skipper::Placement.
+    std::array<Variants, 2> placements{};
+  };
+
+  double scale = 1;
+  skipper::Options options;
+  /// The types of the linked callbacks in `options`, load and store.
+  std::array<std::optional<hipfftXtCallbackType>, 2> linked_types;
+  skipper::Execution execution;
+  std::optional<Made> made;
+};
+
+namespace skipper::compat {
+
+inline int hipfft_result_of(Cause cause) {
+  switch (cause) {
+    case Cause::invalid_size: return HIPFFT_INVALID_SIZE;
+    case Cause::out_of_memory: return HIPFFT_ALLOC_FAILED;
+    case Cause::unsupported: return HIPFFT_NOT_SUPPORTED;
+    case Cause::device: return HIPFFT_INTERNAL_ERROR;
+    default: return HIPFFT_INVALID_VALUE;
+  }
+}
+
+inline constexpr Boundary<hipfftResult, hipfft_result_of> serve_hipfft;
+
+inline hipfftHandle_t& created(hipfftHandle plan) {
+  if (!plan) refuse(HIPFFT_INVALID_PLAN, "the handle is null");
+  return *plan;
+}
+
+inline hipfftHandle_t& unmade(hipfftHandle plan) {
+  if (created(plan).made) refuse(HIPFFT_INVALID_PLAN, "the plan has been made already");
+  return *plan;
+}
+
+inline hipfftHandle_t::Made& made(hipfftHandle plan) {
+  if (!created(plan).made) refuse(HIPFFT_INVALID_PLAN, "the plan has not been made");
+  return *plan->made;
+}
+
+/// Refuses a callback type whose element is not that of its side of such a plan.
+void check_callback_type(hipfftXtCallbackType type, Kind kind, Precision precision);
+
+}  // namespace skipper::compat

@@ -1,0 +1,183 @@
+// Making plans and asking their sizes: each way to state a transform comes with each of these verbs.
+#include "compat/hipfft/request.hpp"
+
+using namespace skipper;
+using namespace skipper::compat;
+
+namespace {
+
+enum class Build { plans, size_only };
+
+/// Both placements are planned now, so that an execution never compiles; they share kernels and tables.
+hipfftHandle_t::Made plan_placements(const hipfftHandle_t& handle, const Request& request, Build build) {
+  const auto [kind, precision] = request.types();
+  for (const auto& type : handle.linked_types) {
+    if (type) check_callback_type(*type, kind, precision);
+  }
+  hipfftHandle_t::Made made{kind, precision};
+  for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
+    hipfftHandle_t::Variants& variants = made.placements[static_cast<int>(placement)];
+    const Problem problem = request.problem(placement, handle.scale);
+    try {
+      internal::validate(problem);
+    } catch (const Error& error) {
+      if (!made.placements[0].obstacle.empty()) throw Error(error.cause(), made.placements[0].obstacle);
+      variants.obstacle = error.what();
+      continue;
+    }
+    if (build == Build::plans) {
+      log_bench(problem);
+      variants.forward.emplace(problem, handle.options);
+      if (kind == Kind::c2c) variants.backward = variants.forward->reversed();
+    }
+    const size_t bytes = variants.forward ? variants.forward->work_bytes() : work_bytes(problem, handle.options);
+    made.work_bytes = std::max(made.work_bytes, bytes);
+  }
+  return made;
+}
+
+// A call's arguments are held in a function, for they may be refused only inside the boundary.
+
+template <class... Length>
+auto packed_data(hipfftType type, int batch, Length... lengths) {
+  return [=] { return Request({lengths...}, type, batch); };
+}
+
+template <class Integer, class... Type>
+auto many(int rank, Integer* n, Embedding<Integer> input, Embedding<Integer> output, int64_t batch, Type... type) {
+  return [=] { return Request(types_of(type...), rank, n, input, output, batch); };
+}
+
+void make(hipfftHandle plan, const Request& request, size_t* work_size) {
+  plan->made = plan_placements(unmade(plan), request, Build::plans);
+  if (work_size) *work_size = plan->made->work_bytes;
+}
+
+hipfftResult make_plan(const char* function, hipfftHandle plan, const auto& arguments, size_t* work_size) {
+  return serve_hipfft(function, [&] { make(plan, arguments(), work_size); }, "plan", plan);
+}
+
+hipfftResult create_and_make(const char* function, hipfftHandle* plan, const auto& arguments) {
+  const auto body = [&] {
+    create(plan, "plan");
+    make(*plan, arguments(), nullptr);
+  };
+  return serve_hipfft(function, body, "plan", stored_in(plan));
+}
+
+hipfftResult get_size(const char* function, hipfftHandle plan, const auto& arguments, size_t* work_size) {
+  const auto body = [&] {
+    required(work_size, "workSize");
+    const hipfftHandle_t fresh;
+    *work_size = plan_placements(plan ? *plan : fresh, arguments(), Build::size_only).work_bytes;
+  };
+  return serve_hipfft(function, body, "plan", plan);
+}
+
+}  // namespace
+
+hipfftResult hipfftMakePlan1d(hipfftHandle plan, int nx, hipfftType type, int batch, size_t* workSize) {
+  return make_plan(__func__, plan, packed_data(type, batch, nx), workSize);
+}
+
+hipfftResult hipfftMakePlan2d(hipfftHandle plan, int nx, int ny, hipfftType type, size_t* workSize) {
+  return make_plan(__func__, plan, packed_data(type, 1, nx, ny), workSize);
+}
+
+hipfftResult hipfftMakePlan3d(hipfftHandle plan, int nx, int ny, int nz, hipfftType type, size_t* workSize) {
+  return make_plan(__func__, plan, packed_data(type, 1, nx, ny, nz), workSize);
+}
+
+hipfftResult hipfftMakePlanMany(hipfftHandle plan, int rank, int* n, int* inembed, int istride, int idist, int* onembed,
+                                int ostride, int odist, hipfftType type, int batch, size_t* workSize) {
+  return make_plan(__func__, plan, many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type),
+                   workSize);
+}
+
+hipfftResult hipfftMakePlanMany64(hipfftHandle plan, int rank, long long* n, long long* inembed, long long istride,
+                                  long long idist, long long* onembed, long long ostride, long long odist,
+                                  hipfftType type, long long batch, size_t* workSize) {
+  return make_plan(__func__, plan, many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type),
+                   workSize);
+}
+
+hipfftResult hipfftPlan1d(hipfftHandle* plan, int nx, hipfftType type, int batch) {
+  return create_and_make(__func__, plan, packed_data(type, batch, nx));
+}
+
+hipfftResult hipfftPlan2d(hipfftHandle* plan, int nx, int ny, hipfftType type) {
+  return create_and_make(__func__, plan, packed_data(type, 1, nx, ny));
+}
+
+hipfftResult hipfftPlan3d(hipfftHandle* plan, int nx, int ny, int nz, hipfftType type) {
+  return create_and_make(__func__, plan, packed_data(type, 1, nx, ny, nz));
+}
+
+hipfftResult hipfftPlanMany(hipfftHandle* plan, int rank, int* n, int* inembed, int istride, int idist, int* onembed,
+                            int ostride, int odist, hipfftType type, int batch) {
+  return create_and_make(__func__, plan,
+                         many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type));
+}
+
+hipfftResult hipfftGetSize1d(hipfftHandle plan, int nx, hipfftType type, int batch, size_t* workSize) {
+  return get_size(__func__, plan, packed_data(type, batch, nx), workSize);
+}
+
+hipfftResult hipfftGetSize2d(hipfftHandle plan, int nx, int ny, hipfftType type, size_t* workSize) {
+  return get_size(__func__, plan, packed_data(type, 1, nx, ny), workSize);
+}
+
+hipfftResult hipfftGetSize3d(hipfftHandle plan, int nx, int ny, int nz, hipfftType type, size_t* workSize) {
+  return get_size(__func__, plan, packed_data(type, 1, nx, ny, nz), workSize);
+}
+
+hipfftResult hipfftGetSizeMany(hipfftHandle plan, int rank, int* n, int* inembed, int istride, int idist, int* onembed,
+                               int ostride, int odist, hipfftType type, int batch, size_t* workSize) {
+  return get_size(__func__, plan, many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type),
+                  workSize);
+}
+
+hipfftResult hipfftGetSizeMany64(hipfftHandle plan, int rank, long long* n, long long* inembed, long long istride,
+                                 long long idist, long long* onembed, long long ostride, long long odist,
+                                 hipfftType type, long long batch, size_t* workSize) {
+  return get_size(__func__, plan, many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type),
+                  workSize);
+}
+
+hipfftResult hipfftEstimate1d(int nx, hipfftType type, int batch, size_t* workSize) {
+  return get_size(__func__, nullptr, packed_data(type, batch, nx), workSize);
+}
+
+hipfftResult hipfftEstimate2d(int nx, int ny, hipfftType type, size_t* workSize) {
+  return get_size(__func__, nullptr, packed_data(type, 1, nx, ny), workSize);
+}
+
+hipfftResult hipfftEstimate3d(int nx, int ny, int nz, hipfftType type, size_t* workSize) {
+  return get_size(__func__, nullptr, packed_data(type, 1, nx, ny, nz), workSize);
+}
+
+hipfftResult hipfftEstimateMany(int rank, int* n, int* inembed, int istride, int idist, int* onembed, int ostride,
+                                int odist, hipfftType type, int batch, size_t* workSize) {
+  return get_size(__func__, nullptr, many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, type),
+                  workSize);
+}
+
+hipfftResult hipfftXtMakePlanMany(hipfftHandle plan, int rank, long long* n, long long* inembed, long long istride,
+                                  long long idist, hipDataType inputType, long long* onembed, long long ostride,
+                                  long long odist, hipDataType outputType, long long batch, size_t* workSize,
+                                  hipDataType executionType) {
+  return make_plan(
+      __func__, plan,
+      many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, inputType, outputType, executionType),
+      workSize);
+}
+
+hipfftResult hipfftXtGetSizeMany(hipfftHandle plan, int rank, long long* n, long long* inembed, long long istride,
+                                 long long idist, hipDataType inputType, long long* onembed, long long ostride,
+                                 long long odist, hipDataType outputType, long long batch, size_t* workSize,
+                                 hipDataType executionType) {
+  return get_size(
+      __func__, plan,
+      many(rank, n, {inembed, istride, idist}, {onembed, ostride, odist}, batch, inputType, outputType, executionType),
+      workSize);
+}

@@ -1,0 +1,147 @@
+// From rocFFT's arguments to a plan.
+#include <cstdio>
+
+#include "compat/rocfft/objects.hpp"
+
+using namespace skipper;
+using namespace skipper::compat;
+
+namespace {
+
+using Description = rocfft_plan_description_t;
+
+/// Sizes past the largest int64_t become that, which no valid problem can use.
+int64_t saturated(size_t size) { return static_cast<int64_t>(std::min<size_t>(size, INT64_MAX)); }
+
+std::vector<int64_t> slowest_first(std::span<const size_t> fastest_first) {
+  std::vector<int64_t> values(fastest_first.size());
+  std::ranges::transform(fastest_first, values.rbegin(), saturated);
+  return values;
+}
+
+Problem packed_problem(rocfft_result_placement placement, rocfft_transform_type type, rocfft_precision precision,
+                       std::span<const size_t> lengths, size_t batch) {
+  constexpr std::array placements{Placement::in_place, Placement::out_of_place};
+  constexpr std::array kinds{Kind::c2c, Kind::c2c, Kind::r2c, Kind::c2r};
+  constexpr std::array precisions{Precision::f32, Precision::f64, Precision::f16};
+  const auto pick = [](const auto& choices, unsigned value, const char* name) {
+    if (value >= choices.size()) refuse(rocfft_status_invalid_arg_value, "{} is not a {}", value, name);
+    return choices[value];
+  };
+  Problem problem = packed(pick(kinds, type, "transform type"), pick(precisions, precision, "precision"),
+                           slowest_first(lengths), saturated(batch), pick(placements, placement, "placement"));
+  if (type == rocfft_transform_type_complex_inverse) problem.direction = Direction::inverse;
+  return problem;
+}
+
+rocfft_plan_t::Side describe_side(Problem& problem, Side side, const Description::Side& given) {
+  const bool input = side == Side::input;
+  const char* name = input ? "input" : "output";
+  const bool planar = is_planar(given.type);
+  (input ? problem.input_layout : problem.output_layout) = planar ? Layout::planar : Layout::interleaved;
+  if (given.type != rocfft_array_type_unset && given.type != array_type_of(problem, side)) {
+    refuse(rocfft_status_invalid_array_type, "the {} of a {} transform cannot be {}", name,
+           name_of(static_cast<rocfft_transform_type>(transform_type_of(problem))), name_of(given.type));
+  }
+  if (given.strides && given.strides->size() != problem.axes.size()) {
+    refuse(rocfft_status_invalid_strides, "the {} needs {} strides, one for each dimension", name, problem.axes.size());
+  }
+  lay_out(problem, side, given.strides ? slowest_first(*given.strides) : std::vector<int64_t>{},
+          saturated(given.distance));
+
+  if (std::ranges::max(given.offsets) > size_t{1} << 56) {
+    refuse(rocfft_status_invalid_offset, "an offset of the {} is above 2^56", name);
+  }
+  const int64_t offset = saturated(given.offsets[0]);
+  (input ? problem.input_offset : problem.output_offset) = offset;
+  return {planar, planar ? (saturated(given.offsets[1]) - offset) * scalar_bytes(problem.precision) : 0};
+}
+
+/// rocFFT has statuses of its own for layouts that are wrong only because the plan is in place.
+void check_in_place(Problem problem, const rocfft_plan_t::Side& input, const rocfft_plan_t::Side& output) {
+  if (input.planar != output.planar) {
+    refuse(rocfft_status_invalid_array_type, "in place, both sides must be planar or neither");
+  }
+  if (input.imaginary_shift != output.imaginary_shift) {
+    refuse(rocfft_status_invalid_offset, "in place, the two offsets of each planar side must be equally far apart");
+  }
+  try {
+    internal::validate(problem);
+  } catch (const Error& error) {
+    problem.placement = Placement::out_of_place;
+    internal::validate(problem);
+    throw Refusal(rocfft_status_failure, error.what());
+  }
+}
+
+rocfft_plan make_plan(Problem problem, const Description& description) {
+  const rocfft_plan_t::Side input = describe_side(problem, Side::input, description.input);
+  const rocfft_plan_t::Side output = describe_side(problem, Side::output, description.output);
+  problem.scale = description.scale;
+  const bool in_place = problem.placement == Placement::in_place;
+  if (in_place) check_in_place(problem, input, output);
+  log_bench(problem);
+  return new rocfft_plan_t{Plan(problem, description.options), in_place, input, output};
+}
+
+std::string printed(const rocfft_plan_t& plan) {
+  const Problem problem = plan.plan.problem();
+  std::string text;
+  const auto line = [&](const std::string& label, const auto& value) { text += fmt::format("{}: {}\n", label, value); };
+  const auto fastest_first = [&](int64_t Axis::* member) {
+    std::string list;
+    for (const Axis& axis : problem.axes) list.insert(0, fmt::format("{}{}", axis.*member, list.empty() ? "" : " "));
+    return list;
+  };
+  line("precision", name_of(problem.precision));
+  line("transform type", name_of(static_cast<rocfft_transform_type>(transform_type_of(problem))));
+  line("result placement", plan.in_place ? "in-place" : "not in-place");
+  line("input array type", name_of(static_cast<rocfft_array_type>(array_type_of(problem, Side::input))));
+  line("output array type", name_of(static_cast<rocfft_array_type>(array_type_of(problem, Side::output))));
+  line("dimensions", problem.axes.size());
+  line("lengths", fastest_first(&Axis::length));
+  line("batch size", problem.loops[0].length);
+  line("input offset", problem.input_offset);
+  line("output offset", problem.output_offset);
+  line("input strides", fastest_first(&Axis::input_stride));
+  line("output strides", fastest_first(&Axis::output_stride));
+  line("input distance", problem.loops[0].input_stride);
+  line("output distance", problem.loops[0].output_stride);
+  line("scale factor", problem.scale);
+  return text;
+}
+
+}  // namespace
+
+rocfft_status rocfft_plan_create(rocfft_plan* plan, rocfft_result_placement placement,
+                                 rocfft_transform_type transform_type, rocfft_precision precision, size_t dimensions,
+                                 const size_t* lengths, size_t number_of_transforms,
+                                 rocfft_plan_description description) {
+  const auto body = [&] {
+    required(plan, "plan") = nullptr;
+    if (dimensions < 1 || dimensions > max_rank) {
+      refuse(rocfft_status_invalid_dimensions, "{} dimensions were given; rocFFT takes 1 to 3", dimensions);
+    }
+    required(lengths, "lengths");
+    *plan = make_plan(packed_problem(placement, transform_type, precision, {lengths, dimensions}, number_of_transforms),
+                      description ? *description : Description{});
+  };
+  return serve(__func__, body, "plan", stored_in(plan), "placement", name_in({"inplace", "notinplace"}, placement),
+               "transform_type", name_of(transform_type), "precision", name_in({"single", "double", "half"}, precision),
+               "dimensions", dimensions, "lengths", listed(lengths, dimensions), "number_of_transforms",
+               number_of_transforms, "description", description);
+}
+
+rocfft_status rocfft_plan_destroy(rocfft_plan plan) { return serve.destroy(__func__, "plan", plan); }
+
+rocfft_status rocfft_plan_get_work_buffer_size(rocfft_plan plan, size_t* size_in_bytes) {
+  const auto body = [&] {
+    if (!plan) refuse(rocfft_status_failure, "plan is null");
+    required(size_in_bytes, "size_in_bytes") = plan->plan.work_bytes();
+  };
+  return serve(__func__, body, "plan", plan, "size_in_bytes", stored_in(size_in_bytes));
+}
+
+rocfft_status rocfft_plan_get_print(rocfft_plan plan) {
+  return serve(__func__, [&] { std::fputs(printed(required(plan, "plan")).c_str(), stdout); }, "plan", plan);
+}
