@@ -1,0 +1,34 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(CLI11 2.1 REQUIRED)
+
+# The checker and the benchmark, which the programs and the tests share.
+add_library(skipper_tools STATIC
+  base/callback_text.cpp base/fftw.cpp base/system.cpp
+  input/case.cpp input/random.cpp input/shape_list.cpp input/token.cpp
+  verify/rig.cpp verify/verify.cpp
+  bench/bench.cpp bench/cpu_peers.cpp bench/native.cpp bench/plan_times.cpp bench/projection.cpp bench/report.cpp
+  bench/xt.cpp
+  command/arguments.cpp command/commands.cpp)
+target_include_directories(skipper_tools PUBLIC .)
+target_link_libraries(skipper_tools PUBLIC skipper skipper_model PRIVATE CLI11::CLI11 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+# Parsing a command line needs no speed, and optimising CLI11 would double the time to build these tools.
+set_source_files_properties(command/arguments.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS SKIPPER_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+
+function(skipper_program target name)
+  string(REPLACE - _ source ${name})
+  add_executable(${target} command/${source}.cpp)
+  target_link_libraries(${target} PRIVATE skipper_tools)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/${lib_from_bin})
+  if(SKIPPER_TOOLS)
+    install(TARGETS ${target})
+  endif()
+endfunction()
+
+skipper_program(skipper_command skipper)
+skipper_program(rocfft-bench rocfft-bench)
+skipper_program(hipfft-bench hipfft-bench)
+if(SKIPPER_TOOLS)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/bench DESTINATION ${CMAKE_INSTALL_DATADIR}/skipper FILES_MATCHING PATTERN *.tsv)
+endif()

@@ -1,0 +1,274 @@
+#include "bench/bench.hpp"
+
+#include <array>
+#include <mutex>
+#include <optional>
+
+#include "base/fftw.hpp"
+#include "base/sizes.hpp"
+#include "bench/projection.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+/// Plans that are made together before any of them is timed, so that compiling never disturbs a timing.
+constexpr std::size_t gpu_plans_ahead = 128;
+
+/// A peer's accuracy is not on trial. Its check only shows that it was given the same problem.
+constexpr double peer_tolerance = 0.1;
+
+bool on_gpu() { return internal::runtime().backend() != Backend::cpu; }
+
+std::size_t larger_buffer_bytes(const Problem& problem) {
+  return std::max(buffer_bytes(problem, Side::input), buffer_bytes(problem, Side::output));
+}
+
+std::size_t moved_bytes(const Problem& problem) {
+  std::size_t scalars = 0;
+  for (const Side side : {Side::input, Side::output}) {
+    const Array array = array_of(problem, side);
+    scalars += array.count() * (array.real ? 1 : 2);
+  }
+  return scalars * scalar_bytes(problem.precision);
+}
+
+}  // namespace
+
+/// The memory, stream and events that all shapes share.
+class Bench::Workspace {
+ public:
+  explicit Workspace(std::span<const Shape> shapes) {
+    for (const Shape& shape : shapes) {
+      const Problem& problem = shape.test.problem;
+      if (!reason_to_skip(problem).empty()) continue;
+      std::size_t& bytes = source_bytes_[static_cast<int>(problem.precision)];
+      bytes = std::max(bytes, larger_buffer_bytes(problem));
+    }
+    bytes_ = std::ranges::max(source_bytes_);
+    input_ = allocate(bytes_);
+    output_ = allocate(bytes_);
+  }
+
+  [[nodiscard]] std::string reason_to_skip(const Problem& problem) const {
+    if (array_of(problem, Side::input).begin() < 0 || array_of(problem, Side::output).begin() < 0) {
+      return "an element lies below offset 0";
+    }
+    // Random data, input, output, and about as much for work.
+    const double needed = 4.0 * larger_buffer_bytes(problem);
+    if (needed <= free_bytes_) return {};
+    return fmt::format("it needs {} of memory, and {} is free", describe_bytes(needed), describe_bytes(free_bytes_));
+  }
+
+  [[nodiscard]] Buffers buffers(const Problem& problem) const {
+    return {input_.get(), is_in_place(problem) ? input_.get() : output_.get(), stream_.get()};
+  }
+
+  [[nodiscard]] Contender copy(const Problem& problem) const {
+    return {[this, bytes = std::min(bytes_, moved_bytes(problem) / 2)](std::byte*) {
+      runtime_.copy(output_.get(), input_.get(), bytes, stream_.get());
+    }};
+  }
+
+  /// Runs once on poisoned output, and returns the error.
+  double check(const Contender& contender, const Problem& problem, const Projection& projection) {
+    runtime_.fill(output_.get(), 0xff, buffer_bytes(problem, Side::output), stream_.get());
+    time(contender, problem, 1);
+    return contender.checkable ? projection.error(buffers(problem).output, transfer_) : 0;
+  }
+
+  /// Seconds for each of `runs` runs on end, the first of them on fresh input.
+  double time(const Contender& contender, const Problem& problem, int runs) {
+    if (!work_ || contender.work_bytes > work_bytes_) {
+      work_ = nullptr;
+      work_ = allocate(contender.work_bytes);
+      work_bytes_ = contender.work_bytes;
+    }
+    runtime_.copy(input_.get(), source(problem.precision), buffer_bytes(problem, Side::input), stream_.get());
+    runtime_.record_event(start_.get(), stream_.get());
+    for (int run = 0; run < runs; ++run) contender.run(work_.get());
+    runtime_.record_event(stop_.get(), stream_.get());
+    runtime_.synchronize_event(stop_.get());
+    return runtime_.elapsed_milliseconds(start_.get(), stop_.get()) / 1e3 / runs;
+  }
+
+ private:
+  const std::byte* source(Precision precision) {
+    const auto index = static_cast<int>(precision);
+    if (!sources_[index]) {
+      const std::size_t bytes = source_bytes_[index];
+      if (runtime_.free_bytes() < 2 * bytes) sources_ = {};
+      sources_[index] = allocate(bytes);
+      transfer_.fill(sources_[index].get(), precision, bytes);
+    }
+    return sources_[index].get();
+  }
+
+  std::shared_ptr<void> owned(void* handle, void (Runtime::*destroy)(void*)) {
+    return {handle, [&runtime = runtime_, destroy](void* done) { quietly([&] { (runtime.*destroy)(done); }); }};
+  }
+
+  Runtime& runtime_ = internal::runtime();
+  const double free_bytes_ = runtime_.free_bytes();
+  std::shared_ptr<void> stream_ = owned(runtime_.create_stream(true), &Runtime::destroy_stream);
+  std::shared_ptr<void> start_ = owned(runtime_.create_event(), &Runtime::destroy_event);
+  std::shared_ptr<void> stop_ = owned(runtime_.create_event(), &Runtime::destroy_event);
+  Transfer transfer_;
+  std::array<std::size_t, 3> source_bytes_{};
+  std::array<Allocation, 3> sources_;
+  std::size_t bytes_ = 0;
+  Allocation input_;
+  Allocation output_;
+  std::size_t work_bytes_ = 0;
+  Allocation work_;
+};
+
+/// One shape, ready to be timed. A contender without a plan cannot run.
+struct Bench::Heat {
+  Measurement measurement{};
+  Contender ours{};
+  std::vector<Contender> peers{};
+  std::optional<Projection> projection{};
+  /// For ours, where it alone has the window.
+  std::optional<Projection> windowed{};
+
+  void give_up(const Error& error) {
+    measurement.ours = {.note = error.what()};
+    measurement.failed = error.cause() != Cause::out_of_memory && error.cause() != Cause::unsupported;
+    ours = {};
+  }
+};
+
+Bench::Bench(const BenchSettings& settings) : settings_(settings) {
+  require_reference();
+  const auto planned = [](Planning planning) {
+    return [planning](const Problem& problem, const Buffers& buffers) {
+      return native_contender(problem, buffers, planning);
+    };
+  };
+  ours_ = settings.through_hipfft ? MakeContender(hipfft_contender) : planned(Planning::automatic);
+  std::vector<Peer> wanted;
+  if (settings.comparison == Comparison::window) {
+    ours_ = windowed_contender;
+    wanted = {{"plain", planned(Planning::automatic), "the same plan without the window"}};
+  } else if (settings.comparison == Comparison::quick) {
+    ours_ = planned(Planning::quick);
+    wanted = {{"tuned", planned(Planning::specialised), "specialised kernels, where ours are the general ones"}};
+  } else if (settings.comparison == Comparison::peers) {
+    if (internal::runtime().backend() == Backend::cuda) wanted = {cufft_peer()};
+    if (!on_gpu()) wanted = {fftw_peer(), mkl_peer()};
+  }
+  for (const Peer& peer : wanted) (peer.make ? peers_ : absent_peers_).push_back(peer);
+}
+
+Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const {
+  const Problem& problem = shape.test.problem;
+  Heat heat{.measurement = {.shape = shape, .peers = std::vector<Timing>(peers_.size())},
+            .peers = std::vector<Contender>(peers_.size())};
+  heat.measurement.ours.note = workspace.reason_to_skip(problem);
+  if (!heat.measurement.ours.note.empty()) return heat;
+  try {
+    heat.ours = ours_(problem, workspace.buffers(problem));
+  } catch (const Error& error) {
+    heat.give_up(error);
+    return heat;
+  }
+  for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
+    try {
+      heat.peers[peer] = peers_[peer].make(problem, workspace.buffers(problem));
+    } catch (const Error& error) {
+      heat.measurement.peers[peer].note = error.what();
+    }
+  }
+  heat.projection.emplace(problem);
+  if (settings_.comparison == Comparison::window) heat.windowed.emplace(problem, hann_window(problem));
+  return heat;
+}
+
+void Bench::measure(Heat& heat, Workspace& workspace) const {
+  Measurement& result = heat.measurement;
+  const Problem& problem = result.shape.test.problem;
+  result.work_bytes = heat.ours.work_bytes;
+  result.route = heat.ours.route;
+  result.error = workspace.check(heat.ours, problem, heat.windowed ? *heat.windowed : *heat.projection);
+  if (const double limit = Projection::allowance * error_bound(problem); !(result.error <= limit)) {
+    result.failed = true;
+    result.ours.note =
+        fmt::format("the result is wrong: its error is {:.1e}, and the limit {:.1e}", result.error, limit);
+    return;
+  }
+
+  struct Entry {
+    const Contender& contender;
+    Timing& timing;
+    int runs = 0;
+  };
+  const Contender copy = workspace.copy(problem);
+  std::vector<Entry> entries{{heat.ours, result.ours}, {copy, result.copy}};
+  for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
+    if (!heat.peers[peer].run) continue;
+    try {
+      const double error = workspace.check(heat.peers[peer], problem, *heat.projection);
+      if (!(error <= peer_tolerance)) fail(Cause::unsupported, "its result has an error of {:.1e}", error);
+      entries.push_back({heat.peers[peer], result.peers[peer]});
+    } catch (const Error& error) {
+      result.peers[peer].note = error.what();
+    }
+  }
+
+  const double group_seconds = on_gpu() ? 2e-3 : 10e-3;
+  const double fewest_runs = on_gpu() ? 3 : 1;
+  const double most_runs = on_gpu() ? 200 : 20'000;
+  for (Entry& entry : entries) {
+    entry.runs = settings_.runs_per_group;
+    if (entry.runs != 0) continue;
+    entry.runs = std::clamp(group_seconds / workspace.time(entry.contender, problem, 2), fewest_runs, most_runs);
+  }
+  for (int group = 0; group < settings_.groups; ++group) {
+    for (Entry& entry : entries) entry.timing.seconds.push_back(workspace.time(entry.contender, problem, entry.runs));
+  }
+}
+
+void Bench::run(std::span<const Shape> shapes, const std::function<void(const Measurement&)>& report) const {
+  Workspace workspace(shapes);
+  Progress planning("Planning", on_gpu() ? shapes.size() : 0);
+  Progress timing("Timing", shapes.size());
+  std::mutex progress_mutex;
+  // FFTW plans by timing, in the shared buffers.
+  const std::size_t ahead = on_gpu() ? gpu_plans_ahead : 1;
+  for (std::size_t first = 0; first < shapes.size(); first += ahead) {
+    std::vector<Heat> heats(std::min(ahead, shapes.size() - first));
+    in_parallel(heats.size(), core_count(), [&](std::size_t index) {
+      heats[index] = prepare(shapes[first + index], workspace);
+      const std::scoped_lock lock(progress_mutex);
+      planning.advance();
+    });
+    for (Heat& heat : heats) {
+      try {
+        if (heat.ours.run) measure(heat, workspace);
+      } catch (const Error& error) {
+        heat.give_up(error);
+      }
+      report(heat.measurement);
+      timing.advance();
+      // After a fault, the device throws here, which ends the run.
+      if (heat.measurement.failed) internal::runtime().synchronize_device();
+    }
+  }
+}
+
+double median(std::vector<double> values) {
+  if (values.empty()) return std::nan("");
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double Timing::median() const { return tools::median(seconds); }
+
+double Measurement::speedup() const {
+  double fastest = std::nan("");
+  for (const Timing& peer : peers) fastest = std::fmin(fastest, peer.median());
+  return fastest / ours.median();
+}
+
+}  // namespace skipper::tools

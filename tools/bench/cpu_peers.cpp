@@ -1,0 +1,63 @@
+// FFTW, and MKL through its FFTW interface, on as many OpenMP threads as we have.
+#include <omp.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/fftw.hpp"
+#include "base/sizes.hpp"
+#include "bench/contender.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+MakeContender guru_maker(const Library& single_library, const Library& double_library) {
+  for (const auto& [library, prefix] : {std::pair{single_library, "fftwf"}, std::pair{double_library, "fftw"}}) {
+    library.find<int()>(fmt::format("{}_init_threads", prefix))();
+    library.find<void(int)>(fmt::format("{}_plan_with_nthreads", prefix))(omp_get_max_threads());
+  }
+  return [=](const Problem& problem, const Buffers& buffers) -> Contender {
+    if (problem.precision == Precision::f16 || has_planar_side(problem) || problem.scale != 1) {
+      fail(Cause::unsupported, "it is not run on half, planar or scaled problems");
+    }
+    const auto origin = [&](std::byte* buffer, Side side) {
+      const Array array = array_of(problem, side);
+      return buffer + array.offset * array.element_scalars() * scalar_bytes(problem.precision);
+    };
+    const bool single = problem.precision == Precision::f32;
+    const FftwPlan plan(single ? single_library : double_library, single ? "fftwf" : "fftw", problem,
+                        origin(buffers.input, Side::input), origin(buffers.output, Side::output), FftwPlan::measure);
+    return {.run = [plan](std::byte*) { plan.execute(); }, .route = "guru"};
+  };
+}
+
+}  // namespace
+
+Peer fftw_peer() {
+  const Library single_library{"libfftw3f_omp.so.3"};
+  const Library double_library{"libfftw3_omp.so.3"};
+  if (!single_library || !double_library) {
+    return {"FFTW", {}, "libfftw3_omp.so.3 or libfftw3f_omp.so.3 was not found; install libfftw3-dev"};
+  }
+  return {"FFTW", guru_maker(single_library, double_library),
+          fmt::format("{}, planned with FFTW_MEASURE", double_library.find<const char>("fftw_version"))};
+}
+
+Peer mkl_peer() {
+  // Intel's own OpenMP threads would spin on the cores that ours are timed on.
+  setenv("MKL_THREADING_LAYER", "GNU", 0);
+  const Library library{"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2"};
+  if (!library) return {"MKL", {}, "libmkl_rt.so was not found on the library path"};
+  std::array<char, 256> version{};
+  library.find<void(char*, int)>("MKL_Get_Version_String")(version.data(), version.size() - 1);
+  const std::string text = version.data();
+  const auto make = [guru = guru_maker(library, library)](const Problem& problem, const Buffers& buffers) {
+    Contender contender = guru(problem, buffers);
+    contender.checkable = problem.kind != Kind::c2r;
+    return contender;
+  };
+  return {"MKL", make, text.substr(0, text.find(" Product"))};
+}
+
+}  // namespace skipper::tools

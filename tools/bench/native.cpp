@@ -1,0 +1,64 @@
+#include <numbers>
+
+#include "base/callback_text.hpp"
+#include "base/sizes.hpp"
+#include "base/values.hpp"
+#include "bench/contender.hpp"
+#include "bench/projection.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocation& load_data = {}) {
+  const Problem problem = plan.problem();
+  const int64_t plane = plane_scalars(problem) * scalar_bytes(problem.precision);
+  const Arrays<const void> input(buffers.input,
+                                 problem.input_layout == Layout::planar ? buffers.input + plane : nullptr);
+  const Arrays<void> output(buffers.output, problem.output_layout == Layout::planar ? buffers.output + plane : nullptr);
+  const auto run = [=, stream = buffers.stream, bytes = plan.work_bytes()](std::byte* work) {
+    plan.execute(input, output, {.stream = stream, .work = work, .work_bytes = bytes, .load_data = load_data.get()});
+  };
+  return {run, plan.work_bytes(), "c++"};
+}
+
+}  // namespace
+
+Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning) {
+  return contender_of(Plan(problem, {.planning = planning}), buffers);
+}
+
+std::vector<float> hann_window(const Problem& problem) {
+  std::vector<float> window(array_of(problem, Side::input).extents[problem.axes.size() - 1].length);
+  for (std::size_t index = 0; index < window.size(); ++index) {
+    window[index] = std::pow(std::sin(std::numbers::pi * (index + 0.5) / window.size()), 2);
+  }
+  return window;
+}
+
+Contender windowed_contender(const Problem& problem, const Buffers& buffers) {
+  Problem rows =
+      packed(problem.kind, problem.precision, lengths_of(problem), product(problem.loops), problem.placement);
+  if (rows.axes != problem.axes || rows.loops != problem.loops || problem.input_offset != 0) {
+    fail(Cause::unsupported, "the window needs packed rows");
+  }
+  const int64_t pitch = (rows.axes.size() > 1 ? rows.axes[rows.axes.size() - 2] : rows.loops[0]).input_stride;
+  const std::vector<float> window = hann_window(problem);
+
+  if (internal::runtime().backend() == Backend::cpu) {
+    const auto load = [=, precision = problem.precision, real = problem.kind == Kind::r2c](const void* buffer,
+                                                                                           std::size_t offset) {
+      const int bytes = scalar_bytes(precision);
+      const std::byte* element = static_cast<const std::byte*>(buffer) + offset * bytes * (real ? 1 : 2);
+      return std::complex(read_scalar(precision, element), real ? 0 : read_scalar(precision, element + bytes)) *
+             double{window[offset % pitch]};
+    };
+    return contender_of(Plan(problem, {.load = load}), buffers);
+  }
+  const Allocation table = allocate(window.size() * sizeof(float));
+  copy_now(table.get(), window.data(), window.size() * sizeof(float));
+  const std::string factor = fmt::format("const float factor = ((const float*)data)[offset % {}];", pitch);
+  return contender_of(Plan(problem, {.load = scaling_callback(problem, Side::input, factor, true)}), buffers, table);
+}
+
+}  // namespace skipper::tools

@@ -1,0 +1,123 @@
+#include "bench/report.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include "base/sizes.hpp"
+#include "bench/projection.hpp"
+
+namespace skipper::tools {
+namespace {
+
+void write_line(std::FILE* file, const std::string& line) {
+  if (file == nullptr) return;
+  fmt::print(file, "{}\n", line);
+  std::fflush(file);
+}
+
+std::string fixed(double value, int decimals) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string microseconds(const Timing& timing) {
+  const double value = timing.median() * 1e6;
+  return fixed(value, value < 100 ? 2 : 1);
+}
+
+double over_copy(const Measurement& measurement) { return measurement.ours.median() / measurement.copy.median(); }
+
+/// Of those that are numbers; NaN if none is.
+double geometric_mean(const std::vector<double>& values) {
+  double logarithms = 0;
+  double count = 0;
+  for (const double value : values) {
+    if (!std::isnan(value)) logarithms += std::log(value), ++count;
+  }
+  return std::exp(logarithms / count);
+}
+
+}  // namespace
+
+Report::Report(const Bench& bench, std::span<const Shape> shapes, std::FILE* table, std::FILE* tsv)
+    : bench_(bench), table_(table), tsv_(tsv) {
+  for (const Shape& shape : shapes) {
+    family_width_ = std::max(family_width_, shape.family.size());
+    problem_width_ = std::max(problem_width_, to_string(shape.test.problem).size());
+  }
+  const auto note = [&](const std::string& text) {
+    write_line(table, text);
+    write_line(tsv, fmt::format("# {}", text));
+  };
+  const bool on_cpu = internal::runtime().backend() == Backend::cpu;
+  note("Device: " + describe_device() + (on_cpu ? fmt::format(", threads: {}", omp_get_max_threads()) : ""));
+  for (const Peer& peer : bench.peers()) note(peer.name + ": " + peer.note);
+  for (const Peer& peer : bench.absent_peers()) note(peer.name + " is absent: " + peer.note);
+
+  std::string heading =
+      fmt::format("\n{:{}} {:{}} {:>10}", "family", family_width_, "problem", problem_width_, "ours us");
+  std::string columns = "family\tproblem\tours_us";
+  for (const Peer& peer : bench.peers()) {
+    heading += fmt::format(" {:>10}", peer.name + " us");
+    columns += fmt::format("\t{}_us", peer.name);
+  }
+  write_line(table, heading + "    copy us speed-up x copy   error  work");
+  write_line(tsv, columns + "\tcopy_us\tspeedup\tover_copy\terror\twork_ratio\troute\tnote");
+}
+
+void Report::add(const Measurement& measurement) {
+  measurements_.push_back(measurement);
+  const Problem& problem = measurement.shape.test.problem;
+  const std::string& family = measurement.shape.family;
+  std::string row = fmt::format("{:{}} {:{}} {:>10}", family, family_width_, to_string(problem), problem_width_,
+                                microseconds(measurement.ours));
+  std::string fields = fmt::format("{}\t{}\t{}", family, to_string(problem), microseconds(measurement.ours));
+  std::string note = measurement.ours.note;
+  if (!note.empty()) note = fmt::format("{}: {}", measurement.failed ? "FAILED" : "skipped", note);
+  for (std::size_t index = 0; index < measurement.peers.size(); ++index) {
+    const Timing& peer = measurement.peers[index];
+    row += fmt::format(" {:>10}", microseconds(peer));
+    fields += fmt::format("\t{}", microseconds(peer));
+    if (!peer.note.empty()) note += (note.empty() ? "" : "; ") + bench_.peers()[index].name + ": " + peer.note;
+  }
+
+  const bool timed = !measurement.ours.seconds.empty();
+  const std::string error = timed ? fmt::format("{:.1e}", measurement.error) : "-";
+  const double larger_side = std::max(buffer_bytes(problem, Side::input), buffer_bytes(problem, Side::output));
+  const double work = timed ? measurement.work_bytes / larger_side : std::nan("");
+  write_line(table_, row + fmt::format(" {:>10} {:>8} {:>6} {:>7} {:>5}{}{}", microseconds(measurement.copy),
+                                       fixed(measurement.speedup(), 2), fixed(over_copy(measurement), 2), error,
+                                       fixed(work, 2), note.empty() ? "" : "  ", note));
+  std::ranges::replace_if(note, [](char letter) { return letter == '\t' || letter == '\n'; }, ' ');
+  write_line(tsv_, fields + fmt::format("\t{}\t{}\t{}\t{}\t{}\t{}\t{}", microseconds(measurement.copy),
+                                        fixed(measurement.speedup(), 3), fixed(over_copy(measurement), 3), error,
+                                        fixed(work, 4), measurement.route, note));
+}
+
+void Report::finish() const {
+  if (measurements_.size() < 2) return;
+  const auto summarise = [&](const std::string& name, const auto& belongs) {
+    std::vector<double> speedups;
+    std::vector<double> over_copies;
+    double lowest = std::nan("");
+    for (const Measurement& measurement : measurements_) {
+      if (!belongs(measurement) || measurement.ours.seconds.empty()) continue;
+      speedups.push_back(measurement.speedup());
+      over_copies.push_back(over_copy(measurement));
+      lowest = std::fmin(lowest, speedups.back());
+    }
+    write_line(table_, fmt::format("{:{}} {:>6} {:>8} {:>6} {:>6}", name, family_width_, speedups.size(),
+                                   fixed(geometric_mean(speedups), 2), fixed(lowest, 2),
+                                   fixed(geometric_mean(over_copies), 2)));
+  };
+  write_line(table_, fmt::format("\nGeometric means\n{:{}}  timed speed-up lowest x copy", "family", family_width_));
+  std::vector<std::string> families;
+  for (const Measurement& first : measurements_) {
+    const std::string& family = first.shape.family;
+    if (family == "-" || std::ranges::count(families, family) != 0) continue;
+    families.push_back(family);
+    summarise(family, [&](const Measurement& each) { return each.shape.family == family; });
+  }
+  summarise("all", [](const Measurement&) { return true; });
+}
+
+}  // namespace skipper::tools

@@ -1,0 +1,192 @@
+// The command lines of all three programs. CLI11 is slow to compile, so no other file includes it.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+
+#include "command/commands.hpp"
+#include "command/programs.hpp"
+
+namespace skipper::tools {
+namespace {
+
+constexpr const char* version = "SkipperFFT " SKIPPER_VERSION;
+
+constexpr const char* problem_help = R"(A problem is a rocFFT token, or
+  c2c|r2c|c2r f16|f32|f64 LENGTHxLENGTH... [batch=N] [columns] [inverse] [in-place]
+                          [planar-in] [planar-out] [offsets=IN:OUT] [scale=S] [overwrite]
+with lengths slowest first. For any strides, write axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...]
+in place of the lengths and the batch. Kind and precision may be lists, and the length a range:
+  c2c,r2c f64,f32 1..4096 batch=3)";
+
+template <class Run>
+int run_program(CLI::App& app, int argc, char** argv, const Run& run) {
+  try {
+    app.parse(argc, argv);
+    return run();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? success : could_not_run;
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    fmt::print(stderr, "{}: {}\n", app.get_name(), error.what());
+    return could_not_run;
+  }
+}
+
+/// An option that stands for an environment variable, which libhipfft reads too.
+void add_setting(CLI::App& command, const char* name, const char* variable, const std::vector<std::string>& values) {
+  command
+      .add_option_function<std::string>(
+          name, [variable](const std::string& value) { setenv(variable, value.c_str(), 1); },
+          fmt::format("As {} does", variable))
+      ->check(CLI::IsMember(values));
+}
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* description, Selection& selection) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command.footer(problem_help);
+  command.add_option("problem", selection.words, "See below");
+  command.add_option("--list", selection.lists, "A file of shapes or problems")->allow_extra_args(false);
+  command.add_option("--family", selection.families, "Only these families of the list, as in short,long")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--fill", selection.fill_mebibytes, "MiB of input for a listed shape with batch 0")
+      ->check(CLI::Range(0, 1 << 20))
+      ->capture_default_str();
+  add_setting(command, "--backend", "SKIPPER_BACKEND", {"auto", "cpu", "cuda", "hip"});
+  add_setting(command, "--planning", "SKIPPER_PLANNING", {"auto", "specialised", "quick"});
+  command.add_option("--device", selection.device, "The index of the device");
+  return command;
+}
+
+void add_random(CLI::App& command, Selection& selection, const char* description) {
+  command.add_option("--random", selection.random_count, description)->check(CLI::Range(1, 1'000'000));
+  command.add_option("--seed", selection.seed, "For --random")->capture_default_str();
+  command.add_flag("--dry-run", selection.dry_run, "Print the problems, and run nothing");
+}
+
+CLI::App& add_verify(CLI::App& app, Selection& selection, VerifyRequest& request) {
+  CLI::App& command = add_command(app, "verify", "Check results against long-double FFTW", selection);
+  command.footer(
+      fmt::format("{}\nIt may end in any of: load-callback store-callback own-work misaligned reversed", problem_help));
+  add_random(command, selection, "This many random problems of every kind and layout");
+  command.add_option("--elements", request.most_elements, "The most elements of a random problem")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+  command.add_option("--jobs", request.settings.jobs, "Problems prepared at once")
+      ->check(CLI::Range(1, 1024))
+      ->capture_default_str();
+  command.add_flag("-q,--quiet", request.quiet, "Print only what did not pass, and the summary");
+  return command;
+}
+
+CLI::App& add_bench(CLI::App& app, Selection& selection, BenchRequest& request) {
+  CLI::App& command =
+      add_command(app, "bench", "Time problems beside cuFFT, or FFTW and MKL, and check each result", selection);
+  add_random(command, selection, "This many random shapes like the given ones, in their place");
+  command.add_flag("--in-place", request.in_place, "Run every shape in place, packed");
+  command.add_flag("!--native", request.settings.through_hipfft, "Use the C++ interface, never libhipfft");
+  command.add_option("--groups", request.settings.groups, "Timed groups of runs, of which the median counts")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+  CLI::Option* tsv = command.add_option("--tsv", request.tsv_path, "Also write TSV to this file; - writes it alone");
+
+  CLI::App& modes = *command.add_option_group("Instead of the peers");
+  modes.require_option(0, 1);
+  const auto add_mode = [&](const char* name, Comparison comparison, const char* description) {
+    modes.add_flag_callback(name, [&request, comparison] { request.settings.comparison = comparison; }, description);
+  };
+  add_mode("--window", Comparison::window, "A load callback that multiplies by a window, against no callback");
+  add_mode("--quick", Comparison::quick, "General kernels against specialised ones");
+  add_mode("--alone", Comparison::none, "Nothing but the copy");
+  CLI::Option* plans =
+      modes.add_flag("--plans", request.plan_times, "Time planning: cold, from the disk cache, met before, quick");
+  plans->excludes(tsv);
+  command.add_option("--jobs", request.cold_jobs, "With --plans, cold plans made at once")
+      ->check(CLI::Range(1, 1024))
+      ->needs(plans);
+  return command;
+}
+
+void add_side(CLI::App& problem, const std::string& letter, Token::Side& side) {
+  problem.add_option_function<int>(
+      "--" + letter + "type", [&side](int type) { side.type = type; },
+      "0 complex interleaved, 1 complex planar, 2 real, 3 Hermitian interleaved, 4 Hermitian planar");
+  const CLI::Range natural(std::int64_t{0}, INT64_MAX);
+  problem.add_option("--" + letter + "stride", side.strides, "Strides, slowest first")->check(natural);
+  problem.add_option("--" + letter + "dist", side.distance, "Elements between transforms")->check(natural);
+  problem.add_option("--" + letter + "offset", side.offsets, "Offset in elements")->check(natural);
+}
+
+}  // namespace
+
+int skipper_main(int argc, char** argv) {
+  CLI::App app("Checks, times and explains SkipperFFT's transforms.", "skipper");
+  app.set_version_flag("--version", version);
+  app.require_subcommand(0, 1);
+  Selection selection;
+  VerifyRequest verify_request;
+  BenchRequest bench_request;
+  const CLI::App& verify = add_verify(app, selection, verify_request);
+  const CLI::App& bench = add_bench(app, selection, bench_request);
+  const CLI::App& explain = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
+
+  return run_program(app, argc, argv, [&]() -> int {
+    if (verify) return run_verify(selection, verify_request);
+    if (bench) return run_bench(selection, bench_request);
+    if (explain) return run_explain(selection);
+    fmt::print(stderr, "{}", app.help());
+    return could_not_run;
+  });
+}
+
+int front_main(int argc, char** argv, bool hipfft) {
+  CLI::App app("Times one transform, as `skipper bench` does.", hipfft ? "hipfft-bench" : "rocfft-bench");
+  app.set_version_flag("--version", version);
+  FrontRequest request{.through_hipfft = hipfft};
+  Token& token = request.token;
+
+  CLI::App& problem = *app.add_option_group("Problem");
+  problem.add_option("--length", token.lengths, "Lengths, slowest first")->expected(1, 3);
+  problem
+      .add_option("-t,--transformType", token.transform,
+                  "0 complex forward, 1 complex inverse, 2 real forward, 3 real inverse")
+      ->check(CLI::Range(0, 3));
+  problem
+      .add_option_function<std::string>(
+          "--precision",
+          [&](const std::string& name) {
+            token.precision = name == "half" ? Precision::f16 : name == "single" ? Precision::f32 : Precision::f64;
+          },
+          "Single if not given")
+      ->check(CLI::IsMember(std::vector<std::string>{"half", "single", "double"}));
+  problem.add_flag_callback("--double", [&] { token.precision = Precision::f64; }, "As --precision double");
+  problem.add_flag_callback("-o,--notInPlace", [&] { token.placement = Placement::out_of_place; }, "Out of place");
+  problem.add_option("-b,--batchSize", token.batch, "Transforms in the batch");
+  add_side(problem, "i", token.input);
+  add_side(problem, "o", token.output);
+  CLI::Option* token_option = app.add_option("--token", request.token_text, "The whole problem in one word");
+  for (CLI::Option* option : problem.get_options()) {
+    if (option != problem.get_help_ptr()) option->excludes(token_option);
+  }
+
+  app.add_option("--scalefactor", token.scale, "Multiplies the output");
+  app.add_option("-N,--ntrial", request.trials, "Timed runs, after one that is checked")
+      ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--device", request.device, "The index of the device");
+  app.add_option("--verbose", request.verbosity, "Above 0, prints the plan");
+  app.add_option("-g,--inputGen", "Accepted; the input is always random")->check(CLI::Range(0, 3));
+  for (const char* name : {"--isize", "--osize"}) {
+    app.add_option(name, "Accepted; buffers always have the size that the layout needs")->expected(1, 2);
+  }
+  if (!hipfft) {
+    app.add_flag("--ignore_runtime_failures,!--no-ignore_runtime_failures", request.ignore_runtime_failures,
+                 "Whether a problem that does not fit in memory exits with 0");
+    app.add_option("--auto_allocation", "Accepted; work memory is always taken before timing")
+        ->check(CLI::IsMember(std::vector<std::string>{"on", "off", "default"}));
+    app.add_option("--ngpus", "Only 1")->check(CLI::Range(1, 1));
+  }
+  return run_program(app, argc, argv, [&] { return run_front(request); });
+}
+
+}  // namespace skipper::tools

@@ -1,0 +1,177 @@
+#include "command/commands.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "base/sizes.hpp"
+#include "bench/plan_times.hpp"
+#include "bench/report.hpp"
+#include "input/random.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+/// From the command line and the lists.
+std::vector<Shape> named_shapes(const Selection& selection) {
+  std::vector<Shape> shapes;
+  std::string text;
+  for (const std::string& word : selection.words) text.append(text.empty() ? "" : " ").append(word);
+  if (!selection.words.empty()) {
+    for (const Case& test : parse_cases(text)) shapes.push_back({"-", test});
+  }
+  for (const std::string& path : selection.lists) {
+    for (const Shape& shape : read_shape_list(path, selection.fill_mebibytes)) shapes.push_back(shape);
+  }
+  for (const std::string& family : selection.families) {
+    if (std::ranges::count(shapes, family, &Shape::family) == 0) {
+      fail(Cause::invalid_argument, "no listed shape has the family \"{}\"", family);
+    }
+  }
+  std::erase_if(shapes, [&](const Shape& shape) {
+    return !selection.families.empty() && std::ranges::count(selection.families, shape.family) == 0;
+  });
+  return shapes;
+}
+
+void require_some(std::size_t count) {
+  if (count == 0) fail(Cause::invalid_argument, "give a problem, such as c2c f32 256x256 batch=8, or --list FILE");
+}
+
+void print_cases(const std::vector<Shape>& shapes) {
+  for (const Shape& shape : shapes) fmt::print("{}\n", to_string(shape.test));
+}
+
+}  // namespace
+
+int run_verify(const Selection& selection, const VerifyRequest& request) {
+  std::vector<Shape> shapes = named_shapes(selection);
+  for (const Case& test : random_cases(selection.seed, selection.random_count, request.most_elements)) {
+    shapes.push_back({"-", test});
+  }
+  require_some(shapes.size());
+  if (selection.dry_run) return print_cases(shapes), success;
+
+  internal::runtime().select_device(selection.device);
+  fmt::print("Device: {}\n", describe_device());
+  if (!request.quiet) fmt::print("\nresult  L2 error max error    bound  problem\n");
+  std::vector<Case> cases(shapes.size());
+  std::ranges::transform(shapes, cases.begin(), &Shape::test);
+  std::array<int, 3> counts{};
+  double closest = -1;
+  std::string closest_case;
+  Progress progress("Verifying", cases.size());
+  verify(cases, request.settings, [&](const Case& test, const Outcome& outcome) {
+    progress.advance();
+    const auto verdict = static_cast<int>(outcome.verdict);
+    ++counts[verdict];
+    const bool passed = outcome.verdict == Outcome::Verdict::passed;
+    if (passed && outcome.l2_error / outcome.bound > closest) {
+      closest = outcome.l2_error / outcome.bound;
+      closest_case = to_string(test);
+    }
+    if (passed && request.quiet) return;
+    const std::string errors =
+        outcome.bound == 0 ? fmt::format("{:>8} {:>9} {:>8}", "-", "-", "-")
+                           : fmt::format("{:8.2e} {:9.2e} {:8.2e}", outcome.l2_error, outcome.max_error, outcome.bound);
+    fmt::print("{:7} {}  {}\n", std::array{"ok", "FAILED", "skipped"}[verdict], errors, to_string(test));
+    if (!passed) fmt::print("        {}\n", outcome.reason);
+    if (outcome.verdict == Outcome::Verdict::failed) {
+      fmt::print("        To repeat: {}\n", repeating_command(test, request.settings.planning));
+    }
+    std::fflush(stdout);
+  });
+  const auto [passed, failed, skipped] = counts;
+  if (passed > 1) fmt::print("\nClosest to its bound, at {:.2f} of it: {}", closest, closest_case);
+  fmt::print("\n{} passed, {} failed, {} skipped\n", passed, failed, skipped);
+  return failed > 0 ? check_failed : passed > 0 ? success : could_not_run;
+}
+
+int run_bench(const Selection& selection, const BenchRequest& request) {
+  std::vector<Shape> shapes = named_shapes(selection);
+  require_some(shapes.size());
+  if (selection.random_count > 0) shapes = random_shapes(selection.seed, selection.random_count, shapes);
+  for (Shape& shape : shapes) {
+    Problem& problem = shape.test.problem;
+    if (shape.test != Case{problem}) {
+      fail(Cause::invalid_argument, "only verify takes callbacks and ways of calling, as in \"{}\"",
+           to_string(shape.test));
+    }
+    if (request.in_place) problem = reshaped(problem, lengths_of(problem), product(problem.loops), Placement::in_place);
+  }
+  if (selection.dry_run) return print_cases(shapes), success;
+  if (request.plan_times) return print_plan_times(shapes, selection.device, request.cold_jobs) ? success : check_failed;
+
+  internal::runtime().select_device(selection.device);
+  const Bench bench(request.settings);
+  const bool tsv_alone = request.tsv_path == "-";
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(nullptr, std::fclose);
+  if (!tsv_alone && !request.tsv_path.empty()) {
+    file.reset(std::fopen(request.tsv_path.c_str(), "w"));
+    if (!file) fail(Cause::invalid_argument, "{}: {}", request.tsv_path, std::strerror(errno));
+  }
+  Report report(bench, shapes, tsv_alone ? nullptr : stdout, tsv_alone ? stdout : file.get());
+  bool any_failed = false;
+  bool any_timed = false;
+  bench.run(shapes, [&](const Measurement& measurement) {
+    report.add(measurement);
+    any_failed |= measurement.failed;
+    any_timed |= !measurement.ours.seconds.empty();
+  });
+  report.finish();
+  return any_failed ? check_failed : any_timed ? success : could_not_run;
+}
+
+int run_explain(const Selection& selection) {
+  const std::vector<Shape> shapes = named_shapes(selection);
+  require_some(shapes.size());
+  internal::runtime().select_device(selection.device);
+  std::vector<std::string> texts(shapes.size());
+  in_parallel(shapes.size(), core_count(),
+              [&](std::size_t index) { texts[index] = Plan(shapes[index].test.problem).explain(); });
+  for (const std::string& text : texts) fmt::print("{}{}", &text == texts.data() ? "" : "\n", text);
+  return success;
+}
+
+int run_front(const FrontRequest& request) {
+  Token token = request.token;
+  if (!request.token_text.empty()) {
+    try {
+      token = parse_token(request.token_text);
+      token.scale = request.token.scale != 1 ? request.token.scale : token.scale;
+    } catch (const Error& error) {
+      fmt::print("Unable to parse token.\n");
+      fmt::print(stderr, "{}\n", error.what());
+      return check_failed;
+    }
+  }
+  const Shape shape{"-", {to_problem(token)}};
+  const Problem& problem = shape.test.problem;
+  internal::runtime().select_device(request.device);
+  fmt::print("Token: {}\n", to_string(token));
+  if (request.verbosity > 0) fmt::print("{}", Plan(problem).explain());
+
+  Measurement result;
+  const Bench bench({.comparison = token.callbacks ? Comparison::window : Comparison::none,
+                     .through_hipfft = request.through_hipfft,
+                     .groups = request.trials,
+                     .runs_per_group = 1});
+  bench.run({&shape, 1}, [&](const Measurement& measurement) { result = measurement; });
+  if (result.ours.seconds.empty()) {
+    fmt::print("{}: {}\n", result.failed ? "FAILED" : "SKIPPED", result.ours.note);
+    return result.failed || !request.ignore_runtime_failures ? check_failed : success;
+  }
+  const double length = product(problem.axes);
+  const double operations = product(problem.loops) * (problem.kind == Kind::c2c ? 5 : 2.5) * length * std::log2(length);
+  std::string times;
+  std::string rates;
+  for (const double seconds : result.ours.seconds) {
+    times += fmt::format(" {:g}", seconds * 1e3);
+    rates += fmt::format(" {:g}", operations / seconds / 1e9);
+  }
+  fmt::print("\nExecution gpu time:{} ms\nExecution gflops:  {}\n", times, rates);
+  return success;
+}
+
+}  // namespace skipper::tools

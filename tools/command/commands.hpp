@@ -1,0 +1,61 @@
+// The subcommands of `skipper`, after their arguments are parsed. Each returns the exit status.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/bench.hpp"
+#include "input/token.hpp"
+#include "verify/verify.hpp"
+
+namespace skipper::tools {
+
+enum ExitStatus { success = 0, check_failed = 1, could_not_run = 2 };
+
+/// Which problems to run, and where.
+struct Selection {
+  /// The words of one parse_cases() text.
+  std::vector<std::string> words{};
+  std::vector<std::string> lists{};
+  std::vector<std::string> families{};
+  std::int64_t fill_mebibytes = default_fill_mebibytes;
+  std::size_t random_count = 0;
+  std::uint64_t seed = 1;
+  /// Prints the problems in place of running them.
+  bool dry_run = false;
+  int device = 0;
+};
+
+struct VerifyRequest {
+  VerifySettings settings{};
+  std::int64_t most_elements = 1 << 18;
+  bool quiet = false;
+};
+
+struct BenchRequest {
+  BenchSettings settings{};
+  bool in_place = false;
+  bool plan_times = false;
+  unsigned cold_jobs = 1;
+  /// A file, or "-" for standard output in place of the table.
+  std::string tsv_path{};
+};
+
+/// What rocfft-bench and hipfft-bench are asked.
+struct FrontRequest {
+  Token token{};
+  std::string token_text{};
+  int trials = 1;
+  int device = 0;
+  int verbosity = 0;
+  bool through_hipfft = false;
+  bool ignore_runtime_failures = true;
+};
+
+int run_verify(const Selection& selection, const VerifyRequest& request);
+int run_bench(const Selection& selection, const BenchRequest& request);
+int run_explain(const Selection& selection);
+int run_front(const FrontRequest& request);
+
+}  // namespace skipper::tools

@@ -1,0 +1,107 @@
+#include "input/case.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "api/internal.hpp"
+#include "input/token.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+constexpr int64_t most_cases = 1'000'000;
+
+struct Flag {
+  std::string_view word;
+  bool Case::* member;
+};
+constexpr std::array flags{Flag{"load-callback", &Case::load_callback}, Flag{"store-callback", &Case::store_callback},
+                           Flag{"own-work", &Case::own_work}, Flag{"misaligned", &Case::misaligned},
+                           Flag{"reversed", &Case::reversed}};
+
+}  // namespace
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (auto begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
+    const auto end = text.find_first_of(separators, begin);
+    pieces.push_back(text.substr(begin, end - begin));
+    begin = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+int64_t parse_count(std::string_view word, std::string_view what) {
+  int64_t count = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), count);
+  if (error != std::errc{} || end != word.data() + word.size() || count < 0) {
+    fail(Cause::invalid_argument, "{} must be a whole number from 0 to 2^63 - 1 in plain digits, not \"{}\"", what,
+         word);
+  }
+  return count;
+}
+
+Case parse_case(std::string_view text) {
+  Case test;
+  std::string rest;
+  for (const std::string_view word : split(text)) {
+    if (const auto* flag = std::ranges::find(flags, word, &Flag::word); flag != flags.end()) {
+      test.*flag->member = true;
+    } else {
+      rest.append(rest.empty() ? "" : " ").append(word);
+    }
+  }
+  if (is_token(rest)) {
+    const Token token = parse_token(rest);
+    test.problem = to_problem(token);
+    test.load_callback |= token.callbacks;
+    test.store_callback |= token.callbacks;
+  } else {
+    test.problem = parse_problem(rest);
+  }
+  internal::validate(test.problem);
+  if (test.problem.axes.empty()) test.problem.axes.emplace_back();
+  return test;
+}
+
+std::string to_string(const Case& test) {
+  std::string text = skipper::to_string(test.problem);
+  for (const Flag& flag : flags) {
+    if (test.*flag.member) text.append(" ").append(flag.word);
+  }
+  return text;
+}
+
+std::vector<Case> parse_cases(std::string_view text) {
+  const std::vector<std::string_view> words = split(text);
+  if (words.size() < 3 || is_token(words[0])) return {parse_case(text)};
+  const auto kinds = split(words[0], ",");
+  const auto precisions = split(words[1], ",");
+  if (kinds.empty() || precisions.empty()) return {parse_case(text)};
+  const std::string_view rest = text.substr(words[2].data() + words[2].size() - text.data());
+
+  std::vector<Case> cases;
+  const auto append = [&](const auto& lengths) {
+    for (const std::string_view kind : kinds) {
+      for (const std::string_view precision : precisions) {
+        cases.push_back(parse_case(fmt::format("{} {} {}{}", kind, precision, lengths, rest)));
+      }
+    }
+  };
+  const auto dots = words[2].find("..");
+  if (dots == std::string_view::npos) {
+    append(words[2]);
+    return cases;
+  }
+  const int64_t first = parse_count(words[2].substr(0, dots), "the first length");
+  const int64_t last = parse_count(words[2].substr(dots + 2), "the last length");
+  if (last < first) fail(Cause::invalid_argument, "the range {} is empty", words[2]);
+  if (last - first >= most_cases / (std::ssize(kinds) * std::ssize(precisions))) {
+    fail(Cause::invalid_size, "the range {} gives more than {} problems", words[2], most_cases);
+  }
+  for (int64_t step = 0; step <= last - first; ++step) append(first + step);
+  return cases;
+}
+
+}  // namespace skipper::tools

@@ -1,0 +1,41 @@
+// A problem together with the way to call it, and its text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "skipper/problem.hpp"
+
+namespace skipper::tools {
+
+struct Case {
+  Problem problem{};
+  bool load_callback = false;
+  bool store_callback = false;
+  /// The caller supplies the work memory.
+  bool own_work = false;
+  /// Every pointer has scalar alignment and no more.
+  bool misaligned = false;
+  /// The plan is made for the opposite direction, and then reversed.
+  bool reversed = false;
+
+  bool operator==(const Case&) const = default;
+};
+
+/// Problem text or a rocFFT token, then any of: load-callback store-callback own-work misaligned reversed.
+/// The problem is valid, and has an axis.
+Case parse_case(std::string_view text);
+std::string to_string(const Case& test);
+
+/// Like parse_case, but kind and precision may be lists and the length a range: "c2c,r2c f64,f32 1..4096 batch=3".
+std::vector<Case> parse_cases(std::string_view text);
+
+/// The non-empty pieces between any of `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r\n");
+
+/// All of `word` as a number from 0 up; `what` names it in the error.
+std::int64_t parse_count(std::string_view word, std::string_view what);
+
+}  // namespace skipper::tools

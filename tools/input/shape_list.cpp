@@ -1,0 +1,85 @@
+#include "input/shape_list.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "base/sizes.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+constexpr std::size_t most_bytes = 16 << 20;
+
+bool is_kind(std::string_view word) { return word == "c2c" || word == "r2c" || word == "c2r"; }
+
+Shape parse_row(const std::vector<std::string_view>& words, int64_t fill_mebibytes) {
+  if (words.size() != 6) {
+    fail(Cause::invalid_argument,
+         "a row has 6 fields between tabs or spaces (family, kind, precision, lengths, batch, layout), not {}",
+         words.size());
+  }
+  if (words[5] != "rows" && words[5] != "columns") {
+    fail(Cause::invalid_argument, "the layout must be rows or columns, not \"{}\"", words[5]);
+  }
+  const std::string one = fmt::format("{} {} {}", words[1], words[2], words[3]);
+  int64_t batch = parse_count(words[4], "the batch");
+  if (batch == 0) {
+    const Problem problem = parse_case(one).problem;
+    const int element_bytes = scalar_bytes(problem.precision) * (problem.kind == Kind::c2c ? 2 : 1);
+    batch = std::max<int64_t>(1, (fill_mebibytes << 20) / element_bytes / product(problem.axes));
+  }
+  return {std::string(words[0]),
+          parse_case(fmt::format("{} batch={}{}", one, batch, words[5] == "columns" ? " columns" : ""))};
+}
+
+}  // namespace
+
+std::vector<Shape> parse_shape_list(std::string_view text, int64_t fill_mebibytes) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.find('\0') != std::string_view::npos) fail(Cause::invalid_argument, "this is not UTF-8 text");
+  std::vector<Shape> shapes;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(whole.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    const std::string_view line = whole.substr(0, whole.find('#'));
+    const std::vector<std::string_view> words = split(line);
+    if (words.empty() || (words.size() > 1 && words[1] == "kind")) continue;
+    try {
+      const bool is_case = (is_kind(words[0]) || words[0].find("_len_") != std::string_view::npos) &&
+                           (words.size() == 1 || !is_kind(words[1]));
+      shapes.push_back(is_case ? Shape{"-", parse_case(line)} : parse_row(words, fill_mebibytes));
+    } catch (const Error& error) {
+      fail(error.cause(), "line {}: {}", number, error.what());
+    }
+  }
+  if (shapes.empty()) fail(Cause::invalid_argument, "it lists no problem");
+  return shapes;
+}
+
+std::vector<Shape> read_shape_list(const std::string& path, int64_t fill_mebibytes) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string text(most_bytes + 1, '\0');
+  if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) fail(Cause::invalid_argument, "{}: {}", path, std::strerror(errno));
+  if (text.size() > most_bytes) fail(Cause::invalid_size, "{}: a list may have {} MiB at most", path, most_bytes >> 20);
+  try {
+    return parse_shape_list(text, fill_mebibytes);
+  } catch (const Error& error) {
+    fail(error.cause(), "{}: {}", path, error.what());
+  }
+}
+
+Problem reshaped(const Problem& problem, const std::vector<int64_t>& lengths, int64_t batch, Placement placement) {
+  Problem result = packed(problem.kind, problem.precision, lengths, batch, placement);
+  result.direction = problem.direction;
+  result.scale = problem.scale;
+  const bool columns = problem.axes.back().input_stride > 1 && problem.loops.size() == 1 &&
+                       problem.loops[0].input_stride == 1 && (problem.kind == Kind::c2c || !is_in_place(result));
+  return columns ? parse_problem(skipper::to_string(result) + " columns") : result;
+}
+
+}  // namespace skipper::tools

@@ -1,0 +1,219 @@
+#include "verify/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <optional>
+
+#include "base/sizes.hpp"
+#include "verify/rig.hpp"
+
+namespace skipper::tools {
+namespace {
+
+using Verdict = Outcome::Verdict;
+using Reference = std::shared_future<Values>;
+
+bool can_share_reference(const Case& earlier, const Case& later) {
+  const auto plain = [](const Case& test) {
+    return !test.load_callback && is_nested(array_of(test.problem, Side::input));
+  };
+  const Problem& a = earlier.problem;
+  const Problem& b = later.problem;
+  return plain(earlier) && plain(later) && a.kind == b.kind && is_inverse(a) == is_inverse(b) &&
+         lengths_of(a) == lengths_of(b) && product(a.loops) >= product(b.loops);
+}
+
+struct Footprint {
+  double device_bytes;
+  double host_bytes;
+};
+
+Footprint footprint_of(const Case& test, Planning planning) {
+  double block = work_bytes(test.problem, {.planning = planning});
+  double values = 0;
+  for (const Side side : {Side::input, Side::output}) {
+    const Array array = array_of(test.problem, side);
+    const double span = static_cast<double>(std::max<int64_t>(array.end(), 0)) - std::min<int64_t>(array.begin(), 0);
+    // Callbacks need counters, and may be staged.
+    block += span * scalar_bytes(test.problem.precision) * (array.real ? 1 : 2) *
+             (test.load_callback || test.store_callback ? 3 : 1);
+    values += static_cast<double>(array.count()) * sizeof(Values::value_type);
+  }
+  // FFTW's tables, and its padded arrays for a large prime.
+  double tables = 0;
+  for (const Axis& axis : test.problem.axes) tables += 6.0 * axis.length * sizeof(Values::value_type);
+  return {block, 3 * block + values + tables};
+}
+
+void judge(const Problem& problem, const Values& result, const Values& reference, Outcome& outcome) {
+  double error_sum = 0;
+  double reference_sum = 0;
+  double largest_error = 0;
+  double largest_reference = 0;
+  std::size_t worst = 0;
+  for (std::size_t index = 0; index < result.size(); ++index) {
+    const std::complex<long double> expected = reference[index] * static_cast<long double>(problem.scale);
+    // Measured before the scale, so that the squares stay in range.
+    const long double unit = problem.scale == 0 ? 1 : problem.scale;
+    const double error = std::norm(std::complex<double>((result[index] - expected) / unit));
+    const double size = std::norm(std::complex<double>(reference[index]));
+    if (!(error <= largest_error) && !std::isnan(largest_error)) largest_error = error, worst = index;
+    largest_reference = std::max(largest_reference, size);
+    error_sum += error;
+    reference_sum += size;
+  }
+  outcome.l2_error = error_sum == 0 ? 0 : std::sqrt(error_sum / reference_sum);
+  outcome.max_error = error_sum == 0 ? 0 : std::sqrt(largest_error / largest_reference);
+  outcome.bound = error_bound(problem);
+  if (outcome.l2_error <= outcome.bound && outcome.max_error <= max_error_allowance * outcome.bound) return;
+
+  const std::size_t per_transform = result.size() / product(problem.loops);
+  const std::complex<double> got(result[worst]);
+  const std::complex<double> expected = std::complex<double>(reference[worst]) * problem.scale;
+  outcome.verdict = Verdict::failed;
+  outcome.reason = fmt::format("element {} of transform {} is ({:.9g}, {:.9g}) and should be ({:.9g}, {:.9g})",
+                               worst % per_transform, worst / per_transform, got.real(), got.imag(), expected.real(),
+                               expected.imag());
+}
+
+class Verifier {
+ public:
+  Verifier(std::span<const Case> cases, const VerifySettings& settings) : cases_(cases), settings_(settings) {}
+
+  /// Takes the next case, and returns its index and outcome.
+  std::pair<std::size_t, Outcome> run_next() {
+    std::unique_lock turn(turn_mutex_);
+    const std::size_t index = next_++;
+    const Case& test = cases_[index];
+    Outcome outcome;
+    try {
+      const Footprint footprint = footprint_of(test, settings_.planning);
+      outcome.reason = reason_to_skip(footprint);
+      if (!outcome.reason.empty()) return {index, {Verdict::skipped, outcome.reason}};
+      const std::shared_ptr<void> reservation = reserve(footprint.host_bytes);
+      outcome.reused_reference = referenced_ != nullptr && can_share_reference(*referenced_, test);
+      if (!outcome.reused_reference) {
+        referenced_ = &test;
+        reference_ =
+            std::async(std::launch::async, [&test] { return reference_transform(test.problem, input_values(test)); });
+      }
+      const Reference reference = reference_;
+      turn.unlock();
+      run(test, reference, outcome);
+    } catch (const Error& error) {
+      outcome.verdict = error.cause() == Cause::out_of_memory ? Verdict::skipped : Verdict::failed;
+      outcome.reason = error.what();
+      if (error.cause() == Cause::device && device_failed_.exchange(true)) outcome = {Verdict::skipped, after_fault};
+    }
+    return {index, outcome};
+  }
+
+ private:
+  static constexpr const char* after_fault = "the device has failed on another problem";
+
+  [[nodiscard]] std::string reason_to_skip(const Footprint& footprint) const {
+    const auto lack = [](const char* where, double needed, double free) {
+      return fmt::format("it needs {} of {} memory, and {} is free", describe_bytes(needed), where,
+                         describe_bytes(free));
+    };
+    if (device_failed_) return after_fault;
+    if (footprint.host_bytes > free_host_bytes_) return lack("host", footprint.host_bytes, free_host_bytes_);
+    if (footprint.device_bytes > free_device_bytes_) return lack("device", footprint.device_bytes, free_device_bytes_);
+    return {};
+  }
+
+  /// Waits until the cases in flight leave room. The room is held while the result is.
+  std::shared_ptr<void> reserve(double bytes) {
+    std::unique_lock lock(memory_mutex_);
+    memory_freed_.wait(lock, [&] { return reserved_bytes_ == 0 || reserved_bytes_ + bytes <= free_host_bytes_ / 2; });
+    reserved_bytes_ += bytes;
+    return {nullptr, [this, bytes](void*) {
+              const std::scoped_lock releasing(memory_mutex_);
+              reserved_bytes_ -= bytes;
+              memory_freed_.notify_all();
+            }};
+  }
+
+  void run(const Case& test, const Reference& reference, Outcome& outcome) {
+    Rig rig(test);
+    Options options = rig.options();
+    options.planning = settings_.planning;
+    Problem planned = test.problem;
+    if (test.reversed) planned.direction = opposite(planned.direction);
+    const Plan plan = test.reversed ? Plan(planned, options).reversed() : Plan(planned, options);
+
+    std::vector<std::byte> block = rig.prepare(plan.work_bytes());
+    execute(plan, rig, block);
+    const Values& expected = reference.get();
+    judge(test.problem, rig.output_values(block), expected, outcome);
+    if (const std::string damage = rig.find_damage(std::move(block)); !damage.empty()) {
+      outcome.reason += (outcome.reason.empty() ? "" : "; ") + damage;
+      outcome.verdict = Verdict::failed;
+    }
+  }
+
+  /// One case at a time, so that a fault of the device is laid at the right door.
+  void execute(const Plan& plan, Rig& rig, std::vector<std::byte>& block) {
+    const std::scoped_lock lock(device_mutex_);
+    const Allocation memory = allocate(block.size());
+    copy_now(memory.get(), block.data(), block.size());
+    const auto [input, output, execution] = rig.arguments(memory.get());
+    plan.execute(input, output, execution);
+    if (settings_.after_execution) settings_.after_execution(input, output, execution);
+    copy_now(block.data(), memory.get(), block.size());
+  }
+
+  std::span<const Case> cases_;
+  const VerifySettings& settings_;
+  const double free_host_bytes_ = internal::runtime(Backend::cpu).free_bytes();
+  const double free_device_bytes_ = internal::runtime().free_bytes();
+
+  std::mutex turn_mutex_;
+  std::size_t next_ = 0;
+  const Case* referenced_ = nullptr;
+  Reference reference_;
+
+  std::mutex memory_mutex_;
+  std::condition_variable memory_freed_;
+  double reserved_bytes_ = 0;
+
+  std::mutex device_mutex_;
+  std::atomic<bool> device_failed_ = false;
+};
+
+}  // namespace
+
+void verify(std::span<const Case> cases, const VerifySettings& settings,
+            const std::function<void(const Case&, const Outcome&)>& report) {
+  require_reference();
+  Verifier verifier(cases, settings);
+  std::mutex report_mutex;
+  std::vector<std::optional<Outcome>> outcomes(cases.size());
+  std::size_t reported = 0;
+  in_parallel(cases.size(), settings.jobs, [&](std::size_t) {
+    const auto [index, outcome] = verifier.run_next();
+    const std::scoped_lock lock(report_mutex);
+    outcomes[index] = outcome;
+    for (; reported < cases.size() && outcomes[reported]; ++reported) report(cases[reported], *outcomes[reported]);
+  });
+}
+
+std::string repeating_command(const Case& test, Planning planning) {
+  constexpr std::array backends{"auto", "cpu", "cuda", "hip"};
+  constexpr std::array plannings{"", " --planning specialised", " --planning quick"};
+  Runtime& runtime = internal::runtime();
+  const int device = runtime.current_device();
+  const char* setting = std::getenv("SKIPPER_PLANNING");
+  if (planning == Planning::automatic && setting != nullptr && setting == std::string("quick"))
+    planning = Planning::quick;
+  return fmt::format("skipper verify --backend {}{}{} {}", backends[static_cast<int>(runtime.backend())],
+                     device == 0 ? "" : fmt::format(" --device {}", device), plannings[static_cast<int>(planning)],
+                     to_string(test));
+}
+
+}  // namespace skipper::tools
