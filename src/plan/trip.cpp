@@ -57,7 +57,7 @@ bool Trip::keeps_place() const {
 }
 
 Trips adjoint(Trips trips) {
-  std::ranges::reverse(trips);
+  trips = Trips(trips.rbegin(), trips.rend());
   for (Trip& trip : trips) {
     Pass& pass = trip.pass;
     if (pass.operation == Operation::untangle) pass.operation = Operation::tangle;
