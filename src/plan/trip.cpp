@@ -58,11 +58,20 @@ bool Trip::keeps_place() const {
 
 Trips adjoint(Trips trips) {
   trips = Trips(trips.rbegin(), trips.rend());
+  bool between_chirps = false;
   for (Trip& trip : trips) {
     Pass& pass = trip.pass;
     if (pass.operation == Operation::untangle) pass.operation = Operation::tangle;
-    pass.direction = opposite(pass.direction);
     std::swap(pass.load, pass.store);
+    // An inverse convolution is the conjugate of the forward one, not its adjoint, so it pairs with conjugated
+    // neighbours. Between its chirps a DFT is symmetric, and there the conjugate and the adjoint agree.
+    between_chirps |= pass.load.factors.has_value();
+    if (between_chirps && pass.operation != Operation::convolve) {
+      for (Access* access : {&pass.load, &pass.store}) access->conjugate_factors ^= access->factors.has_value();
+    } else {
+      pass.direction = opposite(pass.direction);
+    }
+    between_chirps &= !pass.store.factors.has_value();
     std::swap(trip.load_length, trip.store_length);
     for (auto* list : {&pass.axes, &pass.loops}) {
       for (Dimension& dimension : *list) {
