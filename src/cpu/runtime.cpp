@@ -16,14 +16,16 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Event = std::optional<Clock::time_point>;
 
-std::string processor_name() {
-  std::ifstream facts("/proc/cpuinfo");
+std::optional<std::string> look_up(const char* file, std::string_view name) {
+  std::ifstream facts(file);
   for (std::string line; std::getline(facts, line);) {
     const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    if (line.starts_with(name) && colon != std::string::npos) return line.substr(colon + 2);
   }
-  return "CPU";
+  return {};
 }
+
+std::string processor_name() { return look_up("/proc/cpuinfo", "model name").value_or("CPU"); }
 
 std::size_t bytes_of_pages(int kind) { return static_cast<std::size_t>(sysconf(kind)) * sysconf(_SC_PAGESIZE); }
 
@@ -61,7 +63,11 @@ class HostRuntime final : public Runtime {
   std::shared_ptr<Device> device() override { return host_; }
   void synchronize_device() override {}
 
-  std::size_t free_bytes() override { return bytes_of_pages(_SC_AVPHYS_PAGES); }
+  std::size_t free_bytes() override {
+    // The count of free pages leaves out the file cache, which soon fills all memory that nothing else wants.
+    const auto kibibytes = look_up("/proc/meminfo", "MemAvailable");
+    return kibibytes ? std::stoull(*kibibytes) << 10 : bytes_of_pages(_SC_AVPHYS_PAGES);
+  }
   void* allocate(std::size_t bytes, Memory /*memory*/) override { return allocate_aligned(bytes).release(); }
   void release(void* pointer, Memory /*memory*/) override { Free{}(pointer); }
   void* allocate_on(void* /*stream*/, std::size_t bytes) override { return allocate(bytes, Memory::device); }
