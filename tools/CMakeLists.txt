@@ -26,6 +26,9 @@ function(skipper_program target name)
   endif()
 endfunction()
 
+# Opened at run time.
+add_dependencies(skipper_tools hipfft)
+
 skipper_program(skipper_command skipper)
 skipper_program(rocfft-bench rocfft-bench)
 skipper_program(hipfft-bench hipfft-bench)
