@@ -1,3 +1,24 @@
-add_executable(driver_tests device_test.cpp emulator_test.cpp)
+add_executable(driver_tests compiler_test.cpp device_test.cpp emulator_test.cpp)
 target_link_libraries(driver_tests PRIVATE skipper_driver skipper_emulator GTest::gtest_main)
 add_test(NAME driver COMMAND driver_tests)
+
+add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp memory_test.cpp)
+target_link_libraries(driver_fault_tests PRIVATE skipper skipper_settings GTest::gtest ${CMAKE_DL_LIBS})
+add_test(NAME driver_faults COMMAND driver_fault_tests)
+
+# They wait on compilers and drivers, not on their own code, which builds faster like this.
+target_compile_options(driver_tests PRIVATE -O0)
+target_compile_options(driver_fault_tests PRIVATE -O0)
+
+if(SKIPPER_CUDA_COMPILER)
+  cmake_path(GET SKIPPER_CUDA_COMPILER PARENT_PATH cuda_libraries)
+  find_path(CUDA_HEADERS nvrtc.h HINTS ${cuda_libraries}/../include)
+endif()
+if(CUDA_HEADERS)
+  add_library(skipper_fake_cuda MODULE fake_cuda.cpp)
+  target_include_directories(skipper_fake_cuda SYSTEM PRIVATE ${CUDA_HEADERS})
+  target_link_libraries(skipper_fake_cuda PRIVATE skipper_settings)
+  # Its functions call each other, never those of a real driver.
+  target_link_options(skipper_fake_cuda PRIVATE LINKER:-Bsymbolic)
+  add_dependencies(driver_fault_tests skipper_fake_cuda)
+endif()

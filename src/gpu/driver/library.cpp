@@ -1,6 +1,8 @@
 #include "gpu/driver/library.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <link.h>
 
 #include "gpu/driver/environment.hpp"
@@ -34,10 +36,13 @@ void* find(const Library::Search& search) {
   }
   for (const std::filesystem::path& folder : search.folders) {
     for (const std::string& name : search.names) {
+      std::error_code error;
+      if (!std::filesystem::exists(folder / name, error)) continue;
       if (void* handle = dlopen((folder / name).c_str(), private_symbols)) return handle;
+      fail(Cause::unsupported, "{} cannot be loaded: {}", search.title, dlerror());
     }
   }
-  fail(Cause::unsupported, "{} ({}) was not found: {}", search.title, search.names.front(), search.remedy);
+  fail(Cause::unsupported, "{} ({}) was not found: {}", search.title, fmt::join(search.names, " or "), search.remedy);
 }
 
 }  // namespace
