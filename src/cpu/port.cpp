@@ -52,7 +52,7 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       const int64_t first = slot / points_ * tiling.lanes;
       const int64_t step = slot % points_ * lane_.twiddle;
       narrow(&lane_twiddles_[slot * slot_bytes], precision, tiling.lanes,
-             [&](int64_t lane) { return first + lane < loop_length ? (*roots_)((first + lane) * step) : 0; });
+             [&](int64_t lane) { return first + lane < loop_length ? (*roots_)((first + lane) * step % period) : 0; });
     }
     if (whole) roots_.reset();
   }
@@ -208,7 +208,11 @@ void Port::twiddle(const Visit& visit, Tile tile) const {
                   .lane_factor_stride = tiling_.lanes * complex_bytes_,
                   .conjugate_factors = visit.inverse};
   if (roots_) {
-    narrow(visit.spare, precision_, points_, [&](int64_t point) { return (*roots_)(point * visit.place.twiddle); });
+    // Only the points of padding reach past the period.
+    narrow(visit.spare, precision_, points_, [&](int64_t point) {
+      const int64_t index = point * visit.place.twiddle;
+      return index < access_.twiddle_period ? (*roots_)(index) : 0;
+    });
     product.point_factors = visit.spare;
     product.point_factor_stride = complex_bytes_;
   } else {
