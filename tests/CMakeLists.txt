@@ -1,4 +1,10 @@
 find_package(GTest REQUIRED)
+include(GoogleTest)
+
 add_subdirectory(cpu)
 add_subdirectory(emulator)
 add_subdirectory(driver)
+add_subdirectory(support)
+add_subdirectory(accuracy)
+add_subdirectory(tools)
+add_subdirectory(fuzz)

@@ -1,0 +1,180 @@
+// The checks themselves: each kind of damage must be found.
+#include <array>
+
+#include "base/fftw.hpp"
+#include "base/sizes.hpp"
+#include "base/values.hpp"
+#include "bench/contender.hpp"
+#include "bench/projection.hpp"
+#include "input/random.hpp"
+#include "support/support.hpp"
+
+namespace skipper::test {
+namespace {
+
+using tools::Outcome;
+using Verdict = Outcome::Verdict;
+
+/// Changes a value in the automatic back end's memory.
+template <class Value, class Change>
+void alter(const void* array, int64_t index, const Change& change) {
+  Value* place = static_cast<Value*>(const_cast<void*>(array)) + index;
+  Value value{};
+  tools::copy_now(&value, place, sizeof value);
+  value = change(value);
+  tools::copy_now(place, &value, sizeof value);
+}
+
+template <class Value>
+void add_one(const void* array, int64_t index) {
+  alter<Value>(array, index, [](Value value) { return static_cast<Value>(value + 1); });
+}
+
+template <class Damage>
+Outcome after_damage(const char* text, const Damage& damage) {
+  return outcomes_of({tools::parse_case(text)}, {.after_execution = damage}).at(0);
+}
+
+void expect_failure(const Outcome& outcome, const char* words) {
+  EXPECT_EQ(outcome.verdict, Verdict::failed);
+  EXPECT_NE(outcome.reason.find(words), std::string::npos) << outcome.reason;
+}
+
+TEST(Checker, FindsOneSpoiledValue) {
+  const char* text = "c2c f32 4096 batch=8";
+  EXPECT_EQ(after_damage(text, [](auto...) {}).verdict, Verdict::passed);
+  const auto spoil = [](auto, auto output, auto) {
+    alter<float>(output.data, 2 * (5 * 4096 + 77), [](float value) { return value + 2e-4F; });
+  };
+  expect_failure(after_damage(text, spoil), "element 77 of transform 5");
+}
+
+TEST(Checker, FindsOneSpoiledValueThatTheL2NormHides) {
+  const Outcome outcome = after_damage("c2c f16 64 batch=8192",
+                                       [](auto, auto output, auto) { add_one<_Float16>(output.data, 2 * 64 * 4000); });
+  EXPECT_LT(outcome.l2_error, outcome.bound);
+  expect_failure(outcome, "element 0 of transform 4000");
+}
+
+TEST(Checker, FindsNaN) {
+  const auto spoil = [](auto, auto output, auto) {
+    alter<double>(output.imaginary, 9, [](double) { return std::nan(""); });
+  };
+  expect_failure(after_damage("r2c f64 32 planar-out", spoil), "element 9 of transform 0");
+}
+
+TEST(Checker, FindsChangedInputUnlessAllowed) {
+  const auto spoil = [](auto input, auto, auto) { add_one<char>(input.data, 21); };
+  expect_failure(after_damage("c2r f32 16", spoil), "byte 21 of the input");
+  EXPECT_EQ(after_damage("c2r f32 16 overwrite", spoil).verdict, Verdict::passed);
+}
+
+TEST(Checker, FindsWritesInGapsAndGuardZones) {
+  for (const int byte : {-1, 8, 31 * 8}) {
+    const auto spoil = [byte](auto, auto output, auto) { add_one<char>(output.data, byte); };
+    expect_failure(after_damage("c2c f32 axes=16:1:2", spoil),
+                   ("byte " + std::to_string(byte) + " of the output").c_str());
+  }
+  const auto overrun = [](auto, auto, const Execution& call) { add_one<char>(call.work, call.work_bytes); };
+  expect_failure(after_damage("c2c f32 65537 own-work", overrun), "of the work memory");
+}
+
+TEST(Checker, CountsTheCallsOfCallbacks) {
+  const char* text = "c2c f32 16 load-callback store-callback";
+  expect_failure(after_damage(text, [](auto, auto, const Execution& call) { add_one<char>(call.load_data, 3); }),
+                 "the load callback was called once too often");
+  const auto forget = [](auto, auto, const Execution& call) {
+    alter<char>(call.store_data, 5, [](char) { return 0; });
+  };
+  expect_failure(after_damage(text, forget), "the store callback was not called at offset 5");
+}
+
+TEST(Checker, ReusesAReferenceForASmallerBatchOrANarrowerPrecision) {
+  std::vector<tools::Case> cases;
+  for (const char* text : {"c2c f64 60 batch=4", "c2c f32 60 batch=4 columns", "c2c f16 60 batch=2 scale=2",
+                           "c2c f16 60 batch=5", "c2c f16 60 inverse"}) {
+    cases.push_back(tools::parse_case(text));
+  }
+  std::vector<bool> reused;
+  for (const Outcome& outcome : outcomes_of(cases)) {
+    EXPECT_EQ(outcome.verdict, Verdict::passed) << outcome.reason;
+    reused.push_back(outcome.reused_reference);
+  }
+  EXPECT_EQ(reused, (std::vector{false, true, true, false, false}));
+}
+
+TEST(Checker, SkipsWhatWouldNotFitInMemory) {
+  const Outcome outcome = outcomes_of({tools::parse_case("c2c f64 8192x8192x8192")}).at(0);
+  EXPECT_EQ(outcome.verdict, Verdict::skipped);
+  EXPECT_NE(outcome.reason.find("GiB of host memory"), std::string::npos) << outcome.reason;
+}
+
+TEST(Checker, HasThePromisedBounds) {
+  const auto bound = [](const char* text) { return tools::error_bound(parse_problem(text)); };
+  EXPECT_DOUBLE_EQ(bound("c2c f32 65536"), 6 * 0x1p-24);
+  EXPECT_DOUBLE_EQ(bound("c2c f64 16 batch=16"), 3 * 0x1p-53);
+  EXPECT_DOUBLE_EQ(bound("c2c f64 16 batch=15"), 6 * 0x1p-53);
+  EXPECT_DOUBLE_EQ(bound("c2c f32 1 batch=256"), 1.5 * 0x1p-24);
+  EXPECT_DOUBLE_EQ(bound("c2c f32 17x16"), 3 * 0x1p-24 * std::sqrt(std::log2(272)));
+  EXPECT_DOUBLE_EQ(bound("c2c f16 17x16"), 1.5 * 0x1p-11 * std::sqrt(std::log2(272)));
+}
+
+TEST(Checker, HasInputThatHalfPrecisionHoldsExactly) {
+  for (int level = 0; level < tools::sample_levels; ++level) {
+    const double value = tools::sample_of_level(level);
+    ASSERT_EQ(static_cast<double>(static_cast<_Float16>(value)), value);
+    ASSERT_NE(value, 0);
+  }
+}
+
+TEST(Checker, HasAReferenceThatFollowsNumPyOnInputThatIsNotHermitian) {
+  // numpy.fft.irfft2([[1+2j, 3+4j, 5+6j], [7+8j, 9+10j, 11+12j]], norm="forward")
+  const tools::Values result =
+      tools::reference_transform(parse_problem("c2r f64 2x4"), {{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 10}, {11, 12}});
+  EXPECT_EQ(result, (tools::Values{48, -36, 0, 20, -24, 12, 0, -12}));
+}
+
+/// Runs `problem` as the benchmark does, and returns the estimate of the error in units of its limit.
+template <class Damage>
+double projected_error(const Problem& problem, const tools::Transfer& transfer, const Damage& damage) {
+  const std::size_t bytes =
+      std::max(tools::buffer_bytes(problem, Side::input), tools::buffer_bytes(problem, Side::output));
+  const tools::Allocation input = tools::allocate(bytes);
+  const tools::Allocation output = tools::is_in_place(problem) ? input : tools::allocate(bytes);
+  transfer.fill(input.get(), problem.precision, bytes);
+  tools::native_contender(problem, {input.get(), output.get(), nullptr}).run(nullptr);
+  damage(output.get());
+  return tools::Projection(problem).error(output.get(), transfer) /
+         (tools::Projection::allowance * tools::error_bound(problem));
+}
+
+TEST(Projection, AcceptsRightResultsInEveryLayout) {
+  const UsingRuntime cpu(internal::runtime(Backend::cpu));
+  const tools::Transfer transfer;
+  for (const tools::Case& test : tools::random_cases(5, 200, 1 << 13)) {
+    EXPECT_LE(projected_error(test.problem, transfer, [](std::byte*) {}), 1) << to_string(test.problem);
+  }
+}
+
+TEST(Projection, FindsOneSpoiledValueWhereverItIs) {
+  const tools::Transfer transfer;
+  for (const char* text : {"c2c f32 1024 batch=512", "c2r f32 128x64x128", "c2c f32 512 batch=1024 columns"}) {
+    const Problem problem = parse_problem(text);
+    EXPECT_LE(projected_error(problem, transfer, [](std::byte*) {}), 1) << text;
+    for (const int scalar : {0, 777'777, (1 << 20) - 1}) {
+      const auto spoil = [&](std::byte* output) { alter<float>(output, scalar, [](float x) { return x + 20; }); };
+      EXPECT_GT(projected_error(problem, transfer, spoil), 1) << text << " at " << scalar;
+    }
+  }
+}
+
+TEST(Projection, ReadsOutputThatIsLargerThanItsTransferBuffer) {
+  const Problem problem = parse_problem("c2c f32 axes=64:1:1 loops=5:64:10000000");
+  ASSERT_GT(tools::buffer_bytes(problem, Side::output), tools::Transfer::bytes);
+  const tools::Transfer transfer;
+  EXPECT_LE(projected_error(problem, transfer, [](std::byte*) {}), 1);
+  EXPECT_GT(projected_error(problem, transfer, [](std::byte* output) { add_one<float>(output, 80'000'127); }), 1);
+}
+
+}  // namespace
+}  // namespace skipper::test

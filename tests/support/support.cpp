@@ -1,0 +1,29 @@
+#include "support/support.hpp"
+
+namespace skipper::test {
+
+std::vector<tools::Outcome> outcomes_of(const std::vector<tools::Case>& cases, const tools::VerifySettings& settings) {
+  std::vector<tools::Outcome> outcomes;
+  tools::verify(cases, settings,
+                [&](const tools::Case&, const tools::Outcome& outcome) { outcomes.push_back(outcome); });
+  return outcomes;
+}
+
+testing::AssertionResult all_pass(const std::vector<tools::Case>& cases, Planning planning,
+                                  const std::string& program) {
+  const std::vector<tools::Outcome> outcomes = outcomes_of(cases, {.planning = planning});
+  testing::AssertionResult failure = testing::AssertionFailure();
+  int failures = 0;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const tools::Outcome& outcome = outcomes.at(index);
+    if (outcome.verdict == tools::Outcome::Verdict::passed || ++failures > 10) continue;
+    const std::string command = tools::repeating_command(cases[index], planning);
+    failure << "\n"
+            << program << command.substr(command.find(' ')) << "\n  error " << outcome.l2_error << ", bound "
+            << outcome.bound << ": " << outcome.reason;
+  }
+  if (failures == 0 && !cases.empty()) return testing::AssertionSuccess();
+  return failure << "\n" << failures << " of " << cases.size() << " did not pass";
+}
+
+}  // namespace skipper::test
