@@ -1,61 +1,13 @@
 #include "skipper/plan.hpp"
 
-#include <cstdlib>
-
 #include "api/internal.hpp"
+#include "api/prepare.hpp"
 #include "api/staging.hpp"
-#include "api/tables.hpp"
-#include "cpu/cpu.hpp"
 #include "model/fail.hpp"
 #include "model/validate.hpp"
-#include "plan/planner.hpp"
 
 namespace skipper {
 namespace {
-
-template <class Callback>
-bool is_fused(const Callback& callback) {
-  return std::holds_alternative<SourceCallback>(callback) || std::holds_alternative<LinkedCallback>(callback);
-}
-
-template <class Callback>
-bool is_set(const Callback& callback) {
-  return !std::holds_alternative<std::monostate>(callback);
-}
-
-void check_not_planar(const Problem& problem) {
-  if (problem.input_layout == Layout::planar || problem.output_layout == Layout::planar) {
-    fail(Cause::unsupported, "a plan with a planar side cannot have callbacks");
-  }
-}
-
-template <class Callback>
-void check_callback(const Callback& callback, const Problem& problem, const Machine& machine) {
-  if (!is_set(callback)) return;
-  check_not_planar(problem);
-  if (is_fused(callback) && !machine.is_gpu()) {
-    fail(Cause::unsupported, "callbacks given as device source or code need a GPU; the CPU takes callables");
-  }
-  if (!is_fused(callback) && machine.is_gpu()) {
-    fail(Cause::unsupported, "a callable runs only on the CPU; a GPU takes callbacks as source or code");
-  }
-}
-
-Schedule schedule_for(const Problem& problem, const Options& options, const Machine& machine) {
-  check_callback(options.load, problem, machine);
-  check_callback(options.store, problem, machine);
-  return plan(problem, machine, {.load = is_fused(options.load), .store = is_fused(options.store)});
-}
-
-/// The planning that was asked for, by the options or else by the environment.
-Planning resolved(Planning planning) {
-  if (planning != Planning::automatic) return planning;
-  const char* setting = std::getenv("SKIPPER_PLANNING");
-  const std::string_view name = setting != nullptr ? setting : "";
-  if (name == "quick") return Planning::quick;
-  if (name.empty() || name == "auto" || name == "specialised") return Planning::specialised;
-  fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
-}
 
 void check_arrays(Arrays<const void> arrays, Layout layout, Precision precision, const char* side) {
   if (arrays.data == nullptr) fail(Cause::invalid_argument, "the {} pointer is null", side);
@@ -91,6 +43,7 @@ void check_call(const Problem& problem, const Schedule& schedule, Arrays<const v
 struct Plan::State {
   Problem problem;
   Options options;
+  Backend backend;
   std::shared_ptr<const Device> device;
   Schedule schedule;
   std::unique_ptr<const Executor> executor;
@@ -99,18 +52,16 @@ struct Plan::State {
 Plan::Plan(const Problem& problem, const Options& options) {
   validate(problem);
   Runtime& runtime = internal::runtime(options.backend);
-  auto state = std::make_shared<State>(State{problem, options, runtime.device(), {}, {}});
-  state->options.backend = runtime.backend();
-  state->options.planning = resolved(options.planning);
-  state->schedule = schedule_for(problem, options, state->device->machine());
-  state->executor = cpu::make_executor(state->schedule, compute_table);
-  state_ = std::move(state);
+  const std::shared_ptr<const Device> device = runtime.device();
+  auto [schedule, executor] = prepare(problem, options, *device);
+  state_ = std::make_shared<State>(
+      State{problem, options, runtime.backend(), device, std::move(schedule), std::move(executor)});
 }
 
 void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
-  const auto& [problem, options, device, schedule, executor] = *state_;
+  const auto& [problem, options, backend, device, schedule, executor] = *state_;
   check_call(problem, schedule, input, output, execution);
-  if (execution.load_function != nullptr || execution.store_function != nullptr) check_not_planar(problem);
+  if (execution.load_function != nullptr || execution.store_function != nullptr) check_takes_callbacks(problem);
   if ((execution.load_function != nullptr && is_set(options.load)) ||
       (execution.store_function != nullptr && is_set(options.store))) {
     fail(Cause::invalid_argument, "a function pointer was given for a side that already has the plan's own callback");
@@ -126,7 +77,7 @@ void Plan::execute(Arrays<const void> input, Arrays<void> output, const Executio
                   .load_data = execution.load_data,
                   .store_data = execution.store_data};
   if (needs_staging(options, execution)) {
-    run_staged({problem, options, options.backend, *device, *executor}, execution, call);
+    run_staged({problem, options, backend, *device, *executor}, execution, call);
   } else {
     executor->run(call);
   }
@@ -145,7 +96,7 @@ Problem Plan::problem() const {
   return problem;
 }
 
-Backend Plan::backend() const { return state_->options.backend; }
+Backend Plan::backend() const { return state_->backend; }
 
 Planning Plan::planning() const {
   return state_->executor->reason_for_general_kernels().empty() ? Planning::specialised : Planning::quick;

@@ -1,0 +1,93 @@
+#include "api/prepare.hpp"
+
+#include <cstdlib>
+
+#include "api/tables.hpp"
+#include "cpu/cpu.hpp"
+#include "gpu/executor.hpp"
+#include "model/fail.hpp"
+#include "plan/planner.hpp"
+
+namespace skipper {
+namespace {
+
+template <class Callback>
+bool is_fused(const Callback& callback, const Problem& problem, const Machine& machine) {
+  if (!is_set(callback)) return false;
+  check_takes_callbacks(problem);
+  const bool fused =
+      std::holds_alternative<SourceCallback>(callback) || std::holds_alternative<LinkedCallback>(callback);
+  if (fused && !machine.is_gpu()) {
+    fail(Cause::unsupported, "callbacks given as device source or code need a GPU; the CPU takes callables");
+  }
+  if (!fused && machine.is_gpu()) {
+    fail(Cause::unsupported, "a callable runs only on the CPU; a GPU takes callbacks as source or code");
+  }
+  return fused;
+}
+
+bool asks_for_quick(Planning planning) {
+  if (planning != Planning::automatic) return planning == Planning::quick;
+  const char* setting = std::getenv("SKIPPER_PLANNING");
+  const std::string_view name = setting != nullptr ? setting : "";
+  if (name != "quick" && name != "specialised" && name != "auto" && !name.empty()) {
+    fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
+  }
+  return name == "quick";
+}
+
+/// What the options come to on one machine.
+struct Request {
+  FusedCallbacks callbacks;
+  /// A callback has to be compiled, so it rules the general kernels out.
+  bool may_be_general;
+  bool prefers_general;
+
+  Request(const Problem& problem, const Options& options, const Machine& machine)
+      : callbacks{is_fused(options.load, problem, machine), is_fused(options.store, problem, machine)},
+        may_be_general(machine.is_gpu() && !callbacks.load && !callbacks.store),
+        prefers_general(asks_for_quick(options.planning) && may_be_general) {}
+};
+
+}  // namespace
+
+void check_takes_callbacks(const Problem& problem) {
+  if (problem.input_layout == Layout::planar || problem.output_layout == Layout::planar) {
+    fail(Cause::unsupported, "a plan with a planar side cannot have callbacks");
+  }
+}
+
+Schedule schedule_for(const Problem& problem, const Options& options, const Machine& machine) {
+  const Request request(problem, options, machine);
+  return plan(problem, request.prefers_general ? gpu::general_machine(machine) : machine, request.callbacks);
+}
+
+Prepared prepare(const Problem& problem, const Options& options, const Device& device) {
+  const Request request(problem, options, device.machine());
+  const auto with = [&](bool general, const std::string& reason) {
+    Prepared prepared{
+        plan(problem, general ? gpu::general_machine(device.machine()) : device.machine(), request.callbacks), {}};
+    const Schedule& schedule = prepared.schedule;
+    if (!device.machine().is_gpu()) {
+      prepared.executor = cpu::make_executor(schedule, compute_table);
+    } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
+      prepared.executor = gpu::make_general_executor(schedule, gpu, reason, compute_table);
+    } else {
+      prepared.executor = gpu::make_specialised_executor(schedule, gpu, options, compute_table);
+    }
+    return prepared;
+  };
+
+  try {
+    return with(request.prefers_general, "quick planning was asked for");
+  } catch (const Error& first) {
+    if (!request.may_be_general || (first.cause() != Cause::unsupported && first.cause() != Cause::compilation)) throw;
+    try {
+      return with(!request.prefers_general, first.what());
+    } catch (const Error& second) {
+      fail(second.cause(), "{}; and {}", first.what(), second.what());
+    }
+  }
+}
+
+}  // namespace skipper

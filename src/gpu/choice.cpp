@@ -1,0 +1,201 @@
+// Radices, their order, and threads, chosen by an estimate of the instructions that each value costs.
+#include <cmath>
+#include <limits>
+
+#include "gpu/draft.hpp"
+#include "model/factors.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+using kernel::End;
+using kernel::load_end;
+using kernel::store_end;
+using Radices = std::vector<int>;
+using Order = std::vector<Choice::Radix>;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Appends each way to finish `taken`, descending, with `count` more radices whose product is `rest`.
+void add_radix_sets(int rest, int count, int largest, Radices& taken, std::vector<Radices>& sets) {
+  if (count == 0) {
+    if (rest == 1) sets.push_back(taken);
+    return;
+  }
+  for (int radix = std::min(rest, taken.empty() ? rest : taken.back()); radix > 1; --radix) {
+    if (rest % radix != 0 || (radix > largest && prime_factors(radix).size() > 1)) continue;
+    taken.push_back(radix);
+    add_radix_sets(rest / radix, count - 1, largest, taken, sets);
+    taken.pop_back();
+  }
+}
+
+/// The `kept` most even sets with the fewest radices, and as many with one more and two more.
+std::vector<Radices> radix_sets(int length, int largest, std::size_t kept) {
+  // The shortest lengths are always one butterfly, so they round alike in every layout.
+  if (length <= 8) return {{length}};
+  std::vector<Radices> all;
+  for (int count = 1, counts_kept = 0; counts_kept < 2 && 1 << count <= length; ++count) {
+    std::vector<Radices> sets;
+    Radices taken;
+    add_radix_sets(length, count, largest, taken, sets);
+    std::ranges::sort(sets);
+    all.insert(all.end(), sets.begin(), sets.begin() + static_cast<std::ptrdiff_t>(std::min(sets.size(), kept)));
+    counts_kept += sets.empty() ? 0 : 1;
+  }
+  return all;
+}
+
+/// Only the first and last radix matter much, since they decide the runs in device memory.
+std::vector<Radices> arrangements(const std::vector<Radices>& sets) {
+  std::vector<Radices> all;
+  for (Radices radices : sets) {
+    do {
+      if (radices.size() < 4 || std::is_sorted(radices.begin() + 1, radices.end() - 1, std::greater<>()))
+        all.push_back(radices);
+    } while (std::ranges::prev_permutation(radices).found);
+  }
+  return all;
+}
+
+std::vector<Order> orders(const Pass& pass, Precision computed) {
+  const int largest = computed == Precision::f64 ? 16 : 32;
+  const std::size_t kept = pass.axes.size() == 1 ? 3 : 1;
+  std::vector<Order> all{{}};
+  for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
+    std::vector<Order> longer;
+    for (const Radices& radices : arrangements(radix_sets(static_cast<int>(pass.axes[axis].length), largest, kept))) {
+      for (Order order : all) {
+        for (const int radix : radices) order.push_back({axis, radix});
+        longer.push_back(std::move(order));
+      }
+    }
+    all = std::move(longer);
+  }
+  if (pass.axes.size() == 1 || pass.operation != Operation::transform) return all;
+  // A digit of an outer axis at each end leaves whole rows to be loaded and stored.
+  for (std::size_t i = 0, count = all.size(); i < count; ++i) {
+    Order order = all[i];
+    const auto outer = std::ranges::find(order, order.back().axis, &Choice::Radix::axis);
+    std::rotate(order.begin(), outer, outer + 1);
+    all.push_back(std::move(order));
+  }
+  return all;
+}
+
+class Estimator {
+ public:
+  Estimator(const Pass& pass, Precision computed, const Machine& machine)
+      : pass_(pass), computed_(computed), machine_(machine), dimensions_(kernel_dimensions(pass)) {}
+
+  /// Adds `choice` with threads to suit, and with stages that copy where those may pay.
+  void consider(Choice choice) {
+    const Draft stages = draft(pass_, dimensions_, choice);
+    const double end_costs[] = {access_cost(stages.stages.front(), load_end),
+                                access_cost(stages.stages.back(), store_end)};
+    choose_threads(choice, stages);
+    ranked_.emplace_back(end_costs[load_end] + end_costs[store_end] + stage_costs(choice, stages), choice);
+    constexpr double least_copy_cost = 15;
+    if (const End worse = end_costs[load_end] > end_costs[store_end] ? load_end : store_end;
+        !choice.copies[worse] && end_costs[worse] > least_copy_cost) {
+      choice.copies[worse] = true;
+      consider(std::move(choice));
+    }
+  }
+
+  [[nodiscard]] std::vector<Choice> ranked() && {
+    std::ranges::stable_sort(ranked_, {}, &std::pair<double, Choice>::first);
+    std::vector<Choice> choices;
+    for (auto& [cost, choice] : ranked_) choices.push_back(std::move(choice));
+    return choices;
+  }
+
+ private:
+  /// Each thread takes one butterfly of the largest radix, or as many as make a fair number of values.
+  void choose_threads(Choice& choice, const Draft& draft) const {
+    const kernel::Stage& widest =
+        std::ranges::max_element(draft.stages, {}, [](const DraftStage& s) { return s.stage.radix; })->stage;
+    const int radix = widest.radix;
+    const int fair_values = 128 / value_bytes(computed_);
+    const int together = std::max(1, (fair_values + radix / 4) / radix);
+    choice.thread_values = std::max(radix, fair_values);
+    const int most_threads = std::min(
+        machine_.block_threads, machine_.unit_registers / registers_for(choice.thread_values, computed_) / 128 * 128);
+    const auto rounds = std::max<int64_t>(together, divide_up(widest.butterflies, most_threads));
+    choice.threads = static_cast<int>(round_up(divide_up(widest.butterflies, rounds), machine_.wave_threads));
+  }
+
+  /// Short runs waste the sectors and requests that they are moved in, and stores cannot make up for it in L1.
+  [[nodiscard]] double access_cost(const DraftStage& stage, End end) const {
+    const Access& access = access_at(pass_, end);
+    int64_t run = access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
+    for (const DraftDigit& digit : stage.digits) {
+      if (std::abs(digit.weight * stride_at(dimensions_[digit.dimension], end)) != run) break;
+      run *= digit.extent;
+    }
+    const int64_t bytes = std::min<int64_t>(run * scalar_bytes(access.precision), 256);
+    const double ragged = bytes % 32 == 0 ? 1 : end == load_end ? 1.5 : 2.5;
+    return ragged * 400 / static_cast<double>(bytes);
+  }
+
+  [[nodiscard]] double stage_costs(const Choice& choice, const Draft& draft) const {
+    double total = 0;
+    double values = infinity;
+    int held_values = choice.thread_values;
+    for (const auto& [stage, own, digits, sliced] : draft.stages) {
+      const double radix = stage.radix;
+      const double twiddles = (stage.twiddles_before + stage.twiddles_after) * 6.5 * (radix - 1) / radix;
+      const double addresses = (8 + 3 * static_cast<double>(digits.size())) / radix;
+      const double per_value = 10 + butterfly_work(stage.radix) * (1 + stage.convolves) + twiddles + addresses;
+      // Lanes without work take issue slots; warps without work only hide less latency.
+      const auto slots = 0.7 * static_cast<double>(round_up(stage.butterflies, machine_.wave_threads)) +
+                         0.3 * static_cast<double>(round_up(stage.butterflies, choice.threads));
+      total += slots * radix * per_value;
+      values = std::min(values, radix * stage.butterflies);
+      if (stage.scatters)
+        held_values =
+            std::max(held_values, stage.radix * static_cast<int>(divide_up(stage.butterflies, choice.threads)));
+    }
+    const int registers = registers_for(held_values, computed_);
+    if (registers * choice.threads > machine_.unit_registers) return infinity;
+    return total / values + std::max(0, registers - 64) / 8.0;
+  }
+
+  const Pass& pass_;
+  Precision computed_;
+  const Machine& machine_;
+  std::vector<Dimension> dimensions_;
+  std::vector<std::pair<double, Choice>> ranked_;
+};
+
+}  // namespace
+
+int registers_for(int values, Precision computed) {
+  const int data = values * value_bytes(computed) / 4;
+  return std::min(255, static_cast<int>(round_up(data + std::min(data / 2, 32) + 16, 8)));
+}
+
+std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine) {
+  Estimator estimator(pass, computed, machine);
+  for (Order& order : orders(pass, computed)) estimator.consider({.order = std::move(order)});
+  return std::move(estimator).ranked();
+}
+
+Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
+  Choice choice{.copies = {true, true}, .thread_values = 1};
+  int64_t values = 1;
+  for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
+    auto rest = static_cast<int>(pass.axes[axis].length);
+    values *= rest;
+    if (rest == 1) choice.order.push_back({axis, 1});
+    for (int radix = kernel::largest_general_radix; rest > 1; --radix) {
+      for (; kernel::is_general_radix(radix) && rest % radix == 0; rest /= radix) choice.order.push_back({axis, radix});
+    }
+  }
+  for (const Dimension& loop : pass.loops) values *= loop.tile;
+  const int64_t threads = round_up(divide_up(values, 128 / value_bytes(computed)), machine.wave_threads);
+  choice.threads = static_cast<int>(std::min<int64_t>({threads, kernel::general_threads, machine.block_threads}));
+  return choice;
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,40 @@
+// The stages of a choice, before shared memory is laid out.
+#pragma once
+
+#include "gpu/lowering.hpp"
+
+namespace skipper::gpu {
+
+constexpr int no_digit = -1;
+
+struct DraftDigit : kernel::Digit {
+  /// Which of Draft::digits this is; no_digit if it is scrambled or stands for nothing.
+  int id = no_digit;
+};
+
+struct DraftStage {
+  /// All but the digits.
+  kernel::Stage stage{};
+  DraftDigit own{};
+  std::vector<DraftDigit> digits{};
+  /// The digit that the blocks of the cluster share out during this stage.
+  int sliced = no_digit;
+};
+
+struct Draft {
+  /// Those of Choice::order and then the tiled loops, weighted as digits of a sample's index.
+  std::vector<DraftDigit> digits;
+  /// A stage that reaches device memory has its digits in the order of their strides there.
+  std::vector<DraftStage> stages;
+};
+
+Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice);
+
+/// Sets the shared-memory strides of all digits, and their order in the stages that are free to choose it, for few
+/// bank conflicts in little padding. Returns the values that a block holds, and sets `bank_cycles` as in Lowered.
+int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles);
+
+/// The registers that a thread needs to hold `values` and work on them without spilling.
+int registers_for(int values, Precision computed);
+
+}  // namespace skipper::gpu

@@ -1,0 +1,229 @@
+// Pads a tile in shared memory by trying the strides on the first threads of each stage.
+#include <array>
+#include <map>
+#include <numeric>
+
+#include "gpu/draft.hpp"
+#include "model/factors.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+constexpr int bank_row_bytes = 128;
+constexpr int sampled_threads = 96;
+constexpr int max_ids = kernel::max_digits + 1;
+/// Doubling a tile's size is as bad as this many extra bank cycles in each access.
+constexpr double padding_price = 3;
+
+using PerDigit = std::array<int, max_ids>;
+
+/// One way for the threads of a stage to go through the tile: the value of each digit in each sampled thread.
+struct Walk {
+  std::vector<DraftDigit> order;
+  std::vector<PerDigit> threads;
+  /// Cycles that the reads of its tables take, counted as bank cycles are.
+  double table_cycles = 0;
+};
+
+class Layout {
+ public:
+  /// For the stages in which `sliced` is the digit that the cluster shares out.
+  Layout(Draft& draft, int sliced, const Pass& pass, Precision computed, const Machine& machine)
+      : draft_(draft),
+        banks_(bank_row_bytes / value_bytes(computed)),
+        capacity_(static_cast<int>(machine.block_bytes) / value_bytes(computed)) {
+    const auto dimensions = kernel_dimensions(pass);
+    const auto sample_end = pass.operation == Operation::tangle ? kernel::store_end : kernel::load_end;
+    for (const DraftDigit& digit : draft.digits) {
+      rooms_[digit.id] = digit.id == sliced ? digit.extent / pass.cluster_blocks : digit.extent;
+      nesting_.push_back(digit.id);
+      if (digit.dimension == 0) first_axis_.push_back(digit.id);
+    }
+    // Digits nest as they do among the samples in device memory, so that end has no conflicts to begin with.
+    std::ranges::stable_sort(nesting_, {}, [&](int id) {
+      return std::abs(draft.digits[id].weight * stride_at(dimensions[draft.digits[id].dimension], sample_end));
+    });
+    if (holds_last_frequency(pass)) ++rooms_[first_axis_.back()];
+
+    for (std::size_t s = 0; s < draft.stages.size(); ++s) {
+      const bool reads = s > 0 && draft.stages[s].sliced == sliced;
+      const bool writes = s + 1 < draft.stages.size() && draft.stages[s + 1].sliced == sliced;
+      if (reads || writes) users_.push_back({&draft.stages[s], reads, writes, walks(draft.stages[s], reads && writes)});
+    }
+    pad();
+  }
+
+  [[nodiscard]] int size() const { return arranged(residues_).second; }
+  [[nodiscard]] double bank_cycles() const { return cycles(arranged(residues_).first, false); }
+
+  void apply() {
+    const PerDigit strides = arranged(residues_).first;
+    for (User& user : users_) {
+      if (user.walks.size() > 1) user.stage->digits = cheapest_walk(user, strides).order;
+      const auto set_strides = [&](DraftDigit& digit) {
+        if (digit.id != no_digit && user.reads) digit.read_stride = strides[digit.id];
+        if (digit.id != no_digit && user.writes) digit.write_stride = strides[digit.id];
+      };
+      set_strides(user.stage->own);
+      std::ranges::for_each(user.stage->digits, set_strides);
+      if (user.stage->stage.untangles || user.stage->stage.tangles) {
+        for (const int id : first_axis_) draft_.digits[id].read_stride = strides[id];
+      }
+    }
+  }
+
+ private:
+  static constexpr int unpadded = -1;
+
+  struct User {
+    DraftStage* stage;
+    bool reads;
+    bool writes;
+    std::vector<Walk> walks;
+  };
+
+  /// Frequency M needs a place unless the stage that makes or takes it reaches device memory itself.
+  [[nodiscard]] bool holds_last_frequency(const Pass& pass) const {
+    return (pass.operation == Operation::untangle && !draft_.stages.back().stage.untangles) ||
+           (pass.operation == Operation::tangle && !draft_.stages.front().stage.tangles);
+  }
+
+  [[nodiscard]] Walk walk(const DraftStage& stage, std::vector<DraftDigit> order) const {
+    Walk result{std::move(order), std::vector<PerDigit>(std::min(stage.stage.butterflies, sampled_threads))};
+    int table_lines = 0;
+    int previous_line = 0;
+    for (int thread = 0; PerDigit & values : result.threads) {
+      int twiddle = 0;
+      for (int rest = thread; const DraftDigit& digit : result.order) {
+        int value = rest % digit.extent;
+        rest /= digit.extent;
+        twiddle += value * (digit.scrambled && stage.own.id == no_digit ? 1 : digit.twiddle_weight);
+        if (!digit.scrambled) values[digit.id] = value;
+        for (std::size_t d = 0; digit.scrambled && d < first_axis_.size(); ++d) {
+          const int extent = draft_.digits[first_axis_[d]].extent;
+          values[first_axis_[d]] = d + 1 == first_axis_.size() ? value : value % extent;
+          value /= extent;
+        }
+      }
+      table_lines += thread++ % banks_ != 0 && twiddle / banks_ != previous_line ? 1 : 0;
+      previous_line = twiddle / banks_;
+    }
+    const double reads_per_value = stage.stage.convolves ? 1.5 : 0.25;
+    result.table_cycles = reads_per_value * table_lines * banks_ / static_cast<double>(result.threads.size());
+    return result;
+  }
+
+  /// A stage that is free to choose goes through the tile in the order of its layout, or of its twiddles.
+  [[nodiscard]] std::vector<Walk> walks(const DraftStage& stage, bool is_free) const {
+    std::vector<DraftDigit> order = stage.digits;
+    const bool keeps_order = &stage == &draft_.stages.front() || &stage == &draft_.stages.back();
+    if (keeps_order) return {walk(stage, order)};
+    const auto depth = [&](const DraftDigit& digit) {
+      return std::ranges::find(nesting_, digit.scrambled ? first_axis_.back() : digit.id) - nesting_.begin();
+    };
+    std::ranges::sort(order, {}, depth);
+    std::vector<Walk> all{walk(stage, order)};
+    if (!is_free) return all;
+    std::ranges::stable_sort(order, {}, [](const DraftDigit& digit) {
+      return digit.twiddle_weight > 0 ? digit.twiddle_weight : std::numeric_limits<int>::max();
+    });
+    all.push_back(walk(stage, order));
+    std::ranges::sort(order, std::greater<>(), depth);
+    all.push_back(walk(stage, order));
+    return all;
+  }
+
+  /// The least strides that have these residues modulo the banks, and the size that they come to.
+  [[nodiscard]] std::pair<PerDigit, int> arranged(const PerDigit& residues) const {
+    PerDigit strides{};
+    int size = 1;
+    for (const int id : nesting_) {
+      strides[id] = residues[id] == unpadded ? size : size + ((residues[id] - size) & (banks_ - 1));
+      size += strides[id] * (rooms_[id] - 1);
+    }
+    return {strides, size};
+  }
+
+  /// Threads are served a bank row's worth at a time, in as many cycles as the busiest bank needs.
+  [[nodiscard]] double cycles(const Walk& walk, const PerDigit& strides) const {
+    const auto threads = static_cast<int>(walk.threads.size());
+    int total = 0;
+    for (int first = 0; first < threads; first += banks_) {
+      std::array<int, bank_row_bytes / 8> load{};
+      for (int thread = first; thread < std::min(first + banks_, threads); ++thread) {
+        ++load[std::inner_product(strides.begin(), strides.end(), walk.threads[thread].begin(), 0) & (banks_ - 1)];
+      }
+      total += std::ranges::max(load);
+    }
+    return total / static_cast<double>(divide_up(threads, banks_));
+  }
+
+  [[nodiscard]] const Walk& cheapest_walk(const User& user, const PerDigit& strides) const {
+    return *std::ranges::min_element(user.walks, {},
+                                     [&](const Walk& walk) { return 2 * cycles(walk, strides) + walk.table_cycles; });
+  }
+
+  /// The mean over all accesses.
+  [[nodiscard]] double cycles(const PerDigit& strides, bool with_tables) const {
+    double total = 0;
+    int accesses = 0;
+    for (const User& user : users_) {
+      const Walk& walk = cheapest_walk(user, strides);
+      const int count = user.reads && user.writes ? 2 : 1;
+      total += count * cycles(walk, strides) + (with_tables && user.walks.size() > 1 ? walk.table_cycles : 0);
+      accesses += count;
+    }
+    return total / accesses;
+  }
+
+  /// Improves one digit's residue at a time, outermost first, since padding costs least there.
+  void pad() {
+    residues_.fill(unpadded);
+    const double least_size = size();
+    const auto price = [&](const PerDigit& residues, double bound) {
+      const auto [strides, size] = arranged(residues);
+      const double padding = padding_price * (size / least_size - 1);
+      return size > capacity_ || 1 + padding >= bound ? bound : cycles(strides, true) + padding;
+    };
+    double best = price(residues_, std::numeric_limits<double>::max());
+    for (double before = best + 1; best < before;) {
+      before = best;
+      for (auto id = nesting_.rbegin(); id + 1 != nesting_.rend(); ++id) {
+        PerDigit trial = residues_;
+        for (trial[*id] = unpadded; trial[*id] < banks_; ++trial[*id]) {
+          if (const double cost = price(trial, best); cost < best) {
+            best = cost;
+            residues_ = trial;
+          }
+        }
+      }
+    }
+  }
+
+  Draft& draft_;
+  int banks_;
+  int capacity_;
+  PerDigit rooms_{};
+  PerDigit residues_{};
+  /// Digits by id, innermost first.
+  std::vector<int> nesting_;
+  std::vector<int> first_axis_;
+  std::vector<User> users_;
+};
+
+}  // namespace
+
+int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles) {
+  std::map<int, int> sizes;  // By the digit that is sliced.
+  for (std::size_t s = 1; s < draft.stages.size(); ++s) {
+    const int sliced = draft.stages[s].sliced;
+    if (sizes.contains(sliced)) continue;
+    Layout layout(draft, sliced, pass, computed, machine);
+    layout.apply();
+    sizes[sliced] = layout.size();
+    bank_cycles = std::max(bank_cycles, layout.bank_cycles());
+  }
+  return sizes.empty() ? 0 : std::ranges::max_element(sizes, {}, &std::pair<const int, int>::second)->second;
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,64 @@
+// From a pass to the program of its kernel. Pure functions of plain data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernel/program.hpp"
+#include "model/machine.hpp"
+#include "model/schedule.hpp"
+
+namespace skipper::gpu {
+
+/// The decisions that make a program, and that change nothing but its speed and rounding.
+struct Choice {
+  struct Radix {
+    int axis;
+    int radix;
+  };
+  /// The digits in the order in which a forward pass transforms them. A real pass takes all of its first axis first.
+  std::vector<Radix> order{};
+  /// By kernel::End: a stage that only moves values, for when no butterfly would reach device memory in long runs.
+  bool copies[2]{};
+  /// In a cluster, the values change blocks between this digit and the next.
+  int crossing = -1;
+  int threads = 0;
+  /// How many values a thread loads at once.
+  int thread_values = 0;
+};
+
+struct Lowered {
+  kernel::Program program{};
+  std::vector<kernel::Stage> stages{};
+  int shared_bytes = 0;
+  /// How many blocks a unit should hold, which caps their registers.
+  int unit_blocks = 1;
+  /// Bank cycles spent for each one that shared memory needs at the least.
+  double bank_cycles = 1;
+};
+
+/// The likely choices for a specialised kernel, the most promising first.
+std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine);
+
+/// The choice that a general kernel can run.
+Choice general_choice(const Pass& pass, Precision computed, const Machine& machine);
+
+Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const Machine& machine);
+
+/// "16 x 16 x 8, 256 threads, …"
+std::string to_string(const Lowered& lowered);
+
+/// The pass's axes and loops as a kernel numbers them: loops from kernel::max_axes on, the tiled ones first.
+std::vector<Dimension> kernel_dimensions(const Pass& pass);
+
+constexpr int value_bytes(Precision computed) { return 2 * scalar_bytes(computed); }
+
+inline const Access& access_at(const Pass& pass, kernel::End end) {
+  return end == kernel::load_end ? pass.load : pass.store;
+}
+
+constexpr int64_t stride_at(const Dimension& dimension, kernel::End end) {
+  return end == kernel::load_end ? dimension.load_stride : dimension.store_stride;
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,121 @@
+#include "gpu/source.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "model/fail.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+/// An initialiser for a struct of ints.
+template <class Ints>
+std::string initialiser(const Ints& value) {
+  const auto ints = std::bit_cast<std::array<int, sizeof(Ints) / sizeof(int)>>(value);
+  auto end = ints.end();
+  while (end != ints.begin() && end[-1] == 0) --end;
+  return fmt::format("{{{}}}", fmt::join(ints.begin(), end, ","));
+}
+
+/// Whether every offset within a tile, every position, and four times every twiddle period fit an int.
+bool fits_32_bits(const Pass& pass) {
+  for (const auto end : {kernel::load_end, kernel::store_end}) {
+    const Access& access = access_at(pass, end);
+    double offset = access.fold && access.fold->period > 1
+                        ? std::abs(static_cast<double>(access.fold->stride) * static_cast<double>(access.fold->length))
+                        : 0;
+    double position = 0;
+    for (const auto* list : {&pass.axes, &pass.loops}) {
+      for (const Dimension& dimension : *list) {
+        // Threads past the end of a short tile work out addresses too, which they then leave alone.
+        const auto extent = static_cast<double>(list == &pass.axes ? dimension.length + 1 : dimension.tile - 1);
+        offset += extent * std::abs(static_cast<double>(stride_at(dimension, end)));
+        position += static_cast<double>(dimension.length * (dimension.load_weight + dimension.store_weight));
+      }
+    }
+    constexpr double margin = 16;  // Four for quarter turns, and four more for a twiddle on a padded axis.
+    const double largest = std::max({offset, 2 * position, margin * static_cast<double>(access.twiddle_period)});
+    if (largest > std::numeric_limits<int>::max()) return false;
+  }
+  return true;
+}
+
+void check_symbol(const std::string& symbol) {
+  constexpr const char* digits = "0123456789";
+  const std::string allowed = std::string("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_") + digits;
+  if (symbol.empty() || symbol.find_first_not_of(allowed) != std::string::npos || symbol.find_first_of(digits) == 0) {
+    fail(Cause::invalid_argument, "the callback's symbol '{}' is not a C identifier", symbol);
+  }
+}
+
+/// The types in which a callback meets the kernel.
+struct CallbackTypes {
+  /// What source text takes and returns.
+  std::string computed;
+  /// What linked code does, which is the element as it is stored.
+  std::string stored;
+
+  CallbackTypes(const Access& access, const char* real) {
+    const bool complex = access.format == Format::complex;
+    computed = fmt::format("{}{}", real, complex ? "2" : "");
+    const char* half = complex ? "skipper::kernel::LinkedHalf2" : "skipper::kernel::LinkedHalf";
+    stored = access.precision == Precision::f16 ? half : computed;
+  }
+};
+
+/// Appends the callback of one end to `source`, and returns the base class through which the kernel calls it.
+template <class Callback>
+std::string add_callback(KernelSource& source, const Callback& callback, const CallbackTypes& types, bool loads) {
+  const char* verb = loads ? "load" : "store";
+  const char* base = loads ? "Loader" : "Storer";
+  if (const auto* text = std::get_if<SourceCallback>(&callback)) {
+    source.text += fmt::format(
+        "namespace user_{0} {{\n#line 1 \"{0} callback\"\n{1}\n#line 1 \"kernel\"\n}}\n"
+        "struct call_{0} {{ template <class... A> static __device__ auto call(A... a) {{ return user_{0}::{0}(a...); "
+        "}} }};\n",
+        verb, text->text);
+    return fmt::format("skipper::kernel::{}<call_{}, {}>", base, verb, types.computed);
+  }
+  if (const auto* linked = std::get_if<LinkedCallback>(&callback)) {
+    check_symbol(linked->symbol);
+    if (std::ranges::count(source.linked, linked->code) == 0) source.linked.push_back(linked->code);
+    source.text += fmt::format(
+        "extern \"C\" __device__ {2} {1}({3}*, size_t, {4}void*, void*);\n"
+        "struct call_{0} {{ template <class... A> static __device__ auto call(A... a) {{ return ::{1}(a..., nullptr); "
+        "}} }};\n",
+        verb, linked->symbol, loads ? types.stored : "void", types.stored, loads ? "" : types.stored + ", ");
+    return fmt::format("skipper::kernel::{}<call_{}, {}>", base, verb, types.stored);
+  }
+  return fmt::format("skipper::kernel::No{}", base);
+}
+
+}  // namespace
+
+KernelSource kernel_source(const Pass& pass, const Lowered& lowered, Precision computed, const Options& options) {
+  const char* real = computed == Precision::f64 ? "double" : "float";
+  KernelSource source{.name = fmt::format("fft_{}", real), .text = "#include \"kernel/specialised.hpp\"\n"};
+  for (const Dimension& axis : pass.axes) source.name += fmt::format("_{}", axis.length);
+
+  const std::string loader =
+      add_callback(source, pass.load.buffer == Buffer::input ? options.load : LoadCallback{}, {pass.load, real}, true);
+  const std::string storer = add_callback(source, pass.store.buffer == Buffer::output ? options.store : StoreCallback{},
+                                          {pass.store, real}, false);
+  std::vector<std::string> stages(lowered.stages.size());
+  std::ranges::transform(lowered.stages, stages.begin(), initialiser<kernel::Stage>);
+  source.text += fmt::format(
+      "// {}\n"
+      "__device__ constexpr skipper::kernel::Program skipper_program{};\n"
+      "__device__ constexpr skipper::kernel::Stage skipper_stages[]{{\n  {}}};\n"
+      "struct SkipperCallbacks : {}, {} {{}};\n"
+      "using SkipperKernel = skipper::kernel::Specialised<skipper_program, skipper_stages, {}, {}, SkipperCallbacks>;\n"
+      "SKIPPER_KERNEL({}, {}) {}(SKIPPER_ARGUMENTS SkipperKernel::Arguments arguments) {{ "
+      "SkipperKernel::run(arguments); }}\n",
+      to_string(lowered), initialiser(lowered.program), fmt::join(stages, ",\n  "), loader, storer, real,
+      fits_32_bits(pass) ? "int" : "long long", lowered.program.threads, lowered.unit_blocks, source.name);
+  return source;
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,137 @@
+// From block and thread numbers to addresses.
+//
+// The device code is written against a View: the types Real, Index and Callbacks, and the members `program`, `stage`
+// and `arguments`. In a specialised kernel the first two members are constants, and every test of them folds away.
+// In a general kernel they are read at run time.
+#pragma once
+
+#include "kernel/port.hpp"
+#include "kernel/program.hpp"
+
+namespace skipper::kernel {
+
+/// What the loops contribute to this block's tile. Arrays of two are by End.
+template <class Index>
+struct Tile {
+  long long offset[2];
+  Index position[2];
+  Index twiddle_index;
+  /// How many indices of each tiled loop exist, the last tile being short.
+  int filled[max_tiled_loops];
+  int rank;
+};
+
+/// Where the first value of one butterfly is.
+template <class Index>
+struct Spot {
+  bool exists;
+  /// In shared memory.
+  int read;
+  int write;
+  int twiddle;
+  /// Along the first axis.
+  int index;
+  /// From the tile's offset.
+  Index offset[2];
+  Index position[2];
+  Index twiddle_index;
+};
+
+template <class View>
+SKIPPER_INLINE auto locate_tile(const View& view) {
+  using Index = typename View::Index;
+  Tile<Index> tile{};
+  tile.rank = static_cast<int>(block_index() % view.program.cluster_blocks);
+  unsigned rest = block_index() / view.program.cluster_blocks;
+  SKIPPER_UNROLL
+  for (int l = 0; l < view.program.loop_count; ++l) {
+    const Range& loop = view.arguments.ranges[max_axes + l];
+    const unsigned outer =
+        l + 1 == view.program.loop_count ? 0 : (multiply_high(rest, loop.magic) + rest) >> loop.shift;
+    const long long first = static_cast<long long>(rest - outer * loop.tiles) * loop.tile;
+    rest = outer;
+    for (int end = load_end; end <= store_end; ++end) {
+      tile.offset[end] += first * loop.stride[end];
+      tile.position[end] += static_cast<Index>(first) * static_cast<Index>(loop.weight[end]);
+    }
+    tile.twiddle_index += static_cast<Index>(first) * static_cast<Index>(loop.twiddle_weight);
+    SKIPPER_UNROLL
+    for (int t = 0; t < max_tiled_loops; ++t) {
+      if (t == l) tile.filled[t] = loop.length - first < loop.tile ? static_cast<int>(loop.length - first) : loop.tile;
+    }
+  }
+  return tile;
+}
+
+template <class View>
+SKIPPER_INLINE auto stride_of(const View& view, int end, int dimension) {
+  const Steps& steps = view.program.steps[end];
+  return static_cast<typename View::Index>(
+      dimension == steps.fixed_dimension ? steps.fixed_stride : view.arguments.ranges[dimension].stride[end]);
+}
+
+/// Takes the lowest digit off `number`. The highest digit is all that is left.
+template <class View>
+SKIPPER_INLINE int take_digit(unsigned& number, const Digit& digit, bool highest) {
+  const unsigned rest = highest                ? 0
+                        : View::is_specialised ? number / digit.extent
+                                               : multiply_high(number, digit.reciprocal);
+  const unsigned value = number - rest * digit.extent;
+  number = rest;
+  return static_cast<int>(value);
+}
+
+/// Where frequency k of the first axis is in shared memory. k = M overflows the highest digit into a spare place.
+template <class View>
+SKIPPER_INLINE int place_of(const View& view, unsigned k) {
+  int place = 0;
+  SKIPPER_UNROLL
+  for (int d = 0; d < view.program.spectrum_digit_count; ++d) {
+    const Digit& digit = view.program.spectrum_digits[d];
+    place += take_digit<View>(k, digit, d + 1 == view.program.spectrum_digit_count) * digit.read_stride;
+  }
+  return place;
+}
+
+/// The butterflies first, first + threads, … of the stage.
+template <class View, class Index, int batch>
+SKIPPER_INLINE void locate(const View& view, const Tile<Index>& tile, unsigned first, Spot<Index> (&spots)[batch]) {
+  const Stage& stage = view.stage;
+  unsigned numbers[batch];
+  SKIPPER_UNROLL
+  for (int b = 0; b < batch; ++b) {
+    numbers[b] = first + b * view.program.threads;
+    spots[b] = {.exists = numbers[b] < static_cast<unsigned>(stage.butterflies),
+                .position = {tile.position[load_end], tile.position[store_end]},
+                .twiddle_index = tile.twiddle_index};
+  }
+  SKIPPER_UNROLL
+  for (int d = 0; d < stage.digit_count; ++d) {
+    const Digit digit = stage.digits[d];
+    const Range& range = view.arguments.ranges[digit.dimension];
+    SKIPPER_UNROLL
+    for (int b = 0; b < batch; ++b) {
+      Spot<Index>& spot = spots[b];
+      const int local = take_digit<View>(numbers[b], digit, d + 1 == stage.digit_count);
+      const int value = digit.sliced ? tile.rank * digit.extent + local : local;
+      const int place = digit.scrambled ? place_of(view, value) : 0;
+      spot.read += place + local * digit.read_stride;
+      spot.write += place + (stage.scatters ? value : local) * digit.write_stride;
+      spot.twiddle += value * digit.twiddle_weight;
+
+      const int index = value * digit.weight;
+      if (digit.dimension == 0) spot.index += index;
+      if (digit.dimension >= max_axes) spot.twiddle_index += index * static_cast<Index>(range.twiddle_weight);
+      for (int end = load_end; end <= store_end; ++end) {
+        spot.offset[end] += index * stride_of(view, end, digit.dimension);
+        spot.position[end] += index * static_cast<Index>(range.weight[end]);
+      }
+      SKIPPER_UNROLL
+      for (int t = 0; t < max_tiled_loops; ++t) {
+        if (digit.dimension == max_axes + t && index >= tile.filled[t]) spot.exists = false;
+      }
+    }
+  }
+}
+
+}  // namespace skipper::kernel

@@ -1,0 +1,159 @@
+// A pass as the GPU sees it. Host and device share these structs.
+//
+// A tile is a small array whose dimensions are digits: each axis split by its radices, and each tiled loop whole.
+// A stage transforms one digit in place, one butterfly for each combination of the other digits. The first stage reads
+// device memory and the last writes it; between them the tile rests in shared memory. Nothing is ever reordered:
+// a transformed digit just counts with another weight, and each stage takes the other digits in whichever order makes
+// its accesses coalesce.
+#pragma once
+
+#include "math/root.hpp"
+
+namespace skipper::kernel {
+
+constexpr int max_axes = 3;
+constexpr int max_tiled_loops = 3;
+/// The axes, in the first max_axes places, and then the loops, tiled ones first.
+constexpr int max_dimensions = 40;
+constexpr int max_digits = 12;
+
+/// Program and Stage hold nothing but ints, so that their text is a list of numbers.
+using Flag = int;
+
+enum End { load_end, store_end };
+
+struct Digit {
+  int extent;
+  /// 2^32 / extent rounded up, as the bits of an int.
+  int reciprocal;
+  int dimension;
+  /// What one step adds to the index along that dimension.
+  int weight;
+  /// In values, within shared memory.
+  int read_stride;
+  int write_stride;
+  /// What one step adds to the index of the stage's twiddle.
+  int twiddle_weight;
+  /// The whole first axis of a real pass, whose values lie where Program::spectrum_digits say.
+  Flag scrambled;
+  /// Each block of the cluster has `extent` values of this digit, in order of rank.
+  Flag sliced;
+};
+
+struct Stage {
+  /// 1 only moves values. A stage that mixes has 2: the frequencies k and M - k.
+  int radix;
+  int butterflies;
+  /// How many butterflies a thread loads before it starts on the first.
+  int batch;
+  Flag untangles;
+  Flag tangles;
+  /// Transforms, multiplies by the spectrum, conjugates and transforms again, after which the values stay conjugated.
+  Flag convolves;
+  Flag twiddles_before;
+  Flag twiddles_after;
+  /// Entry `twiddle_offset + j·twiddle_count + K` of Arguments::twiddles is twiddle K to the power 2^j.
+  int twiddle_offset;
+  int twiddle_count;
+  /// Writes each value to the block of the cluster that has it from here on.
+  Flag scatters;
+  int digit_count;
+  /// The digit that is transformed.
+  Digit own;
+  /// The others, the one that varies fastest from thread to thread first.
+  Digit digits[max_digits];
+};
+
+/// The steps at one end of the pass; Access in the schedule defines them.
+struct Steps {
+  Flag half;
+  /// There is no imaginary part in memory.
+  Flag real;
+  /// Elements are single real scalars.
+  Flag real_elements;
+  /// The two parts are neighbours, so that one access moves both if they are aligned.
+  Flag adjacent;
+  Flag limits;
+  Flag folds;
+  /// The fold's period is above 1.
+  Flag folds_rows;
+  Flag multiplies;
+  Flag conjugates_factors;
+  Flag twiddles;
+  /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
+  int fixed_dimension;
+  int fixed_stride;
+};
+
+struct Program {
+  int threads;
+  int cluster_blocks;
+  int stage_count;
+  int axis_count;
+  int loop_count;
+  /// The length of the first axis.
+  int length;
+  Flag convolves;
+  Steps steps[2];
+  /// The first axis's digits, in the order in which they count in a frequency.
+  int spectrum_digit_count;
+  Digit spectrum_digits[max_digits];
+};
+
+/// A dimension of the pass. Arrays of two are by End.
+struct Range {
+  long long stride[2];
+  long long weight[2];
+  long long twiddle_weight;
+  long long length;
+  int tile;
+  /// n / tiles is (multiply_high(n, magic) + n) >> shift.
+  unsigned tiles;
+  unsigned magic;
+  unsigned shift;
+};
+
+template <class Real>
+struct Memory {
+  /// The parts of the element with all indices 0.
+  void* real;
+  void* imaginary;
+  /// For a callback: the caller's pointer, the scalars from there to `real`, and its data.
+  void* buffer;
+  long long offset;
+  void* data;
+  const Complex<Real>* factors;
+  long long limit;
+  long long fold_length;
+  long long fold_period;
+  long long fold_stride;
+  Period<Real> twiddle_period;
+  /// Every value is aligned for a single access.
+  Flag aligned;
+};
+
+/// What can change without compiling. A kernel is handed only as many ranges as it has.
+template <class Real, int dimensions = max_dimensions>
+struct Arguments {
+  Memory<Real> memory[2];
+  const Complex<Real>* twiddles;
+  const Complex<Real>* spectrum;
+  /// -1 conjugates what is loaded and what is stored.
+  Real sign;
+  Real scale;
+  Range ranges[dimensions];
+};
+
+constexpr int general_threads = 512;
+constexpr int largest_general_prime = 13;
+constexpr int largest_general_radix = 16;
+SKIPPER_CONSTEXPR bool is_general_radix(int radix) { return radix <= 8 || radix == 11 || radix == 13 || radix == 16; }
+
+/// A general kernel reads the stages, which follow the program, from device memory.
+template <class Real>
+struct GeneralArguments {
+  const Program* program;
+  Arguments<Real> arguments;
+};
+
+}  // namespace skipper::kernel

@@ -1,0 +1,125 @@
+// One stage of a tile: read, twiddle, butterfly, write.
+#pragma once
+
+#include "kernel/steps.hpp"
+#include "math/butterfly.hpp"
+#include "math/real.hpp"
+
+namespace skipper::kernel {
+
+/// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
+struct Form {
+  int radix;
+  int batch;
+  bool loads;
+  bool stores;
+  bool mixes;
+  bool may_convolve;
+};
+
+template <class View, class Index, class Real, int radix>
+SKIPPER_INLINE void twiddle(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
+  const Complex<Real>* table = view.arguments.twiddles + view.stage.twiddle_offset + spot.twiddle;
+  multiply_by_powers<false>(x, {}, [&](int j) { return table[j * view.stage.twiddle_count]; });
+}
+
+template <Form form, class View, class Index, class Real>
+SKIPPER_INLINE void transform(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
+  if (view.stage.twiddles_before) twiddle(view, spot, x);
+  butterfly(x);
+  if constexpr (form.may_convolve) {
+    // The inverse DFT is the forward one between conjugations; the store makes the second.
+    if (view.stage.convolves) {
+      const Complex<Real>* spectrum = view.arguments.spectrum + spot.position[load_end];
+      SKIPPER_UNROLL
+      for (int r = 0; r < form.radix; ++r) x[r] = conj(x[r] * spectrum[r * view.stage.own.weight]);
+      butterfly(x);
+    }
+  }
+  if (view.stage.twiddles_after) twiddle(view, spot, x);
+}
+
+template <class View, class Index, class Real>
+SKIPPER_INLINE void mix_pair(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[2]) {
+  if (view.stage.tangles) {
+    if (2 * spot.index == view.program.length) x[1] = x[0];
+    if (spot.index == 0) x[0].im = x[1].im = 0;
+  }
+  mix(x[0], x[1], view.arguments.twiddles[view.stage.twiddle_offset + spot.index], Real(view.stage.tangles ? 1 : 0.5));
+}
+
+/// From frequency k to M - k in shared memory. The tangled side has no entry M: that is entry 0 again.
+template <class View>
+SKIPPER_INLINE int mirror_distance(const View& view, int k, bool tangled) {
+  return place_of(view, tangled && k == 0 ? 0 : view.program.length - k) - place_of(view, k);
+}
+
+template <Form form, class View, class Index, class Real>
+SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
+  const Complex<Real>* first = static_cast<const Complex<Real>*>(shared_memory()) + spot.read;
+  const int stride = form.mixes ? mirror_distance(view, spot.index, view.stage.untangles) : view.stage.own.read_stride;
+  SKIPPER_UNROLL
+  for (int r = 0; r < form.radix; ++r) x[r] = first[r * stride];
+}
+
+template <Form form, class View, class Index, class Real>
+SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
+  Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) + spot.write;
+  const int stride = form.mixes ? mirror_distance(view, spot.index, view.stage.tangles) : view.stage.own.write_stride;
+  SKIPPER_UNROLL
+  for (int r = 0; r < form.radix; ++r) {
+    if (View::is_specialised && view.stage.scatters) {
+      const int share = form.radix / view.program.cluster_blocks;
+      store_in_block(r / share, first + r % share * stride, x[r]);
+    } else if (r == 0 || !form.mixes || stride != 0) {
+      first[r * stride] = x[r];
+    }
+  }
+}
+
+SKIPPER_INLINE void cluster_barrier() {
+  cluster_arrive();
+  cluster_wait();
+}
+
+/// A butterfly writes where it read, so one barrier a stage is enough. A stage that scatters is the exception: it has
+/// a single batch, which the whole cluster must have read before any of it is written.
+template <Form form, class View, class Index>
+SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
+  const bool scatters = View::is_specialised && view.stage.scatters;
+  const unsigned thread = thread_index();
+  if (thread >= static_cast<unsigned>(view.program.threads)) __builtin_unreachable();
+  SKIPPER_NO_UNROLL
+  for (int first = 0; first < view.stage.butterflies; first += form.batch * view.program.threads) {
+    Spot<Index> spots[form.batch];
+    Complex<typename View::Real> x[form.batch][form.radix];
+    locate(view, tile, first + thread, spots);
+    if constexpr (form.loads) {
+      fetch(view, tile, spots, x);
+    } else {
+      SKIPPER_UNROLL
+      for (int b = 0; b < form.batch; ++b) {
+        if (spots[b].exists) read_shared<form>(view, spots[b], x[b]);
+      }
+    }
+    if (scatters) cluster_barrier();
+    SKIPPER_UNROLL
+    for (int b = 0; b < form.batch; ++b) {
+      if (!spots[b].exists) continue;
+      if constexpr (form.loads) apply_load_steps(view, spots[b], x[b]);
+      if constexpr (form.mixes) {
+        mix_pair(view, spots[b], x[b]);
+      } else {
+        transform<form>(view, spots[b], x[b]);
+      }
+      if constexpr (form.stores) {
+        store(view, tile, spots[b], x[b]);
+      } else {
+        write_shared<form>(view, spots[b], x[b]);
+      }
+    }
+  }
+  if constexpr (!form.stores) scatters ? cluster_barrier() : block_barrier();
+}
+
+}  // namespace skipper::kernel

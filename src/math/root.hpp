@@ -1,0 +1,71 @@
+// Roots of unity at run time, where a table would be too large or too scattered to read quickly.
+#pragma once
+
+#include "math/complex.hpp"
+
+namespace skipper {
+
+/// A period with the reciprocals that its roots need.
+template <class Real>
+struct Period {
+  long long length;
+  Real quarters_per_index;  // 4 / length
+  Real radians_per_unit;    // π / 2·length
+
+  static SKIPPER_CONSTEXPR Period of(long long length) {
+    const auto size = static_cast<double>(length);
+    return {length, static_cast<Real>(4 / size), static_cast<Real>(1.5707963267948966192 / size)};
+  }
+};
+
+namespace root_detail {
+
+/// The Taylor series 1/n! - x²/(n+2)! + … up to the term in `last`, where `coefficient` is ±1/n!.
+template <int n, int last, class Real>
+SKIPPER_INLINE Real series(Real square, double coefficient) {
+  if constexpr (n >= last) {
+    return static_cast<Real>(coefficient);
+  } else {
+    return static_cast<Real>(coefficient) + square * series<n + 2, last>(square, -coefficient / ((n + 1) * (n + 2)));
+  }
+}
+
+}  // namespace root_detail
+
+/// exp(-2πi index / period), to about one unit in the last place. Index is a signed type that holds 4·period.
+template <class Real, class Index>
+SKIPPER_INLINE Complex<Real> unit_root(Index index, const Period<Real>& period) {
+  // Whole quarter turns come off in integers, so that the angle that is rounded is at most π/4.
+  const auto quarters = static_cast<int>(static_cast<Real>(index) * period.quarters_per_index + Real(0.5));
+  const Real x = static_cast<Real>(4 * index - quarters * static_cast<Index>(period.length)) * period.radians_per_unit;
+  constexpr int last = sizeof(Real) == 4 ? 9 : 16;
+  const Real square = x * x;
+  const Complex<Real> root{root_detail::series<0, last>(square, 1),
+                           x * square * root_detail::series<3, last>(square, 1.0 / 6) - x};
+  const Complex<Real> turned = quarters & 1 ? times_minus_i(root) : root;
+  return quarters & 2 ? Complex<Real>{-turned.re, -turned.im} : turned;
+}
+
+/// How many of w, w², w⁴, … it takes to make every power below `count`.
+SKIPPER_CONSTEXPR int binary_powers(int count) { return count <= 1 ? 0 : 1 + binary_powers((count + 1) / 2); }
+
+/// Multiplies x[r] by first·w^r, or by w^r alone, given power(j) = w^(2^j). Each power of w is a product of at most
+/// log₂N accurate factors, at a fraction of the loads or sines that N of them would take.
+template <bool has_first, int N, class Real, class Power>
+SKIPPER_INLINE void multiply_by_powers(Complex<Real> (&x)[N], Complex<Real> first, Power power) {
+  Complex<Real> factors[N];
+  factors[0] = first;
+  if constexpr (has_first) x[0] = x[0] * first;
+  Complex<Real> powers[binary_powers(N) + 1];
+  SKIPPER_UNROLL
+  for (int j = 0; 1 << j < N; ++j) powers[j] = power(j);
+  SKIPPER_UNROLL
+  for (int r = 1; r < N; ++r) {
+    const int rest = r & (r - 1);
+    const int lowest = r & 1 ? 0 : r & 2 ? 1 : r & 4 ? 2 : r & 8 ? 3 : r & 16 ? 4 : 5;
+    factors[r] = has_first || rest != 0 ? factors[rest] * powers[lowest] : powers[lowest];
+    x[r] = x[r] * factors[r];
+  }
+}
+
+}  // namespace skipper
