@@ -103,19 +103,13 @@ Walk walk_over(Array array, Precision precision) {
 /// Calls `visit` with the offset of every element, on as many threads as pay. What it throws comes out.
 template <class Visit>
 void for_each_offset(const Walk& walk, const Visit& visit) {
-  struct Rows final : cpu::Job {
-    Rows(const Walk& walk, const Visit& visit) : walk(walk), visit(visit) {}
-    void run(int64_t index, int64_t end, std::byte* /*scratch*/) const override {
-      while (index < end) {
-        const int64_t row_end = std::min<int64_t>(end, index - index % walk.lengths[0] + walk.lengths[0]);
-        for (int64_t offset = offset_at(walk, index); index < row_end; ++index, offset += walk.strides[0])
-          visit(offset);
-      }
+  const int threads = cpu::threads_for(walk.count * walk.element_bytes);
+  cpu::in_parallel(walk.count, threads, 0, [&](int64_t index, int64_t end, std::byte* /*scratch*/) {
+    while (index < end) {
+      const int64_t row_end = std::min<int64_t>(end, index - index % walk.lengths[0] + walk.lengths[0]);
+      for (int64_t offset = offset_at(walk, index); index < row_end; ++index, offset += walk.strides[0]) visit(offset);
     }
-    const Walk& walk;
-    const Visit& visit;
-  };
-  cpu::run_job(Rows(walk, visit), walk.count, cpu::threads_for(walk.count * walk.element_bytes), 0);
+  });
 }
 
 template <class Real>

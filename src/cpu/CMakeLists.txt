@@ -1,6 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-skipper_room(cpu dft.cpp executor.cpp port.cpp processor.cpp runtime.cpp sweep.cpp tables.cpp threads.cpp)
+skipper_room(cpu chunks.cpp dft.cpp executor.cpp port.cpp processor.cpp rows.cpp runtime.cpp sweep.cpp tables.cpp
+             threads.cpp tiles.cpp)
 target_link_libraries(skipper_cpu PUBLIC skipper_model PRIVATE OpenMP::OpenMP_CXX)
 
 # Builds the kernels in both precisions for one instruction set, given the compiler's flags for it.
@@ -9,7 +10,7 @@ function(skipper_instruction_set name)
     set(target skipper_cpu_${name}_${real})
     add_library(${target} OBJECT simd/kernels.cpp)
     target_link_libraries(${target} PRIVATE skipper_settings)
-    target_compile_definitions(${target} PRIVATE SKIPPER_ISA=${name}_${real} SKIPPER_REAL=${real})
+    target_compile_definitions(${target} PRIVATE SKIPPER_ISA=${name}_${real} SKIPPER_ISA_NAME="${name}" SKIPPER_REAL=${real})
     target_compile_options(${target} PRIVATE ${ARGN} -ffp-contract=fast -fno-tree-vectorize $<$<CONFIG:Release>:-O2>)
     target_sources(skipper_cpu PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()

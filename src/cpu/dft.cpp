@@ -19,18 +19,13 @@ double stage_cost(int radix, int registers) {
   return arithmetic[radix] + spills + 6 + 8.0 / radix;
 }
 
-struct Choice {
-  std::vector<int> radices;
-  double cost;
-};
-
-Choice cheapest(int length, int largest, int registers) {
+Radices cheapest(int length, int largest, int registers) {
   if (length == 1) return {{}, 0};
-  Choice best{{}, std::numeric_limits<double>::infinity()};
+  Radices best{{}, std::numeric_limits<double>::infinity()};
   for (int radix = largest; radix > 1; --radix) {
     if (length % radix != 0) continue;
-    Choice choice = cheapest(length / radix, radix, registers);
-    choice.radices.push_back(radix);
+    Radices choice = cheapest(length / radix, radix, registers);
+    choice.list.push_back(radix);
     choice.cost += stage_cost(radix, registers);
     if (choice.cost < best.cost) best = std::move(choice);
   }
@@ -39,32 +34,32 @@ Choice cheapest(int length, int largest, int registers) {
 
 }  // namespace
 
-std::vector<int> choose_radices(int length, const Kernels& kernels) {
-  if (length <= largest_radix) return {length};
-  const Choice choice = cheapest(length, largest_radix, kernels.registers);
+Radices choose_radices(int length, const Kernels& kernels) {
+  if (length <= largest_radix) return {{length}, stage_cost(length, kernels.registers)};
+  Radices choice = cheapest(length, largest_radix, kernels.registers);
   if (std::isinf(choice.cost)) fail(Cause::unsupported, "length {} has a prime factor with no butterfly", length);
-  return choice.radices;
+  return choice;
 }
 
-Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes)
-    : length_(length),
-      slot_bytes_(tile_lanes * 2 * scalar_bytes(precision)),
-      radices_(choose_radices(length, kernels)) {
+Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes, bool follows_head)
+    : slot_bytes_(tile_lanes * 2 * scalar_bytes(precision)) {
+  const std::vector<int> radices = choose_radices(length, kernels).list;
   // A spare slot after each part keeps the legs of the first stage out of each other's cache sets.
-  const int part = length / radices_.front();
+  const int part = length / radices.front();
   const int spare = part > 1 && part * slot_bytes_ % (page_bytes / 4) == 0 ? 1 : 0;
   for (int point = 0; point <= length; ++point) input_slots_.push_back(point + point / part * spare);
-  if (length * slot_bytes_ > nearest_cache_bytes && radices_.size() > 2) shares_ = radices_.front();
+  if (length * slot_bytes_ > nearest_cache_bytes && radices.size() > 2) shares_ = radices.front();
 
   // The lowest frequency that each block of `span` points will hold.
   std::vector<int> frequencies{0};
   int span = length;
-  for (const int radix : radices_) {
+  for (const int radix : radices) {
     const int legs_apart = span / radix;
     const int blocks = length / span;
     const bool last = legs_apart == 1;
     Step& step = steps_.emplace_back();
-    step.kernel = kernels.stages[radix][blocks == 1][last];
+    step.kernel = kernels.stages[radix][blocks == 1 && !follows_head][last];
+    step.radix = radix;
     step.leg_bytes = input_slots_[legs_apart] * slot_bytes_;
     std::vector<int> next;
     for (int block = 0; block < blocks; ++block) {
@@ -84,28 +79,35 @@ Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes
   for (int point = 0; point < length; ++point) output_slots_[frequencies[point]] = input_slots_[point];
 }
 
-void Dft::run(Columns from, std::byte* tile, Columns to, int lanes, bool inverse, double scale) const {
-  const auto run_step = [&](const Step& step, int share, int shares) {
-    const Legs in_tile{tile, slot_bytes_, step.leg_bytes};
+std::string Dft::describe() const {
+  std::string text;
+  for (const Step& step : steps_) text += fmt::format("{}{}", text.empty() ? "" : "x", step.radix);
+  return text;
+}
+
+void Dft::run(const DftCall& call) const {
+  const auto run_step = [&](const Step& step, int share, int shares, Columns ahead) {
+    const Legs in_tile{call.tile, slot_bytes_, step.leg_bytes};
     const int butterflies = static_cast<int>(step.in_tile.size());
     const auto legs = [&](Columns array) {
       return Legs{array.data, array.point_stride, butterflies * array.point_stride};
     };
-    const bool reads_array = from.data && &step == &steps_.front();
-    const bool writes_array = to.data && &step == &steps_.back();
+    const bool reads_array = call.from.data && &step == &steps_.front();
+    const bool writes_array = call.to.data && &step == &steps_.back();
     const int count = shares == 1 ? butterflies : butterflies / shares;
-    step.kernel({.in = reads_array ? legs(from) : in_tile,
-                 .out = writes_array ? legs(to) : in_tile,
+    step.kernel({.in = reads_array ? legs(call.from) : in_tile,
+                 .out = writes_array ? legs(call.to) : in_tile,
                  .butterflies = (writes_array ? to_array_ : step.in_tile).data() + share * count,
                  .count = count,
-                 .lanes = lanes,
+                 .lanes = call.lanes,
                  .twiddles = step.twiddles.get(),
-                 .sign = inverse ? -1.0 : 1.0,
-                 .scale = scale});
+                 .sign = call.inverse ? -1.0 : 1.0,
+                 .scale = call.scale,
+                 .ahead = {ahead.data + share * count * step.radix * ahead.point_stride, ahead.point_stride}});
   };
-  run_step(steps_.front(), 0, 1);
+  run_step(steps_.front(), 0, 1, call.needed_soon);
   for (int share = 0; share < shares_; ++share) {
-    for (auto step = steps_.begin() + 1; step != steps_.end(); ++step) run_step(*step, share, shares_);
+    for (std::size_t i = 1; i < steps_.size(); ++i) run_step(steps_[i], share, shares_, i == 1 ? call.needed_later : Columns{});
   }
 }
 

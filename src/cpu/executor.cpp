@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "cpu/chunks.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/sweep.hpp"
 #include "cpu/threads.hpp"
@@ -7,41 +10,70 @@
 namespace skipper::cpu {
 namespace {
 
+struct Part {
+  Pass pass;
+  std::unique_ptr<const Sweep> sweep;
+  int64_t items;
+  int64_t bytes;
+  std::size_t scratch_bytes;
+  /// Of the group that this part starts, or belongs to.
+  Chunking chunking;
+
+  void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch) const {
+    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass)}, begin, end, scratch);
+  }
+};
+
 class CpuExecutor final : public Executor {
  public:
   CpuExecutor(const Schedule& schedule, const TableSource& tables) {
     FactorStore store(schedule.precision, tables);
-    for (Pass pass : schedule.passes) {
-      const Tiling tiling = arrange_loops(pass, schedule.precision);
-      int64_t bytes = pass.axes[0].length * 2 * scalar_bytes(schedule.precision);
-      for (const Dimension& loop : pass.loops) bytes *= loop.length;
-      parts_.push_back({pass, Sweep(pass, schedule.precision, tiling, store), bytes});
+    for (std::span rest(schedule.passes); !rest.empty(); rest = rest.subspan(parts_.back().chunking.passes)) {
+      const Chunking chunking = choose_chunking(rest, schedule.precision);
+      for (Pass pass : rest.first(chunking.passes)) {
+        const int64_t bytes = computed_bytes(pass, schedule.precision);
+        const Dimension outer = take_chunk_loop(pass, chunking.chunks);
+        auto sweep = make_sweep(pass, outer, schedule.precision, 2 * bytes > machine().block_bytes / 2, store);
+        const int64_t items = sweep->items();
+        const std::size_t scratch_bytes = sweep->scratch_bytes();
+        parts_.push_back({std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking});
+      }
     }
   }
 
   void run(const Call& call) const override {
-    struct Tiles final : Job {
-      const Sweep& sweep;
-      Ends ends;
-      Tiles(const Sweep& sweep, const Ends& ends) : sweep(sweep), ends(ends) {}
-      void run(int64_t begin, int64_t end, std::byte* scratch) const override { sweep.run(ends, begin, end, scratch); }
-    };
-    for (const auto& [pass, sweep, bytes] : parts_) {
-      run_job(Tiles(sweep, {call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass)}), sweep.tiles(),
-              threads_for(bytes), sweep.scratch_bytes());
+    for (std::span rest(parts_); !rest.empty(); rest = rest.subspan(rest[0].chunking.passes)) {
+      run_group(rest.first(rest[0].chunking.passes), call);
     }
   }
 
   [[nodiscard]] std::string describe(std::size_t index) const override {
-    return fmt::format("{}, {}", instruction_set(), parts_[index].sweep.describe());
+    const Part& part = parts_[index];
+    return part.sweep->describe() + (part.chunking.chunks > 1 ? fmt::format(", in {} chunks", part.chunking.chunks) : "");
   }
 
  private:
-  struct Part {
-    Pass pass;
-    Sweep sweep;
-    int64_t bytes;
-  };
+  static void run_group(std::span<const Part> group, const Call& call) {
+    const Chunking& chunking = group[0].chunking;
+    const int threads = threads_for(group[0].bytes);
+    const bool balanced = chunking.chunks % threads == 0 || chunking.chunks >= 4 * threads;
+    if (chunking.chunks > 1 && balanced && (chunking.works_in_place || call.input.data != call.output.data)) {
+      const std::size_t scratch_bytes = std::ranges::max_element(group, {}, &Part::scratch_bytes)->scratch_bytes;
+      return in_parallel(chunking.chunks, threads, scratch_bytes, [&](int64_t begin, int64_t end, std::byte* scratch) {
+        for (int64_t chunk = begin; chunk < end; ++chunk) {
+          for (const Part& part : group) {
+            const int64_t items = part.items / chunking.chunks;
+            part.run(call, chunk * items, (chunk + 1) * items, scratch);
+          }
+        }
+      });
+    }
+    for (const Part& part : group) {
+      in_parallel(part.items, threads, part.scratch_bytes,
+                  [&](int64_t begin, int64_t end, std::byte* scratch) { part.run(call, begin, end, scratch); });
+    }
+  }
+
   std::vector<Part> parts_;
 };
 

@@ -27,6 +27,12 @@ struct Butterfly {
   int twiddle;
 };
 
+/// Interleaved values in an array, with lanes as neighbours.
+struct Columns {
+  std::byte* data = nullptr;
+  Bytes point_stride = 0;
+};
+
 /// One end of a stage: point p of a butterfly's leg q lies at data + p·point_stride + q·leg_stride.
 struct Legs {
   std::byte* data;
@@ -45,6 +51,24 @@ struct Stage {
   /// -1 conjugates the input of the first stage and the output of the last.
   double sign;
   double scale;
+  /// If not null, as many points as the stage has, to fetch into the cache while it computes.
+  Columns ahead;
+};
+
+/// The first stage of one contiguous row. Lanes hold neighbouring butterflies, and are transposed on the way out, so
+/// that butterfly j leaves its outputs in the lanes of point j of the tile.
+struct Head {
+  std::byte* row;
+  /// At least a vector of them. The last vector overlaps the one before it if it has to.
+  int butterflies;
+  Tile tile;
+  /// For each vector of butterflies and each output but the first: a vector of real parts, and one of imaginary parts.
+  const std::byte* twiddles;
+  /// If not null, `twiddles` has only the first vector's, and these complex values turn them into each vector's.
+  const void* turns;
+  double sign;
+  /// If not null, a row to fetch into the cache.
+  std::byte* ahead;
 };
 
 /// A rectangle of points and lanes to copy between an array and a tile.
@@ -87,15 +111,23 @@ struct Mix {
 };
 
 struct Kernels {
+  /// Of the instruction set.
+  const char* name;
   /// Transforms to a vector. Stages, products and mixes take a multiple of this many lanes.
   int lanes;
   int registers;
   /// By radix, whether it is the first stage, and whether it is the last.
   void (*stages[largest_radix + 1][2][2])(const Stage&);
+  /// By radix, and whether it has turns. Null for a radix that would leave half of the lanes empty.
+  void (*heads[largest_radix + 1][2])(const Head&);
   void (*load)(const Move&);
   void (*store)(const Move&);
   void (*multiply)(const Product&);
-  void (*mix)(const Mix&, const Tile&, int lanes);
+  void (*mix_tile)(const Mix&, const Tile&, int lanes);
+  /// For a length of at least `lanes`. The rows are apart, and both have room for length + 1 values.
+  void (*mix_row)(const Mix&, std::byte* from, std::byte* to);
+  /// Which of `lanes` neighbours each lane holds between stages.
+  int (*neighbour_in_lane)(int lane);
 };
 
 }  // namespace skipper::cpu

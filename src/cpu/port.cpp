@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/rows.hpp"
+
 namespace skipper::cpu {
 namespace {
 
@@ -10,13 +12,6 @@ namespace {
 constexpr Bytes most_twiddle_bytes = 256 << 10;
 
 }  // namespace
-
-Place step_along(const Dimension& dimension, const Pass& pass, Side side) {
-  const bool loads = side == Side::input;
-  return {loads ? dimension.load_stride * scalar_bytes(pass.load.precision)
-                : dimension.store_stride * scalar_bytes(pass.store.precision),
-          loads ? dimension.load_weight : dimension.store_weight, dimension.twiddle_weight};
-}
 
 Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store)
     : access_(side == Side::input ? pass.load : pass.store),
@@ -31,9 +26,15 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   const bool mixes = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
   if (mixes) ++points_;
-  direct_ = !mixes && access_.precision == precision && access_.format != Format::real &&
-            access_.imaginary_offset == 1 && lane_.offset == complex_bytes_ && !access_.limit && !access_.fold &&
-            !factors_ && !access_.twiddle_period;
+  direct_ = !mixes && is_plain(access_, precision) && lane_.offset == complex_bytes_;
+  if (tiling.prefetches && !access_.fold) {
+    const bool packed_rows = point_.offset > 0 && lane_.offset > 0 && lane_.offset <= (points_ + 2) * complex_bytes_;
+    if (lane_.offset == complex_bytes_ && !access_.limit) {
+      footprint_stride_ = point_.offset;
+    } else if (packed_rows && point_.offset < lane_.offset) {
+      footprint_stride_ = divide_up(lane_.offset * tiling.lanes, pass.axes[0].length);
+    }
+  }
   if (factors_ || spectrum_) {
     in_order_.resize(points_);
     std::iota(in_order_.begin(), in_order_.end(), 0);

@@ -2,28 +2,16 @@
 #pragma once
 
 #include "cpu/dft.hpp"
+#include "cpu/loops.hpp"
 #include "cpu/tables.hpp"
 
 namespace skipper::cpu {
-
-/// What an axis or a loop adds, at one end of a pass, for each step along it. It is also a sum of such steps.
-struct Place {
-  Bytes offset = 0;
-  int64_t position = 0;
-  int64_t twiddle = 0;
-
-  Place operator+(const Place& other) const {
-    return {offset + other.offset, position + other.position, twiddle + other.twiddle};
-  }
-  Place operator*(int64_t steps) const { return {offset * steps, position * steps, twiddle * steps}; }
-};
-
-Place step_along(const Dimension& dimension, const Pass& pass, Side side);
 
 /// How a pass is cut into tiles: the lanes of a tile are neighbouring indices of the pass's first loop.
 struct Tiling {
   const Kernels* kernels;
   int lanes;
+  bool prefetches = false;
 };
 
 /// One tile's visit to one end.
@@ -51,6 +39,11 @@ class Port {
   [[nodiscard]] Columns columns(const Visit& visit) const {
     if (!direct_ || visit.lanes != visit.padded_lanes) return {};
     return {visit.real + visit.place.offset, point_.offset};
+  }
+
+  /// Roughly the memory that a tile at `place` touches, to fetch into the cache. Null if it has no simple shape.
+  [[nodiscard]] Columns footprint(const Visit& visit, const Place& place) const {
+    return footprint_stride_ == 0 ? Columns{} : Columns{visit.real + place.offset, footprint_stride_};
   }
 
   /// Neither conjugates or scales the data, which is left to the DFT. They conjugate the factors instead.
@@ -88,6 +81,7 @@ class Port {
   Place point_;
   Place lane_;
   bool direct_;
+  Bytes footprint_stride_ = 0;
   std::shared_ptr<const Factors> factors_;
   std::shared_ptr<const Factors> spectrum_;
   /// 0, 1, 2 and so on: the slots of a tile of factors.

@@ -31,15 +31,15 @@ namespace {
 
 std::span<const InstructionSet> widest_first() {
 #ifdef __aarch64__
-  static const InstructionSet sets[] = {{"neon", true, &neon_float::kernels, &neon_double::kernels}};
+  static const InstructionSet sets[] = {{true, &neon_float::kernels, &neon_double::kernels}};
 #else
   __builtin_cpu_init();
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
                       __builtin_cpu_supports("avx512bw");
-  static const InstructionSet sets[] = {{"avx512", avx512, &avx512_float::kernels, &avx512_double::kernels},
-                                        {"avx2", avx2, &avx2_float::kernels, &avx2_double::kernels},
-                                        {"sse2", true, &sse2_float::kernels, &sse2_double::kernels}};
+  static const InstructionSet sets[] = {{avx512, &avx512_float::kernels, &avx512_double::kernels},
+                                        {avx2, &avx2_float::kernels, &avx2_double::kernels},
+                                        {true, &sse2_float::kernels, &sse2_double::kernels}};
 #endif
   return sets;
 }
@@ -51,8 +51,8 @@ std::span<const InstructionSet> choose_instruction_sets() {
   std::string choices = "auto";
   for (auto set = sets.begin(); set != sets.end(); ++set) {
     if (!set->present) continue;
-    if (wanted == "auto" || wanted == set->name) return {set, sets.end()};
-    choices += fmt::format(", {}", set->name);
+    if (wanted == "auto" || wanted == set->f32->name) return {set, sets.end()};
+    choices += fmt::format(", {}", set->f32->name);
   }
   fail(Cause::unsupported, "SKIPPER_CPU_ISA is '{}', but this processor's choices are {}", wanted, choices);
 }
@@ -73,7 +73,7 @@ std::span<const InstructionSet> instruction_sets() {
   return sets;
 }
 
-const char* instruction_set() { return instruction_sets().front().name; }
+const char* instruction_set() { return instruction_sets().front().f32->name; }
 
 const Machine& machine() {
   static const Machine described = describe_machine();

@@ -13,7 +13,6 @@ constexpr Bytes page_bytes = 4 << 10;
 constexpr Bytes line_bytes = 64;
 
 struct InstructionSet {
-  const char* name;
   bool present;
   const Kernels* f32;
   const Kernels* f64;

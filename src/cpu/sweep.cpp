@@ -1,135 +1,98 @@
+// Chooses how a pass meets the lanes. Costs are in operations on the widest vectors, for each point of each transform.
 #include "cpu/sweep.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
-#include "cpu/cpu.hpp"
+#include "cpu/knob.hpp"
 #include "cpu/processor.hpp"
+#include "model/rows.hpp"
 
 namespace skipper::cpu {
-
-Sweep::Sweep(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store)
-    : operation_(pass.operation),
-      length_(static_cast<int>(pass.axes[0].length)),
-      scale_(pass.scale),
-      tiling_(tiling),
-      dft_(length_, precision, *tiling.kernels, tiling.lanes),
-      load_(pass, Side::input, precision, tiling, store),
-      store_(pass, Side::output, precision, tiling, store),
-      last_tile_lanes_(static_cast<int>((pass.loops[0].length - 1) % tiling.lanes + 1)) {
-  if (operation_ == Operation::tangle || operation_ == Operation::untangle) mix_roots_ = mix_roots(precision, length_);
-  for (const Dimension& loop : pass.loops) {
-    const int step = loops_.empty() ? tiling.lanes : 1;
-    loops_.push_back({divide_up(loop.length, step), step_along(loop, pass, Side::input) * step,
-                      step_along(loop, pass, Side::output) * step});
-    tiles_ *= loops_.back().length;
-  }
-}
-
-Bytes Sweep::scratch_bytes() const { return tiles_bytes() + std::max(load_.spare_bytes(), store_.spare_bytes()); }
-
-std::string Sweep::describe() const {
-  std::string radices;
-  for (const int radix : dft_.radices()) radices += fmt::format("{}{}", radices.empty() ? "" : "x", radix);
-  return fmt::format("radix {} in tiles of {} lanes", radices, tiling_.lanes);
-}
-
-void Sweep::run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const {
-  const auto visit = [&](Arrays<void> origin) {
-    return Visit{static_cast<std::byte*>(origin.data),
-                 static_cast<std::byte*>(origin.imaginary),
-                 {},
-                 0,
-                 0,
-                 ends.inverse,
-                 scratch + tiles_bytes()};
-  };
-  Visit load = visit(ends.load);
-  Visit store = visit(ends.store);
-  const Loop& across = loops_.front();
-  for (int64_t tile = begin, index = across.length; tile < end; ++tile, ++index) {
-    if (index < across.length) {
-      load.place = load.place + across.load;
-      store.place = store.place + across.store;
-    } else {
-      load.place = store.place = {};
-      index = tile == 0 ? 0 : tile % across.length;
-      int64_t rest = tile;
-      for (auto loop = loops_.begin(); rest > 0; rest /= loop++->length) {
-        load.place = load.place + loop->load * (rest % loop->length);
-        store.place = store.place + loop->store * (rest % loop->length);
-      }
-    }
-    load.lanes = store.lanes = index + 1 < across.length ? tiling_.lanes : last_tile_lanes_;
-    load.padded_lanes = store.padded_lanes = (load.lanes + tiling_.kernels->lanes - 1) & -tiling_.kernels->lanes;
-    run_tile(load, store, scratch);
-  }
-}
-
-void Sweep::run_tile(const Visit& load, const Visit& store, std::byte* tile) const {
-  const int lanes = load.padded_lanes;
-  bool inverse = load.inverse;
-  const Mix mix{length_, mix_roots_.get(), operation_ == Operation::untangle, inverse};
-  Columns from = load_.columns(load);
-  const Columns to = store_.columns(store);
-  if (!from.data) load_.load(load, dft_.input(tile));
-  if (operation_ == Operation::tangle) tiling_.kernels->mix(mix, dft_.input(tile), lanes);
-  if (operation_ == Operation::convolve) {
-    std::byte* const second = tile + dft_.tile_bytes();
-    dft_.run(from, tile, {}, lanes, inverse, 1);
-    load_.multiply_by_spectrum(load, dft_.output(tile), dft_.input(second));
-    from = {};
-    tile = second;
-    inverse = !inverse;
-  }
-  dft_.run(from, tile, to, lanes, inverse, scale_);
-  if (operation_ == Operation::untangle) tiling_.kernels->mix(mix, dft_.output(tile), lanes);
-  if (!to.data) store_.store(store, dft_.output(tile));
-}
-
 namespace {
 
-bool continues(const Dimension& inner, const Dimension& outer) {
-  const auto follows = [&](int64_t Dimension::* step) { return outer.*step == inner.*step * inner.length; };
-  return follows(&Dimension::load_stride) && follows(&Dimension::store_stride) && follows(&Dimension::load_weight) &&
-         follows(&Dimension::store_weight) && follows(&Dimension::twiddle_weight);
+constexpr double transposing_cost = 10;
+constexpr double copying_cost = 6;
+
+struct Option {
+  double cost = std::numeric_limits<double>::infinity();
+  Tiling tiling{};
+  /// The loop that the lanes run along. Without one they run along a row.
+  std::optional<std::size_t> loop{};
+};
+
+/// A tile that leaves the nearest cache slows every stage.
+double spilling_cost(Bytes tile_bytes) {
+  return std::max(0.0, 6 * std::log2(static_cast<double>(tile_bytes) / (nearest_cache_bytes / 2.0)));
 }
 
-int64_t neighbour_stride(const Access& access) {
-  return access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
+double waste(int64_t lanes, const Kernels& kernels) {
+  return static_cast<double>(round_up(lanes, kernels.lanes)) / static_cast<double>(lanes);
+}
+
+Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels, bool prefetches) {
+  const Dimension& axis = pass.axes[0];
+  const Dimension& loop = pass.loops[index];
+  const Bytes vector_bytes = kernels.lanes * 2 * scalar_bytes(precision);
+  double cost = choose_radices(static_cast<int>(axis.length), kernels).cost + spilling_cost(axis.length * vector_bytes);
+  bool far_columns = false;
+  for (const auto& [access, stride] : {std::pair(&pass.load, &Dimension::load_stride), {&pass.store, &Dimension::store_stride}}) {
+    const int64_t next = access->format != Format::real && access->imaginary_offset == 1 ? 2 : 1;
+    if (loop.*stride == next) {
+      far_columns |= std::abs(axis.*stride) * scalar_bytes(access->precision) >= page_bytes / 2;
+      if (loop.length % kernels.lanes != 0) cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
+    } else {
+      cost += axis.*stride == next ? transposing_cost : 4.0 * kernels.lanes;
+    }
+  }
+  // Short transforms share the work of visiting a tile. Columns that are pages apart share that of visiting a page.
+  int64_t vectors = knob("TILE", nearest_cache_bytes / 4) / (axis.length * vector_bytes);
+  if (far_columns && prefetches) {
+    vectors = std::max(vectors, std::min<int64_t>(knob("RUN", 512), knob("FAR", 256 << 10) / axis.length) / vector_bytes);
+  }
+  const int64_t lanes = std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes);
+  return {cost * waste(loop.length, kernels),
+          {&kernels, static_cast<int>(std::min(lanes, round_up(loop.length, kernels.lanes)))},
+          index};
+}
+
+Option by_rows(int length, int radix, Precision precision, const Kernels& kernels) {
+  const int butterflies = length / radix;
+  if (!kernels.heads[radix][0] || length % radix != 0 || butterflies < kernels.lanes) return {};
+  const double head = choose_radices(radix, kernels).cost + 2 * std::log2(kernels.lanes) * waste(radix, kernels);
+  const double rest = choose_radices(butterflies, kernels).cost + (radix % kernels.lanes == 0 ? 0 : copying_cost);
+  const double calls = 200.0 * kernels.lanes / length;
+  return {head * waste(butterflies, kernels) + rest * waste(radix, kernels) + calls +
+              spilling_cost(length * 2 * scalar_bytes(precision)),
+          {&kernels, radix}};
 }
 
 }  // namespace
 
-Tiling arrange_loops(Pass& pass, Precision precision) {
-  std::vector<Dimension>& loops = pass.loops;
-  std::erase_if(loops, [](const Dimension& loop) { return loop.length == 1; });
-  std::ranges::stable_sort(loops, {},
-                           [](auto& loop) { return std::abs(loop.load_stride) + std::abs(loop.store_stride); });
-  for (std::size_t i = 1; i < loops.size(); ++i) {
-    if (!continues(loops[i - 1], loops[i])) continue;
-    loops[i - 1].length *= loops[i].length;
-    loops.erase(loops.begin() + i--);
-  }
-  if (loops.empty()) loops.emplace_back();
-
-  const Kernels& kernels = instruction_sets().front().kernels(precision);
-  const Dimension& axis = pass.axes[0];
-  const auto cost = [&](const Dimension& loop) {
-    const auto moving = [&](const Access& access, int64_t Dimension::* stride) {
-      return loop.*stride == neighbour_stride(access) ? 0.0 : axis.*stride == neighbour_stride(access) ? 0.3 : 2.0;
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches, FactorStore& store) {
+  Option best;
+  const int widest = instruction_sets().front().kernels(precision).lanes;
+  for (const InstructionSet& set : instruction_sets()) {
+    const Kernels& kernels = set.kernels(precision);
+    const auto consider = [&](Option option) {
+      // Some processors do two narrow operations in the time of a wide one, and some do not.
+      option.cost *= std::pow(widest / kernels.lanes, 0.6);
+      if (option.cost < best.cost) best = option;
     };
-    return static_cast<double>(round_up(loop.length, kernels.lanes)) / static_cast<double>(loop.length) +
-           moving(pass.load, &Dimension::load_stride) + moving(pass.store, &Dimension::store_stride);
-  };
-  const auto best = std::ranges::min_element(loops, {}, cost);
-  std::rotate(loops.begin(), best, best + 1);
-
-  const Bytes vector_tile_bytes = axis.length * kernels.lanes * 2 * scalar_bytes(precision);
-  const int64_t vectors =
-      std::clamp<int64_t>(nearest_cache_bytes / 4 / vector_tile_bytes, 1, most_lanes / kernels.lanes);
-  return {&kernels, static_cast<int>(std::min(vectors * kernels.lanes, round_up(loops[0].length, kernels.lanes)))};
+    if (knob("ROWS", 2) != 1 || !has_plain_rows(pass, precision))
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) consider(by_tiles(pass, loop, precision, kernels, prefetches));
+    if (!has_plain_rows(pass, precision) || knob("ROWS", 2) == 0) continue;
+    for (int radix = largest_radix; radix > 1; --radix) {
+      if (knob("HEAD", radix) == radix)
+      consider(by_rows(static_cast<int>(pass.axes[0].length), radix, precision, kernels));
+    }
+  }
+  best.tiling.prefetches = prefetches && knob("PF", 1);
+  const auto first = pass.loops.begin() + best.loop.value_or(0);
+  std::rotate(pass.loops.begin(), first, first + 1);
+  pass.loops.push_back(outer);
+  return best.loop ? sweep_by_tiles(pass, precision, best.tiling, store) : sweep_by_rows(pass, precision, best.tiling);
 }
 
 }  // namespace skipper::cpu

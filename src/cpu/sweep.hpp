@@ -1,9 +1,9 @@
+// A pass made ready to run, as a sequence of independent items.
 #pragma once
 
+#include <memory>
 #include <string>
-#include <vector>
 
-#include "cpu/dft.hpp"
 #include "cpu/port.hpp"
 
 namespace skipper::cpu {
@@ -15,43 +15,24 @@ struct Ends {
   bool inverse;
 };
 
-/// A pass as a sequence of independent tiles.
 class Sweep {
  public:
-  /// The lanes run along the pass's first loop.
-  Sweep(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
-
-  [[nodiscard]] int64_t tiles() const { return tiles_; }
-  [[nodiscard]] Bytes scratch_bytes() const;
-  [[nodiscard]] std::string describe() const;
-
-  void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const;
-
- private:
-  struct Loop {
-    int64_t length;
-    Place load;
-    Place store;
-  };
-
-  [[nodiscard]] Bytes tiles_bytes() const { return dft_.tile_bytes() * (operation_ == Operation::convolve ? 2 : 1); }
-  void run_tile(const Visit& load, const Visit& store, std::byte* tile) const;
-
-  Operation operation_;
-  int length_;
-  double scale_;
-  Tiling tiling_;
-  Dft dft_;
-  Port load_;
-  Port store_;
-  Allocation mix_roots_;
-  /// The first steps by whole tiles.
-  std::vector<Loop> loops_;
-  int last_tile_lanes_;
-  int64_t tiles_ = 1;
+  virtual ~Sweep() = default;
+  /// They are numbered with the pass's last loop slowest.
+  [[nodiscard]] virtual int64_t items() const = 0;
+  [[nodiscard]] virtual Bytes scratch_bytes() const = 0;
+  [[nodiscard]] virtual std::string describe() const = 0;
+  virtual void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const = 0;
 };
 
-/// Merges the loops that continue each other, puts the best for lanes first and the rest in the order of memory.
-Tiling arrange_loops(Pass& pass, Precision precision);
+/// Gives each transform a lane. An item is a tile.
+std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
+
+/// Spreads each transform over `tiling.lanes` lanes, for a pass that has_plain_rows(). An item is a row.
+std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling);
+
+/// Chooses the order of the loops, the kernels and the lanes. `outer` becomes the last loop. What the pass touches is
+/// fetched ahead if `prefetches`.
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches, FactorStore& store);
 
 }  // namespace skipper::cpu

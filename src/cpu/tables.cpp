@@ -26,7 +26,9 @@ Roots::Roots(int64_t period) : fine_bits_(std::max(0, static_cast<int>(std::bit_
   }
 }
 
-Allocation mix_roots(Precision precision, int64_t length) {
+Allocation mix_roots(const Pass& pass, Precision precision) {
+  if (pass.operation != Operation::tangle && pass.operation != Operation::untangle) return nullptr;
+  const int64_t length = pass.axes[0].length;
   const Roots roots(4 * length);
   return tabulate(precision, length / 2 + 1,
                   [&](int64_t k) { return k == 0 ? std::complex(0.0, -1.0) : roots(2 * k + length); });

@@ -9,11 +9,10 @@
 
 #include "cpu/kernels.hpp"
 #include "model/executor.hpp"
+#include "model/factors.hpp"
 
 namespace skipper::cpu {
 
-constexpr int64_t divide_up(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
-constexpr int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
 
 struct Free {
   void operator()(void* pointer) const { std::free(pointer); }
@@ -58,8 +57,8 @@ class Roots {
   std::vector<std::complex<double>> fine_less_one_;
 };
 
-/// Mix::roots.
-Allocation mix_roots(Precision precision, int64_t length);
+/// Mix::roots, or null if the pass does not mix.
+Allocation mix_roots(const Pass& pass, Precision precision);
 
 /// A Table of the schedule, followed by enough zeros for the widest tile to start at its last entry.
 struct Factors {

@@ -19,6 +19,8 @@ constexpr int64_t bytes_per_thread = 64 << 10;
 bool forked = false;
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
+}  // namespace
+
 std::byte* thread_scratch(std::size_t bytes) {
   // This has no destructor, so that a transform can still run while its thread exits.
   struct Scratch {
@@ -36,25 +38,19 @@ std::byte* thread_scratch(std::size_t bytes) {
   return scratch.data;
 }
 
-}  // namespace
-
 int threads_for(int64_t bytes) {
   if (bytes < 2 * bytes_per_thread || forked || omp_in_parallel()) return 1;
   return static_cast<int>(std::min<int64_t>(omp_get_max_threads(), bytes / bytes_per_thread));
 }
 
-void run_job(const Job& job, int64_t count, int threads, std::size_t scratch_bytes) {
-  if (threads == 1 || count == 1) return job.run(0, count, thread_scratch(scratch_bytes));
+void run_team(int threads, const std::function<void(int, int)>& work) {
   std::exception_ptr failure;
   // The team keeps its full size, because a runtime ends the threads that a smaller one leaves out.
 #pragma omp parallel
   {
-    const int64_t workers = std::min<int64_t>({threads, omp_get_num_threads(), count});
-    const int64_t worker = omp_get_thread_num();
+    const int workers = std::min(threads, omp_get_num_threads());
     try {
-      if (worker < workers) {
-        job.run(count * worker / workers, count * (worker + 1) / workers, thread_scratch(scratch_bytes));
-      }
+      if (omp_get_thread_num() < workers) work(omp_get_thread_num(), workers);
     } catch (...) {
 #pragma omp critical(skipper_failure)
       failure = std::current_exception();

@@ -1,18 +1,91 @@
+// Counts vector operations, of which a core does about two in a cycle.
+#include <cmath>
 #include <limits>
 
+#include "cpu/knob.hpp"
 #include "model/factors.hpp"
+#include "model/rows.hpp"
 #include "plan/cost.hpp"
 
 namespace skipper {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// For a vector of complex values.
+constexpr double stage_work = 5;
+constexpr double copy_work = 6;
+constexpr double product_work = 8;
+constexpr double transpose_work = 10;
+/// For each lane of one, if it moves alone.
+constexpr double scalar_work = 4;
+// To start a pass, and each tile or row.
+constexpr double pass_work = 150;
+constexpr double item_work = 100;
+
+constexpr double nearest_cache_bytes = 16 << 10;
+
+/// For each vector of a DFT whose values take up `bytes` together.
+double dft_work(int64_t length, double bytes) {
+  const double stages = std::ceil(std::log2(static_cast<double>(length)) / 4);
+  return butterfly_work(length) + stages * stage_work + std::max(0.0, 4 * std::log2(bytes / nearest_cache_bytes));
+}
+
+/// For each vector that goes through an access, when the lanes are `lane_stride` apart.
+double access_work(const Access& access, int64_t point_stride, int64_t lane_stride, Precision computed, int64_t lanes) {
+  const int64_t next = access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
+  const double scalars = scalar_work * static_cast<double>(lanes);
+  const double products = product_work * (access.factors.has_value() + (access.twiddle_period != 0));
+  if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
+  if (lane_stride == next && is_plain(access, computed)) return 0;
+  return products + (lane_stride == next ? copy_work : transpose_work) + (access.fold ? scalars / 2 : 0);
+}
+
+/// For each transform, if each has a lane.
+double work_by_tiles(const Pass& pass, Precision computed, const Machine& machine) {
+  const Dimension& axis = pass.axes[0];
+  const int64_t lanes = machine.vector_bytes / scalar_bytes(computed);
+  const int dfts = pass.operation == Operation::convolve ? 2 : 1;
+  const double tile_bytes = 2.0 * static_cast<double>(axis.length) * machine.vector_bytes * dfts;
+  if (tile_bytes > static_cast<double>(machine.block_bytes)) return infinity;
+  const double on_chip = dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::transform ? 0 : product_work);
+  double best = infinity;
+  for (const Dimension& loop : pass.loops) {
+    const double work = on_chip + access_work(pass.load, axis.load_stride, loop.load_stride, computed, lanes) +
+                        access_work(pass.store, axis.store_stride, loop.store_stride, computed, lanes);
+    const double tiles_per_transform = static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
+    best = std::min(best, (work * static_cast<double>(axis.length) + item_work) * tiles_per_transform);
+  }
+  return best;
+}
+
+/// For each transform, if it is spread across the lanes.
+double work_by_rows(const Pass& pass, Precision computed, const Machine& machine) {
+  const int64_t length = pass.axes[0].length;
+  const int64_t bytes = 2 * length * scalar_bytes(computed);
+  if (!has_plain_rows(pass, computed) || bytes > knob("ROWMAX", machine.block_bytes)) return infinity;
+  const int64_t lanes = machine.vector_bytes / scalar_bytes(computed);
+  // The first radix, from 4 to 16, is how many lanes the row fills.
+  double filled = 0;
+  for (int64_t radix = 4; radix <= 16 && 4 * radix <= length; ++radix) {
+    if (length % radix == 0) filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
+  }
+  if (filled == 0) return infinity;
+  const double work = dft_work(length, static_cast<double>(bytes)) + copy_work + (pass.operation == Operation::transform ? 0 : product_work);
+  // Narrower vectors win back some of what empty lanes would lose.
+  return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;
+}
+
+}  // namespace
 
 double cpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
-  const int64_t length = pass.axes[0].length;
-  if (2 * length * machine.vector_bytes > machine.block_bytes) return std::numeric_limits<double>::infinity();
-  int64_t transforms = 1;
-  for (const Dimension& loop : pass.loops) transforms *= loop.length;
-  const int64_t vectors = divide_up(transforms, machine.vector_bytes / scalar_bytes(computed)) * length;
-  const double work = butterfly_work(length) * (pass.operation == Operation::convolve ? 2 : 1) + 20;
-  return static_cast<double>(vectors) * work + 500;
+  double transforms = 1;
+  for (const Dimension& loop : pass.loops) transforms *= static_cast<double>(loop.length);
+  const double bytes = transforms * static_cast<double>(pass.axes[0].length) * 2 * scalar_bytes(computed);
+  const double work_per_byte = 2 * bytes <= static_cast<double>(machine.block_bytes) ? 0.05
+                               : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2 : 0.5;
+  return pass_work + bytes * work_per_byte +
+         transforms * std::min(work_by_tiles(pass, computed, machine), work_by_rows(pass, computed, machine));
 }
 
 }  // namespace skipper

@@ -9,6 +9,10 @@ namespace {
 template <int radix = largest_radix>
 constexpr Kernels with_stages(Kernels kernels) {
   kernels.stages[radix][true][true] = run_stage<radix, true, true>;
+  if constexpr (radix >= 4 && 2 * radix > vector_reals) {
+    kernels.heads[radix][false] = run_head<radix, false>;
+    kernels.heads[radix][true] = run_head<radix, true>;
+  }
   if constexpr (radix > 1) {
     kernels.stages[radix][true][false] = run_stage<radix, true, false>;
     kernels.stages[radix][false][false] = run_stage<radix, false, false>;
@@ -20,12 +24,12 @@ constexpr Kernels with_stages(Kernels kernels) {
 
 }  // namespace
 
-extern constexpr Kernels kernels = with_stages({.lanes = vector_reals,
+extern constexpr Kernels kernels = with_stages({.name = SKIPPER_ISA_NAME, .lanes = vector_reals,
                                                 .registers = vector_registers,
-                                                .stages = {},
+                                                .stages = {}, .heads = {},
                                                 .load = run_move<false>,
                                                 .store = run_move<true>,
                                                 .multiply = run_product,
-                                                .mix = mix_tile});
+                                                .mix_tile = mix_tile, .mix_row = mix_row, .neighbour_in_lane = neighbour_in_lane});
 
 }  // namespace skipper::cpu::SKIPPER_ISA

@@ -82,4 +82,31 @@ inline void mix_tile(const Mix& given, const Tile& given_tile, int lanes) {
   }
 }
 
+[[gnu::flatten]] inline void mix_row(const Mix& given, std::byte* from, std::byte* to) {
+  const Mix mix = given;
+  const Vector signs = factor_signs(mix.inverse);
+  const Real factor = mix.untangles ? 0.5 : 1;
+  const Bytes end = mix.length * complex_bytes;
+  const Real first = read<Real>(from);
+  const Real second = read<Real>(from + (mix.untangles ? real_bytes : end));
+  const auto mix_at = [&](Bytes lower) {
+    const Bytes upper = end - lower - vector_bytes + complex_bytes;
+    Vector low = read(from + lower);
+    Vector high = reverse_pairs(read(from + upper));
+    mix_pairs(low, high, Factor(read(mix.roots + lower), signs), factor);
+    write(to + upper, reverse_pairs(high));
+    write(to + lower, low);
+  };
+  if (mix.untangles) write(from + end, Complex<Real>{});
+  const Bytes middle = (mix.length / 2 + 1 - vector_pairs) * complex_bytes;
+  for (Bytes lower = 0; lower < middle; lower += vector_bytes) mix_at(lower);
+  mix_at(middle);
+  if (mix.untangles) {
+    write(to, Complex<Real>{first + second, 0});
+    write(to + end, Complex<Real>{first - second, 0});
+  } else {
+    write(to, Complex<Real>{first + second, mix.inverse ? first - second : second - first});
+  }
+}
+
 }  // namespace skipper::cpu::SKIPPER_ISA

@@ -116,22 +116,23 @@ SKIPPER_INLINE Vector reverse_pairs(Vector a) {
 SKIPPER_INLINE Vector broadcast(Real value) { return value - Vector{}; }
 SKIPPER_INLINE Vector pairs_of(Real first, Real second) { return pair_up<0>(broadcast(first), broadcast(second)); }
 
-/// Transposes a square of complex values. Each round trades one bit of the row's index for one of the column's.
-template <int round = 1>
-SKIPPER_INLINE void transpose(Vector (&rows)[vector_pairs]) {
-  if constexpr (round < vector_pairs) {
-    constexpr bool within_blocks = round == 1 && block_reals > 2;
-    constexpr int grain = within_blocks ? 2 : block_reals;
+/// Transposes a square of reals or of pairs. Each round trades one bit of the row's index for one of the column's.
+template <int side, int round = 1>
+SKIPPER_INLINE void transpose(Vector (&rows)[side]) {
+  if constexpr (round < side) {
+    constexpr int element = vector_reals / side;
+    constexpr bool within_blocks = round * element < block_reals;
+    constexpr int grain = within_blocks ? element : block_reals;
     constexpr int span = within_blocks ? block_reals : vector_reals;
-    Vector next[vector_pairs];
+    Vector next[side];
     SKIPPER_UNROLL
-    for (int i = 0; i < vector_pairs / 2; ++i) {
+    for (int i = 0; i < side / 2; ++i) {
       next[i] = unzip<0, grain, span>(rows[2 * i], rows[2 * i + 1]);
-      next[i + vector_pairs / 2] = unzip<1, grain, span>(rows[2 * i], rows[2 * i + 1]);
+      next[i + side / 2] = unzip<1, grain, span>(rows[2 * i], rows[2 * i + 1]);
     }
     SKIPPER_UNROLL
-    for (int i = 0; i < vector_pairs; ++i) rows[i] = next[i];
-    transpose<2 * round>(rows);
+    for (int i = 0; i < side; ++i) rows[i] = next[i];
+    transpose<side, 2 * round>(rows);
   }
 }
 

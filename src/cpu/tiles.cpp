@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/sweep.hpp"
+
+namespace skipper::cpu {
+namespace {
+
+class TileSweep final : public Sweep {
+ public:
+  TileSweep(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store)
+      : operation_(pass.operation),
+        length_(static_cast<int>(pass.axes[0].length)),
+        scale_(pass.scale),
+        tiling_(tiling),
+        loops_(pass, tiling.lanes),
+        dft_(length_, precision, *tiling.kernels, tiling.lanes),
+        load_(pass, Side::input, precision, tiling, store),
+        store_(pass, Side::output, precision, tiling, store),
+        mix_roots_(mix_roots(pass, precision)) {}
+
+  [[nodiscard]] int64_t items() const override { return loops_.count(); }
+  [[nodiscard]] Bytes scratch_bytes() const override {
+    return tiles_bytes() + std::max(load_.spare_bytes(), store_.spare_bytes());
+  }
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("{}, radix {}, {} transforms to a tile", tiling_.kernels->name, dft_.describe(), tiling_.lanes);
+  }
+
+  void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
+    loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
+      const auto lanes = static_cast<int>(std::min<int64_t>(item.left, tiling_.lanes));
+      const auto visit = [&](Arrays<void> origin, const Place& place) {
+        return Visit{.real = static_cast<std::byte*>(origin.data),
+                     .imaginary = static_cast<std::byte*>(origin.imaginary),
+                     .place = place,
+                     .lanes = lanes,
+                     .padded_lanes = (lanes + tiling_.kernels->lanes - 1) & -tiling_.kernels->lanes,
+                     .inverse = ends.inverse,
+                     .spare = scratch + tiles_bytes()};
+      };
+      run_tile(visit(ends.load, item.load), visit(ends.store, item.store), next, scratch);
+    });
+  }
+
+ private:
+  [[nodiscard]] Bytes tiles_bytes() const { return dft_.tile_bytes() * (operation_ == Operation::convolve ? 2 : 1); }
+
+  void run_tile(const Visit& load, const Visit& store, const Loops::Item& next, std::byte* tile) const {
+    const Mix mix{length_, mix_roots_.get(), operation_ == Operation::untangle, load.inverse};
+    DftCall call{.tile = tile,
+                 .lanes = load.padded_lanes,
+                 .inverse = load.inverse,
+                 .scale = scale_,
+                 .from = load_.columns(load),
+                 .to = store_.columns(store),
+                 .needed_soon = store_.footprint(store, store.place),
+                 .needed_later = load_.footprint(load, next.load)};
+    if (!call.from.data) load_.load(load, dft_.input(tile));
+    if (operation_ == Operation::tangle) tiling_.kernels->mix_tile(mix, dft_.input(tile), call.lanes);
+    if (operation_ == Operation::convolve) {
+      dft_.run({.tile = tile, .lanes = call.lanes, .inverse = call.inverse, .from = std::exchange(call.from, {})});
+      call.tile += dft_.tile_bytes();
+      call.inverse = !call.inverse;
+      load_.multiply_by_spectrum(load, dft_.output(tile), dft_.input(call.tile));
+    }
+    dft_.run(call);
+    if (operation_ == Operation::untangle) tiling_.kernels->mix_tile(mix, dft_.output(tile), call.lanes);
+    if (!call.to.data) store_.store(store, dft_.output(call.tile));
+  }
+
+  Operation operation_;
+  int length_;
+  double scale_;
+  Tiling tiling_;
+  Loops loops_;
+  Dft dft_;
+  Port load_;
+  Port store_;
+  Allocation mix_roots_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store) {
+  return std::make_unique<TileSweep>(pass, precision, tiling, store);
+}
+
+}  // namespace skipper::cpu
