@@ -6,6 +6,7 @@ target_link_libraries(skipper_cpu PUBLIC skipper_model PRIVATE OpenMP::OpenMP_CX
 
 # Builds the kernels in both precisions for one instruction set, given the compiler's flags for it.
 function(skipper_instruction_set name)
+  set_property(TARGET skipper_cpu APPEND PROPERTY INSTRUCTION_SETS ${name})
   foreach(real float double)
     set(target skipper_cpu_${name}_${real})
     add_library(${target} OBJECT simd/kernels.cpp)

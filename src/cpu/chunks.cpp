@@ -6,7 +6,6 @@
 
 #include "cpu/cpu.hpp"
 #include "cpu/kernels.hpp"
-#include "cpu/knob.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -44,8 +43,10 @@ bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place
     return !mirrors && slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
   };
   return std::ranges::all_of(passes, [&](const Pass& pass) {
-    return fits(pass.load, slab_of(pass, chunks, pass.load, &Dimension::load_stride, pass.operation == Operation::tangle)) &&
-           fits(pass.store, slab_of(pass, chunks, pass.store, &Dimension::store_stride, pass.operation == Operation::untangle));
+    return fits(pass.load,
+                slab_of(pass, chunks, pass.load, &Dimension::load_stride, pass.operation == Operation::tangle)) &&
+           fits(pass.store,
+                slab_of(pass, chunks, pass.store, &Dimension::store_stride, pass.operation == Operation::untangle));
   });
 }
 
@@ -61,7 +62,7 @@ Chunking choose_chunking(std::span<const Pass> passes, Precision precision) {
   const int64_t bytes = computed_bytes(passes[0], precision);
   Chunking best;
   int64_t shared = passes[0].loops.back().length;
-  for (std::size_t count = 2; count <= passes.size() && knob("CHUNK", 1); ++count) {
+  for (std::size_t count = 2; count <= passes.size(); ++count) {
     shared = std::gcd(shared, passes[count - 1].loops.back().length);
     int64_t chunks = std::clamp<int64_t>(bytes / least_chunk_bytes, 1, shared);
     while (shared % chunks != 0) --chunks;
@@ -76,8 +77,12 @@ Chunking choose_chunking(std::span<const Pass> passes, Precision precision) {
 Dimension take_chunk_loop(Pass& pass, int64_t chunks) {
   Dimension& inner = pass.loops.back();
   const int64_t steps = inner.length /= chunks;
-  return {chunks, inner.load_stride * steps, inner.store_stride * steps, inner.load_weight * steps,
-          inner.store_weight * steps, inner.twiddle_weight * steps};
+  return {chunks,
+          inner.load_stride * steps,
+          inner.store_stride * steps,
+          inner.load_weight * steps,
+          inner.store_weight * steps,
+          inner.twiddle_weight * steps};
 }
 
 }  // namespace skipper::cpu

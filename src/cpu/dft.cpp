@@ -107,7 +107,8 @@ void Dft::run(const DftCall& call) const {
   };
   run_step(steps_.front(), 0, 1, call.needed_soon);
   for (int share = 0; share < shares_; ++share) {
-    for (std::size_t i = 1; i < steps_.size(); ++i) run_step(steps_[i], share, shares_, i == 1 ? call.needed_later : Columns{});
+    for (std::size_t i = 1; i < steps_.size(); ++i)
+      run_step(steps_[i], share, shares_, i == 1 ? call.needed_later : Columns{});
   }
 }
 

@@ -49,7 +49,8 @@ class CpuExecutor final : public Executor {
 
   [[nodiscard]] std::string describe(std::size_t index) const override {
     const Part& part = parts_[index];
-    return part.sweep->describe() + (part.chunking.chunks > 1 ? fmt::format(", in {} chunks", part.chunking.chunks) : "");
+    return part.sweep->describe() +
+           (part.chunking.chunks > 1 ? fmt::format(", in {} chunks", part.chunking.chunks) : "");
   }
 
  private:

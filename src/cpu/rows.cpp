@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "cpu/knob.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/sweep.hpp"
 
@@ -49,7 +48,7 @@ class RowSweep final : public Sweep {
   void make_twiddles(Precision precision) {
     const int lanes = kernels_.lanes;
     const int64_t vectors = divide_up(butterflies_, lanes);
-    const bool turns = length_ * complex_bytes_ > knob("TURN", nearest_cache_bytes / 4);
+    const bool turns = length_ * complex_bytes_ > nearest_cache_bytes / 4;
     const Roots roots(length_);
     // Entry i of either table is for output 1 + i % (radix - 1) of vector i / (radix - 1).
     const auto twiddle = [&](int64_t i, int neighbour) {

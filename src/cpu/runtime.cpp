@@ -1,9 +1,12 @@
 // The host as a device. Work is done when the call that enqueues it returns, so nothing ever has to be waited for.
+#include <pthread.h>
 #include <unistd.h>
 
+#include <array>
 #include <chrono>
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <optional>
 
 #include "cpu/cpu.hpp"
@@ -25,6 +28,11 @@ std::optional<std::string> look_up(const char* file, std::string_view name) {
   return {};
 }
 
+/// Guards the Host. It is held across a fork, so that a child never finds it locked by a thread that it does not have.
+std::mutex mutex;
+[[maybe_unused]] const int fork_guard =
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+
 std::string processor_name() { return look_up("/proc/cpuinfo", "model name").value_or("CPU"); }
 
 std::size_t bytes_of_pages(int kind) { return static_cast<std::size_t>(sysconf(kind)) * sysconf(_SC_PAGESIZE); }
@@ -44,9 +52,30 @@ class Host final : public Device {
  public:
   [[nodiscard]] const Machine& machine() const override { return cpu::machine(); }
   [[nodiscard]] std::string name() const override { return processor_name(); }
+
+  /// Fresh pages cost more than the transform that fills them, so blocks are kept for as long as the Host is.
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* /*stream*/) const override {
+    const std::lock_guard lock(mutex);
+    for (Block& block : blocks_) {
+      // Counting after taking a share orders this use after the last one.
+      std::shared_ptr<void> memory = block.memory;
+      if (memory.use_count() > 2) continue;
+      if (memory && block.bytes >= bytes) return memory;
+      memory = nullptr;
+      block = {};
+      block = {allocate_aligned(bytes), bytes};
+      return block.memory;
+    }
     return allocate_aligned(bytes);
   }
+
+ private:
+  struct Block {
+    std::shared_ptr<void> memory;
+    std::size_t bytes = 0;
+  };
+  /// One for each execution that is under way.
+  mutable std::array<Block, 64> blocks_;
 };
 
 class HostRuntime final : public Runtime {
@@ -60,7 +89,12 @@ class HostRuntime final : public Runtime {
     check_index(index);
     return {processor_name(), instruction_set(), bytes_of_pages(_SC_PHYS_PAGES), machine()};
   }
-  std::shared_ptr<Device> device() override { return host_; }
+  std::shared_ptr<Device> device() override {
+    const std::lock_guard lock(mutex);
+    std::shared_ptr<Device> host = host_.lock();
+    if (!host) host_ = host = std::make_shared<Host>();
+    return host;
+  }
   void synchronize_device() override {}
 
   std::size_t free_bytes() override {
@@ -108,7 +142,8 @@ class HostRuntime final : public Runtime {
   void destroy_executable_graph(void* /*executable*/) override { refuse_graphs(); }
 
  private:
-  std::shared_ptr<Device> host_ = std::make_shared<Host>();
+  /// Plans share it, and the last to go takes the work memory along.
+  std::weak_ptr<Device> host_;
 };
 
 }  // namespace

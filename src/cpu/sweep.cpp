@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 
-#include "cpu/knob.hpp"
 #include "cpu/processor.hpp"
 #include "model/rows.hpp"
 
@@ -37,19 +36,21 @@ Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const 
   const Bytes vector_bytes = kernels.lanes * 2 * scalar_bytes(precision);
   double cost = choose_radices(static_cast<int>(axis.length), kernels).cost + spilling_cost(axis.length * vector_bytes);
   bool far_columns = false;
-  for (const auto& [access, stride] : {std::pair(&pass.load, &Dimension::load_stride), {&pass.store, &Dimension::store_stride}}) {
+  for (const auto& [access, stride] :
+       {std::pair(&pass.load, &Dimension::load_stride), {&pass.store, &Dimension::store_stride}}) {
     const int64_t next = access->format != Format::real && access->imaginary_offset == 1 ? 2 : 1;
     if (loop.*stride == next) {
       far_columns |= std::abs(axis.*stride) * scalar_bytes(access->precision) >= page_bytes / 2;
-      if (loop.length % kernels.lanes != 0) cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
+      if (loop.length % kernels.lanes != 0)
+        cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
     } else {
       cost += axis.*stride == next ? transposing_cost : 4.0 * kernels.lanes;
     }
   }
   // Short transforms share the work of visiting a tile. Columns that are pages apart share that of visiting a page.
-  int64_t vectors = knob("TILE", nearest_cache_bytes / 4) / (axis.length * vector_bytes);
+  int64_t vectors = nearest_cache_bytes / 4 / (axis.length * vector_bytes);
   if (far_columns && prefetches) {
-    vectors = std::max(vectors, std::min<int64_t>(knob("RUN", 512), knob("FAR", 256 << 10) / axis.length) / vector_bytes);
+    vectors = std::max(vectors, std::min<int64_t>(512, 256 << 10 / axis.length) / vector_bytes);
   }
   const int64_t lanes = std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes);
   return {cost * waste(loop.length, kernels),
@@ -70,7 +71,8 @@ Option by_rows(int length, int radix, Precision precision, const Kernels& kernel
 
 }  // namespace
 
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches, FactorStore& store) {
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches,
+                                  FactorStore& store) {
   Option best;
   const int widest = instruction_sets().front().kernels(precision).lanes;
   for (const InstructionSet& set : instruction_sets()) {
@@ -80,15 +82,14 @@ std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision p
       option.cost *= std::pow(widest / kernels.lanes, 0.6);
       if (option.cost < best.cost) best = option;
     };
-    if (knob("ROWS", 2) != 1 || !has_plain_rows(pass, precision))
-    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) consider(by_tiles(pass, loop, precision, kernels, prefetches));
-    if (!has_plain_rows(pass, precision) || knob("ROWS", 2) == 0) continue;
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
+      consider(by_tiles(pass, loop, precision, kernels, prefetches));
+    if (!has_plain_rows(pass, precision)) continue;
     for (int radix = largest_radix; radix > 1; --radix) {
-      if (knob("HEAD", radix) == radix)
       consider(by_rows(static_cast<int>(pass.axes[0].length), radix, precision, kernels));
     }
   }
-  best.tiling.prefetches = prefetches && knob("PF", 1);
+  best.tiling.prefetches = prefetches;
   const auto first = pass.loops.begin() + best.loop.value_or(0);
   std::rotate(pass.loops.begin(), first, first + 1);
   pass.loops.push_back(outer);

@@ -33,6 +33,7 @@ std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tili
 
 /// Chooses the order of the loops, the kernels and the lanes. `outer` becomes the last loop. What the pass touches is
 /// fetched ahead if `prefetches`.
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches, FactorStore& store);
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches,
+                                  FactorStore& store);
 
 }  // namespace skipper::cpu

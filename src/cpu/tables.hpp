@@ -13,7 +13,6 @@
 
 namespace skipper::cpu {
 
-
 struct Free {
   void operator()(void* pointer) const { std::free(pointer); }
 };

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <limits>
 
-#include "cpu/knob.hpp"
 #include "model/factors.hpp"
 #include "model/rows.hpp"
 #include "plan/cost.hpp"
@@ -48,12 +47,14 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
   const int dfts = pass.operation == Operation::convolve ? 2 : 1;
   const double tile_bytes = 2.0 * static_cast<double>(axis.length) * machine.vector_bytes * dfts;
   if (tile_bytes > static_cast<double>(machine.block_bytes)) return infinity;
-  const double on_chip = dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::transform ? 0 : product_work);
+  const double on_chip =
+      dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::transform ? 0 : product_work);
   double best = infinity;
   for (const Dimension& loop : pass.loops) {
     const double work = on_chip + access_work(pass.load, axis.load_stride, loop.load_stride, computed, lanes) +
                         access_work(pass.store, axis.store_stride, loop.store_stride, computed, lanes);
-    const double tiles_per_transform = static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
+    const double tiles_per_transform =
+        static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
     best = std::min(best, (work * static_cast<double>(axis.length) + item_work) * tiles_per_transform);
   }
   return best;
@@ -63,15 +64,17 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
 double work_by_rows(const Pass& pass, Precision computed, const Machine& machine) {
   const int64_t length = pass.axes[0].length;
   const int64_t bytes = 2 * length * scalar_bytes(computed);
-  if (!has_plain_rows(pass, computed) || bytes > knob("ROWMAX", machine.block_bytes)) return infinity;
+  if (!has_plain_rows(pass, computed) || bytes > machine.block_bytes) return infinity;
   const int64_t lanes = machine.vector_bytes / scalar_bytes(computed);
   // The first radix, from 4 to 16, is how many lanes the row fills.
   double filled = 0;
   for (int64_t radix = 4; radix <= 16 && 4 * radix <= length; ++radix) {
-    if (length % radix == 0) filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
+    if (length % radix == 0)
+      filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
   }
   if (filled == 0) return infinity;
-  const double work = dft_work(length, static_cast<double>(bytes)) + copy_work + (pass.operation == Operation::transform ? 0 : product_work);
+  const double work = dft_work(length, static_cast<double>(bytes)) + copy_work +
+                      (pass.operation == Operation::transform ? 0 : product_work);
   // Narrower vectors win back some of what empty lanes would lose.
   return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;
 }
@@ -82,8 +85,9 @@ double cpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   double transforms = 1;
   for (const Dimension& loop : pass.loops) transforms *= static_cast<double>(loop.length);
   const double bytes = transforms * static_cast<double>(pass.axes[0].length) * 2 * scalar_bytes(computed);
-  const double work_per_byte = 2 * bytes <= static_cast<double>(machine.block_bytes) ? 0.05
-                               : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2 : 0.5;
+  const double work_per_byte = 2 * bytes <= static_cast<double>(machine.block_bytes)   ? 0.05
+                               : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2
+                                                                                       : 0.5;
   return pass_work + bytes * work_per_byte +
          transforms * std::min(work_by_tiles(pass, computed, machine), work_by_rows(pass, computed, machine));
 }

@@ -24,12 +24,16 @@ constexpr Kernels with_stages(Kernels kernels) {
 
 }  // namespace
 
-extern constexpr Kernels kernels = with_stages({.name = SKIPPER_ISA_NAME, .lanes = vector_reals,
+extern constexpr Kernels kernels = with_stages({.name = SKIPPER_ISA_NAME,
+                                                .lanes = vector_reals,
                                                 .registers = vector_registers,
-                                                .stages = {}, .heads = {},
+                                                .stages = {},
+                                                .heads = {},
                                                 .load = run_move<false>,
                                                 .store = run_move<true>,
                                                 .multiply = run_product,
-                                                .mix_tile = mix_tile, .mix_row = mix_row, .neighbour_in_lane = neighbour_in_lane});
+                                                .mix_tile = mix_tile,
+                                                .mix_row = mix_row,
+                                                .neighbour_in_lane = neighbour_in_lane});
 
 }  // namespace skipper::cpu::SKIPPER_ISA

@@ -78,7 +78,8 @@ void run_head(const Head& given) {
     const int first = clamp(next, head.butterflies - vector_reals);
     if (head.ahead) prefetch_legs<radix>(head.ahead + first * radix * complex_bytes, 2 * Bytes{vector_bytes});
     Complex<Vector> x[radix];
-    read_legs<true>(x, head.row + first * complex_bytes, head.butterflies * complex_bytes, static_cast<Real>(head.sign));
+    read_legs<true>(x, head.row + first * complex_bytes, head.butterflies * complex_bytes,
+                    static_cast<Real>(head.sign));
     butterfly(x);
     SKIPPER_UNROLL
     for (int q = 1; q < radix; ++q) {
