@@ -3,18 +3,18 @@ find_package(SQLite3 3.25 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
-# The run-time compiler, with the kernels' text. The build itself uses it too.
+# The run-time compiler and its cache, with the kernels' text. The build itself uses it too.
 set(sources ${PROJECT_SOURCE_DIR}/src)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${sources} ${sources}/math/*.hpp ${sources}/kernel/*.hpp
      ${sources}/kernel/*.cu)
-add_library(skipper_compiler OBJECT architecture.cpp compiler.cpp library.cpp linker.cpp)
-target_link_libraries(skipper_compiler PUBLIC skipper_settings ${CMAKE_DL_LIBS})
+add_library(skipper_compiler OBJECT architecture.cpp cache.cpp code.cpp compiler.cpp database.cpp image.cpp library.cpp
+            linker.cpp shelf.cpp)
+target_include_directories(skipper_compiler SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(skipper_compiler PUBLIC skipper_settings SQLite::SQLite3 ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 skipper_embed(skipper_compiler kernel_headers ${sources} ${headers})
 
-skipper_room(driver cache.cpp code.cpp context_device.cpp cuda.cpp database.cpp driver.cpp hip.cpp image.cpp shelf.cpp
-             $<TARGET_OBJECTS:skipper_compiler>)
-target_include_directories(skipper_driver SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(skipper_driver PRIVATE SQLite::SQLite3 ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+skipper_room(driver context_device.cpp cuda.cpp driver.cpp hip.cpp)
+target_link_libraries(skipper_driver PRIVATE skipper_compiler)
 
 # General kernels, for the vendors whose compiler is installed.
 find_library(SKIPPER_CUDA_COMPILER NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME
@@ -29,6 +29,11 @@ if("kernel/general.cu" IN_LIST headers AND NOT CMAKE_CROSSCOMPILING)
   add_executable(skipper_build_general EXCLUDE_FROM_ALL build_general.cpp)
   target_link_libraries(skipper_build_general PRIVATE skipper_compiler)
   set_target_properties(skipper_build_general PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # Where a compiler cache is in use, the user's kernel cache serves likewise. Other builds leave it alone.
+  set(environment ASAN_OPTIONS=detect_leaks=0)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    list(APPEND environment ROCFFT_RTC_CACHE_PATH=:memory:)
+  endif()
   foreach(vendor CUDA HIP)
     if(NOT SKIPPER_${vendor}_COMPILER)
       continue()
@@ -37,7 +42,7 @@ if("kernel/general.cu" IN_LIST headers AND NOT CMAKE_CROSSCOMPILING)
       add_custom_command(
         OUTPUT ${architecture}
         COMMAND ${CMAKE_COMMAND} -E env SKIPPER_${vendor}_COMPILER=${SKIPPER_${vendor}_COMPILER}
-                ASAN_OPTIONS=detect_leaks=0 $<TARGET_FILE:skipper_build_general> ${architecture} ${architecture}
+                ${environment} $<TARGET_FILE:skipper_build_general> ${architecture} ${architecture}
         DEPENDS skipper_build_general
         COMMENT "Compiling the general kernels for ${architecture}"
         VERBATIM)

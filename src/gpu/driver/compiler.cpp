@@ -136,7 +136,9 @@ Compiled compile_cuda(const Compiler& compiler, const KernelSource& source, std:
 
 Compiled compile_hip(const Compiler& compiler, const KernelSource& source, std::string_view architecture) {
   const bool links = !source.linked.empty();
-  Program program(compiler, source.name, source.text);
+  // What -default-device is to NVRTC: a callback's functions need not say __device__.
+  const std::string text = fmt::format("#pragma clang force_cuda_host_device begin\n#line 1\n{}\n", source.text);
+  Program program(compiler, source.name, text);
   std::string log =
       program.compile({"-std=c++20", "-O3", fmt::format("--offload-arch={}", links ? "amdgcnspirv" : architecture)});
   return {links ? link_spirv(source, program.output("Bitcode")) : program.output("Code"), std::move(log)};
