@@ -1,11 +1,13 @@
 #include "api/kernels.hpp"
 
+#include "api/prepare.hpp"
 #include "gpu/driver/architecture.hpp"
 #include "gpu/driver/cache.hpp"
 #include "gpu/driver/code.hpp"
 #include "gpu/driver/compiler.hpp"
 #include "gpu/driver/driver.hpp"
 #include "gpu/driver/embedded.hpp"
+#include "gpu/executor.hpp"
 
 namespace skipper::internal {
 namespace {
@@ -34,6 +36,11 @@ void deserialize_kernel_cache(std::span<const std::byte> image) { gpu::kernel_ca
 gpu::CacheReport kernel_cache_report() { return gpu::kernel_cache().report(); }
 
 Machine machine_for(std::string_view architecture) { return gpu::machine_for(architecture); }
+
+std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine, Options options) {
+  options.planning = Planning::specialised;
+  return gpu::kernel_sources(schedule_for(problem, options, machine), machine, options);
+}
 
 gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture) {
   return gpu::kernel_usage(source, known(architecture));

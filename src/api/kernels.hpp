@@ -36,6 +36,10 @@ SKIPPER_EXPORT gpu::CacheReport kernel_cache_report();
 /// the known names, for any other.
 SKIPPER_EXPORT Machine machine_for(std::string_view architecture);
 
+/// What a specialised plan for `machine` would compile.
+SKIPPER_EXPORT std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine,
+                                                             Options options = {});
+
 /// Compiles one kernel, past the cache, to see what it needs.
 SKIPPER_EXPORT gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture);
 

@@ -2,9 +2,15 @@ add_executable(driver_tests compiler_test.cpp device_test.cpp emulator_test.cpp)
 target_link_libraries(driver_tests PRIVATE skipper_driver skipper_emulator GTest::gtest_main)
 add_test(NAME driver COMMAND driver_tests)
 
-add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp memory_test.cpp)
+add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp memory_test.cpp plan_test.cpp
+               targets_test.cpp)
 target_link_libraries(driver_fault_tests PRIVATE skipper skipper_settings GTest::gtest ${CMAKE_DL_LIBS})
-add_test(NAME driver_faults COMMAND driver_fault_tests)
+add_test(NAME driver_faults COMMAND driver_fault_tests --gtest_filter=-*AmdTarget*)
+add_test(NAME amd_kernels COMMAND driver_fault_tests --gtest_filter=*AmdTarget*)
+set_tests_properties(amd_kernels PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+if(SKIPPER_HIP_COMPILER)
+  set_tests_properties(driver amd_kernels PROPERTIES ENVIRONMENT SKIPPER_HIP_COMPILER=${SKIPPER_HIP_COMPILER})
+endif()
 
 # They wait on compilers and drivers, not on their own code, which builds faster like this.
 target_compile_options(driver_tests PRIVATE -O0)

@@ -38,10 +38,6 @@ std::uint64_t cold_start(int number = 1) {
   return compilations([&] { EXPECT_TRUE(adds(number)); });
 }
 
-std::string compiler_variable() {
-  return gpu().backend() == Backend::cuda ? "SKIPPER_CUDA_COMPILER" : "SKIPPER_HIP_COMPILER";
-}
-
 class Cache : public Faults {
  protected:
   const fs::path default_file = home / ".cache/skipper/kernels.db";

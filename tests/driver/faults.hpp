@@ -21,6 +21,10 @@ inline Runtime& gpu() { return internal::runtime(); }
 /// Whether a kernel of its own, planned afresh, gives the right result.
 inline bool adds(int number) { return run(gpu(), adding(number), {.threads = 32}) == counting(32, number); }
 
+inline std::string compiler_variable() {
+  return gpu().backend() == Backend::cuda ? "SKIPPER_CUDA_COMPILER" : "SKIPPER_HIP_COMPILER";
+}
+
 /// How many compilations `action` causes.
 template <class Action>
 std::uint64_t compilations(const Action& action) {

@@ -47,6 +47,18 @@ TEST_F(FakeFaults, EachFailedAllocationGivesAClearErrorAndLeaksNothing) {
   fail_at_each_point(news_left, use_the_device);
 }
 
+TEST_F(FakeFaults, EachFailedAllocationOfAPlanGivesAClearErrorAndLeaksNothing) {
+  const Setting path("ROCFFT_RTC_CACHE_PATH", ":memory:");
+  const auto planning = [](const char* text) {
+    return [problem = parse_problem(text)] {
+      float never_touched[2];
+      Plan(problem).execute_in_place(never_touched);
+    };
+  };
+  fail_at_each_point(fake->allocations_left, planning("c2c f32 196597 in-place"));
+  fail_at_each_point(news_left, planning("c2c f32 64 in-place"));
+}
+
 TEST_F(FakeFaults, IdleConstantsMakeWayWhenMemoryIsShort) {
   const long usual = fake->memory_bytes.exchange(fake->allocated_bytes + 6000);
   const auto table = [](const char* key) {

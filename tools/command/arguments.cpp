@@ -108,6 +108,18 @@ CLI::App& add_bench(CLI::App& app, Selection& selection, BenchRequest& request) 
   return command;
 }
 
+CLI::App& add_precompile(CLI::App& app, Selection& selection, PrecompileRequest& request) {
+  CLI::App& command =
+      add_command(app, "precompile", "Fill the kernel cache for a GPU that need not be here", selection);
+  for (const char* name : {"--backend", "--planning", "--device"}) command.remove_option(command.get_option(name));
+  command.add_option("--arch", request.architectures, "Architectures, as in sm_90,gfx942")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->required();
+  command.add_option("--cache", request.cache_path, "The file to fill, as ROCFFT_RTC_CACHE_PATH names it");
+  return command;
+}
+
 void add_side(CLI::App& problem, const std::string& letter, Token::Side& side) {
   problem.add_option_function<int>(
       "--" + letter + "type", [&side](int type) { side.type = type; },
@@ -130,8 +142,13 @@ int skipper_main(int argc, char** argv) {
   const CLI::App& verify = add_verify(app, selection, verify_request);
   const CLI::App& bench = add_bench(app, selection, bench_request);
   const CLI::App& explain = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
+  PrecompileRequest precompile_request;
+  const CLI::App& precompile = add_precompile(app, selection, precompile_request);
+  const CLI::App& doctor = *app.add_subcommand("doctor", "Say what was found and what is missing, and try each device");
 
   return run_program(app, argc, argv, [&]() -> int {
+    if (doctor) return run_doctor();
+    if (precompile) return run_precompile(selection, precompile_request);
     if (verify) return run_verify(selection, verify_request);
     if (bench) return run_bench(selection, bench_request);
     if (explain) return run_explain(selection);

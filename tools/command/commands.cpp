@@ -45,6 +45,12 @@ void print_cases(const std::vector<Shape>& shapes) {
 
 }  // namespace
 
+std::vector<Shape> required_shapes(const Selection& selection) {
+  std::vector<Shape> shapes = named_shapes(selection);
+  require_some(shapes.size());
+  return shapes;
+}
+
 int run_verify(const Selection& selection, const VerifyRequest& request) {
   std::vector<Shape> shapes = named_shapes(selection);
   for (const Case& test : random_cases(selection.seed, selection.random_count, request.most_elements)) {
@@ -89,8 +95,7 @@ int run_verify(const Selection& selection, const VerifyRequest& request) {
 }
 
 int run_bench(const Selection& selection, const BenchRequest& request) {
-  std::vector<Shape> shapes = named_shapes(selection);
-  require_some(shapes.size());
+  std::vector<Shape> shapes = required_shapes(selection);
   if (selection.random_count > 0) shapes = random_shapes(selection.seed, selection.random_count, shapes);
   for (Shape& shape : shapes) {
     Problem& problem = shape.test.problem;
@@ -124,8 +129,7 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
 }
 
 int run_explain(const Selection& selection) {
-  const std::vector<Shape> shapes = named_shapes(selection);
-  require_some(shapes.size());
+  const std::vector<Shape> shapes = required_shapes(selection);
   internal::runtime().select_device(selection.device);
   std::vector<std::string> texts(shapes.size());
   in_parallel(shapes.size(), core_count(),

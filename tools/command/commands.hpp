@@ -42,6 +42,12 @@ struct BenchRequest {
   std::string tsv_path{};
 };
 
+struct PrecompileRequest {
+  std::vector<std::string> architectures{};
+  /// Empty for the cache that plans would use.
+  std::string cache_path{};
+};
+
 /// What rocfft-bench and hipfft-bench are asked.
 struct FrontRequest {
   Token token{};
@@ -53,9 +59,14 @@ struct FrontRequest {
   bool ignore_runtime_failures = true;
 };
 
+/// From the command line and the lists. Throws if there are none.
+std::vector<Shape> required_shapes(const Selection& selection);
+
 int run_verify(const Selection& selection, const VerifyRequest& request);
 int run_bench(const Selection& selection, const BenchRequest& request);
 int run_explain(const Selection& selection);
+int run_precompile(const Selection& selection, const PrecompileRequest& request);
+int run_doctor();
 int run_front(const FrontRequest& request);
 
 }  // namespace skipper::tools
