@@ -46,12 +46,13 @@ std::vector<Radices> radix_sets(int length, int largest, std::size_t kept) {
   return all;
 }
 
-/// Only the first and last radix matter much, since they decide the runs in device memory.
-std::vector<Radices> arrangements(const std::vector<Radices>& sets) {
+/// Only the first and last radix matter much, since they decide the runs in device memory, unless a cluster needs
+/// certain ones side by side.
+std::vector<Radices> arrangements(const std::vector<Radices>& sets, bool clustered) {
   std::vector<Radices> all;
   for (Radices radices : sets) {
     do {
-      if (radices.size() < 4 || std::is_sorted(radices.begin() + 1, radices.end() - 1, std::greater<>()))
+      if (clustered || radices.size() < 4 || std::is_sorted(radices.begin() + 1, radices.end() - 1, std::greater<>()))
         all.push_back(radices);
     } while (std::ranges::prev_permutation(radices).found);
   }
@@ -64,7 +65,17 @@ std::vector<Order> orders(const Pass& pass, Precision computed) {
   std::vector<Order> all{{}};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     std::vector<Order> longer;
-    for (const Radices& radices : arrangements(radix_sets(static_cast<int>(pass.axes[axis].length), largest, kept))) {
+    const auto length = static_cast<int>(pass.axes[axis].length);
+    std::vector<Radices> sets = radix_sets(length, largest, kept);
+    const int blocks = axis + 1 == std::ssize(pass.axes) ? pass.cluster_blocks : 1;
+    if (blocks > 1) {  // A set that is sure to have a crossing.
+      Radices radices = radix_sets(length / blocks / blocks, largest, 1).front();
+      std::erase(radices, 1);
+      radices.insert(radices.end(), 2, blocks);
+      std::ranges::sort(radices, std::greater<>());
+      sets.push_back(std::move(radices));
+    }
+    for (const Radices& radices : arrangements(sets, blocks > 1)) {
       for (Order order : all) {
         for (const int radix : radices) order.push_back({axis, radix});
         longer.push_back(std::move(order));
@@ -177,7 +188,16 @@ int registers_for(int values, Precision computed) {
 
 std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine) {
   Estimator estimator(pass, computed, machine);
-  for (Order& order : orders(pass, computed)) estimator.consider({.order = std::move(order)});
+  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
+  const auto can_be_sliced = [&](const Choice::Radix& digit) {
+    return digit.radix % pass.cluster_blocks == 0 && !(real && digit.axis == 0);  // A mix needs its whole axis.
+  };
+  for (const Order& order : orders(pass, computed)) {
+    if (pass.cluster_blocks == 1) estimator.consider({.order = order});
+    for (int c = 0; pass.cluster_blocks > 1 && c + 1 < std::ssize(order); ++c) {
+      if (can_be_sliced(order[c]) && can_be_sliced(order[c + 1])) estimator.consider({.order = order, .crossing = c});
+    }
+  }
   return std::move(estimator).ranked();
 }
 

@@ -20,7 +20,7 @@ struct GeneralView {
 template <int radix, class View>
 SKIPPER_INLINE void run_butterflies(const View& view, const Tile<long long>& tile) {
   if constexpr (is_general_radix(radix)) {
-    if (view.stage.radix == radix) return run_stage<Form{.radix = radix, .batch = 1, .may_convolve = true}>(view, tile);
+    if (view.stage.radix == radix) return run_stage<Form{radix, 1, Form::may_convolve}>(view, tile);
   }
   if constexpr (radix > 2) run_butterflies<radix - 1>(view, tile);
 }
@@ -32,15 +32,15 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const auto view = [&](int number) { return GeneralView<Real>{program, stages[number], general.arguments}; };
   const int last = program.stage_count - 1;
   const Tile<long long> tile = locate_tile(view(0));
-  run_stage<Form{.radix = 1, .batch = 4, .loads = true}>(view(0), tile);
+  run_stage<Form{1, 4, Form::loads}>(view(0), tile);
   for (int number = 1; number < last; ++number) {
     if (stages[number].untangles || stages[number].tangles) {
-      run_stage<Form{.radix = 2, .batch = 1, .mixes = true}>(view(number), tile);
+      run_stage<Form{2, 1, Form::mixes}>(view(number), tile);
     } else {
       run_butterflies<largest_general_radix>(view(number), tile);
     }
   }
-  run_stage<Form{.radix = 1, .batch = 4, .stores = true}>(view(last), tile);
+  run_stage<Form{1, 4, Form::stores}>(view(last), tile);
 }
 
 }  // namespace skipper::kernel

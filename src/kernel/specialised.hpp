@@ -24,14 +24,13 @@ struct Specialised {
   template <int number>
   static SKIPPER_INLINE void run_from(const Arguments& arguments, const Tile<Index_>& tile) {
     constexpr Stage stage = stages[number];
-    constexpr Form form{.radix = stage.radix,
-                        .batch = stage.batch,
-                        .loads = number == 0,
-                        .stores = number + 1 == constant_program.stage_count,
-                        .mixes = stage.untangles || stage.tangles,
-                        .may_convolve = stage.convolves != 0};
+    constexpr bool is_last = number + 1 == constant_program.stage_count;
+    constexpr Form form{stage.radix, stage.batch,
+                        (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
+                            (stage.untangles || stage.tangles ? Form::mixes : 0) |
+                            (stage.convolves ? Form::may_convolve : 0)};
     run_stage<form>(View<number>{arguments}, tile);
-    if constexpr (!form.stores) run_from<number + 1>(arguments, tile);
+    if constexpr (!is_last) run_from<number + 1>(arguments, tile);
   }
 
   static SKIPPER_INLINE void run(const Arguments& arguments) {

@@ -9,12 +9,12 @@ namespace skipper::kernel {
 
 /// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
 struct Form {
+  enum Part { loads = 1, stores = 2, mixes = 4, may_convolve = 8 };
   int radix;
   int batch;
-  bool loads;
-  bool stores;
-  bool mixes;
-  bool may_convolve;
+  int parts;
+
+  SKIPPER_CONSTEXPR bool has(Part part) const { return (parts & part) != 0; }
 };
 
 template <class View, class Index, class Real, int radix>
@@ -27,7 +27,7 @@ template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void transform(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
   if (view.stage.twiddles_before) twiddle(view, spot, x);
   butterfly(x);
-  if constexpr (form.may_convolve) {
+  if constexpr (form.has(Form::may_convolve)) {
     // The inverse DFT is the forward one between conjugations; the store makes the second.
     if (view.stage.convolves) {
       const Complex<Real>* spectrum = view.arguments.spectrum + spot.position[load_end];
@@ -57,7 +57,8 @@ SKIPPER_INLINE int mirror_distance(const View& view, int k, bool tangled) {
 template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
   const Complex<Real>* first = static_cast<const Complex<Real>*>(shared_memory()) + spot.read;
-  const int stride = form.mixes ? mirror_distance(view, spot.index, view.stage.untangles) : view.stage.own.read_stride;
+  const int stride =
+      form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.untangles) : view.stage.own.read_stride;
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) x[r] = first[r * stride];
 }
@@ -65,13 +66,14 @@ SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Compl
 template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
   Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) + spot.write;
-  const int stride = form.mixes ? mirror_distance(view, spot.index, view.stage.tangles) : view.stage.own.write_stride;
+  const int stride =
+      form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.tangles) : view.stage.own.write_stride;
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) {
     if (View::is_specialised && view.stage.scatters) {
       const int share = form.radix / view.program.cluster_blocks;
       store_in_block(r / share, first + r % share * stride, x[r]);
-    } else if (r == 0 || !form.mixes || stride != 0) {
+    } else if (r == 0 || !form.has(Form::mixes) || stride != 0) {
       first[r * stride] = x[r];
     }
   }
@@ -94,7 +96,7 @@ SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
     Spot<Index> spots[form.batch];
     Complex<typename View::Real> x[form.batch][form.radix];
     locate(view, tile, first + thread, spots);
-    if constexpr (form.loads) {
+    if constexpr (form.has(Form::loads)) {
       fetch(view, tile, spots, x);
     } else {
       SKIPPER_UNROLL
@@ -106,20 +108,20 @@ SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
     SKIPPER_UNROLL
     for (int b = 0; b < form.batch; ++b) {
       if (!spots[b].exists) continue;
-      if constexpr (form.loads) apply_load_steps(view, spots[b], x[b]);
-      if constexpr (form.mixes) {
+      if constexpr (form.has(Form::loads)) apply_load_steps(view, spots[b], x[b]);
+      if constexpr (form.has(Form::mixes)) {
         mix_pair(view, spots[b], x[b]);
       } else {
         transform<form>(view, spots[b], x[b]);
       }
-      if constexpr (form.stores) {
+      if constexpr (form.has(Form::stores)) {
         store(view, tile, spots[b], x[b]);
       } else {
         write_shared<form>(view, spots[b], x[b]);
       }
     }
   }
-  if constexpr (!form.stores) scatters ? cluster_barrier() : block_barrier();
+  if constexpr (!form.has(Form::stores)) scatters ? cluster_barrier() : block_barrier();
 }
 
 }  // namespace skipper::kernel

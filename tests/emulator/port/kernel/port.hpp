@@ -4,6 +4,10 @@
 #include "language.hpp"
 #include "math/complex.hpp"
 
+// Compiling takes far longer than running here, and longer still with every loop unrolled.
+#undef SKIPPER_UNROLL
+#define SKIPPER_UNROLL
+
 #define SKIPPER_JOIN_EXPANDED(a, b) a##b
 #define SKIPPER_JOIN(a, b) SKIPPER_JOIN_EXPANDED(a, b)
 // Inline, so that of the kernels in a file only the one that is asked for is compiled.
