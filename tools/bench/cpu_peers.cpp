@@ -57,7 +57,7 @@ Peer mkl_peer() {
     contender.checkable = problem.kind != Kind::c2r;
     return contender;
   };
-  return {"MKL", make, text.substr(0, text.find(" Product"))};
+  return {"MKL", make, text.substr(0, text.find("Product") - 1)};
 }
 
 }  // namespace skipper::tools
