@@ -18,10 +18,16 @@ unsigned core_count() {
 }
 
 void in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work) {
+  static thread_local bool is_worker = false;
+  if (is_worker || threads == 1 || count == 1) {
+    for (std::size_t index = 0; index < count; ++index) work(index);
+    return;
+  }
   Runtime& runtime = internal::runtime();
   const int device = runtime.current_device();
   std::atomic<std::size_t> next = 0;
   const auto drain = [&] {
+    is_worker = true;
     try {
       runtime.select_device(device);
       for (std::size_t index = next++; index < count; index = next++) work(index);
@@ -30,12 +36,9 @@ void in_parallel(std::size_t count, unsigned threads, const std::function<void(s
       throw;
     }
   };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(threads, count)) {
-    helpers.push_back(std::async(std::launch::async, drain));
-  }
-  drain();
-  for (std::future<void>& helper : helpers) helper.get();
+  std::vector<std::future<void>> workers(std::min<std::size_t>(threads, count));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, drain);
+  for (std::future<void>& worker : workers) worker.get();
 }
 
 void quietly(const std::function<void()>& release) {

@@ -15,7 +15,7 @@ namespace skipper::tools {
 unsigned core_count();
 
 /// Calls `work` for each index below `count`, started in order, on up to `threads` threads that have the caller's
-/// device current. The first exception stops it and is thrown again here.
+/// device current. The first exception stops it and is thrown again here. Within `work`, it starts no more threads.
 void in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& work);
 
 /// For destructors: tells standard error of an Error from `release`, and goes on.
