@@ -23,11 +23,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Compiling takes far longer than running. -Og is quicker at it than -O0, and twice as quick as -O1.
 std::vector<std::string> compiler_command() {
   const std::string named = gpu::setting("CXX");
   return {named.empty() ? "c++" : named,
           "-std=c++20",
-          "-O1",
+          "-Og",
           "-pipe",
           "-shared",
           "-fPIC",
