@@ -94,6 +94,12 @@ std::vector<Order> orders(const Pass& pass, Precision computed) {
   return all;
 }
 
+/// The registers that a thread needs to hold `values` and work on them without spilling.
+int registers_for(int values, Precision computed, bool convolves) {
+  const int data = values * value_bytes(computed) / 4;
+  return std::min(255, static_cast<int>(round_up(data + std::min(data * 3 / 4, 48) + (convolves ? 24 : 8), 8)));
+}
+
 class Estimator {
  public:
   Estimator(const Pass& pass, Precision computed, const Machine& machine)
@@ -130,10 +136,19 @@ class Estimator {
     const int fair_values = 128 / value_bytes(computed_);
     const int together = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
-    const int most_threads = std::min(
-        machine_.block_threads, machine_.unit_registers / registers_for(choice.thread_values, computed_) / 128 * 128);
+    const bool convolves = pass_.operation == Operation::convolve;
+    const int register_rows = machine_.unit_registers / registers_for(choice.thread_values, computed_, convolves) / 128;
+    const int most_threads = std::min(machine_.block_threads, register_rows * 128);
     const auto rounds = std::max<int64_t>(together, divide_up(widest.butterflies, most_threads));
     choice.threads = static_cast<int>(round_up(divide_up(widest.butterflies, rounds), machine_.wave_threads));
+
+    int held_values = choice.thread_values;
+    for (const auto& [stage, own, digits, sliced] : draft.stages) {
+      if (stage.scatters)
+        held_values =
+            std::max(held_values, stage.radix * static_cast<int>(divide_up(stage.butterflies, choice.threads)));
+    }
+    choice.registers = registers_for(held_values, computed_, convolves);
   }
 
   /// Short runs waste the sectors and requests that they are moved in, and stores cannot make up for it in L1.
@@ -152,24 +167,20 @@ class Estimator {
   [[nodiscard]] double stage_costs(const Choice& choice, const Draft& draft) const {
     double total = 0;
     double values = infinity;
-    int held_values = choice.thread_values;
     for (const auto& [stage, own, digits, sliced] : draft.stages) {
       const double radix = stage.radix;
       const double twiddles = (stage.twiddles_before + stage.twiddles_after) * 6.5 * (radix - 1) / radix;
       const double addresses = (8 + 3 * static_cast<double>(digits.size())) / radix;
-      const double per_value = 10 + butterfly_work(stage.radix) * (1 + stage.convolves) + twiddles + addresses;
+      const double per_value =
+          10 + butterfly_work(stage.radix) * (1 + stage.convolves - stage.copies) + twiddles + addresses;
       // Lanes without work take issue slots; warps without work only hide less latency.
       const auto slots = 0.7 * static_cast<double>(round_up(stage.butterflies, machine_.wave_threads)) +
                          0.3 * static_cast<double>(round_up(stage.butterflies, choice.threads));
       total += slots * radix * per_value;
       values = std::min(values, radix * stage.butterflies);
-      if (stage.scatters)
-        held_values =
-            std::max(held_values, stage.radix * static_cast<int>(divide_up(stage.butterflies, choice.threads)));
     }
-    const int registers = registers_for(held_values, computed_);
-    if (registers * choice.threads > machine_.unit_registers) return infinity;
-    return total / values + std::max(0, registers - 64) / 8.0;
+    if (choice.registers * choice.threads > machine_.unit_registers) return infinity;
+    return total / values + std::max(0, choice.registers - 64) / 8.0;
   }
 
   const Pass& pass_;
@@ -180,11 +191,6 @@ class Estimator {
 };
 
 }  // namespace
-
-int registers_for(int values, Precision computed) {
-  const int data = values * value_bytes(computed) / 4;
-  return std::min(255, static_cast<int>(round_up(data + std::min(data / 2, 32) + 16, 8)));
-}
 
 std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine) {
   Estimator estimator(pass, computed, machine);
@@ -202,7 +208,7 @@ std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const M
 }
 
 Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
-  Choice choice{.copies = {true, true}, .thread_values = 1};
+  Choice choice{.copies = {true, true}, .thread_values = 1, .registers = 1};
   int64_t values = 1;
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     auto rest = static_cast<int>(pass.axes[axis].length);

@@ -61,7 +61,7 @@ class Drafter {
     std::ranges::reverse(stages);
     for (DraftStage& draft : stages) {
       std::swap(draft.stage.twiddles_before, draft.stage.twiddles_after);
-      std::swap(draft.stage.untangles, draft.stage.tangles);
+      if (draft.stage.mix) draft.stage.mix = kernel::Stage::tangle;
     }
     return stages;
   }
@@ -77,21 +77,27 @@ class Drafter {
       DraftDigit& spectrum = draft.digits.emplace_back();
       spectrum.extent = static_cast<int>(pass_.axes[0].length) + 1;
       spectrum.weight = 1;
-      spectrum.scrambled = true;
+      spectrum.kind = kernel::Digit::scrambled;
     }
     for (DraftDigit digit : digits_) {
       if (digit.id == own || digit.extent == 1 || (mixed && digit.dimension == 0)) continue;
       if (digit.id < done) digit.weight = frequency_weights_[digit.id];
       if (digit.id < done && own != no_digit && digit.dimension == digits_[own].dimension)
         digit.twiddle_weight = digit.weight;
-      digit.sliced = digit.id == draft.sliced;
-      if (digit.sliced) digit.extent /= pass_.cluster_blocks;
+      if (digit.id == draft.sliced) {
+        digit.kind = kernel::Digit::sliced;
+        digit.extent /= pass_.cluster_blocks;
+      }
       draft.digits.push_back(digit);
     }
     return draft;
   }
 
-  [[nodiscard]] DraftStage copy(int done) const { return over_digits(done, no_digit); }
+  [[nodiscard]] DraftStage copy(int done) const {
+    DraftStage draft = over_digits(done, no_digit);
+    draft.stage.copies = true;
+    return draft;
+  }
 
   /// Decimation in time: the twiddle is the root of the frequency that the digits before this one spell.
   [[nodiscard]] DraftStage butterflies(int i) const {
@@ -107,7 +113,7 @@ class Drafter {
   [[nodiscard]] DraftStage mix() const {
     DraftStage draft = over_digits(mixed_after_, no_digit);
     draft.stage.radix = 2;
-    draft.stage.untangles = true;
+    draft.stage.mix = kernel::Stage::untangle;
     draft.stage.twiddle_count = draft.digits[0].extent = static_cast<int>(pass_.axes[0].length) / 2 + 1;
     if (draft.digits[0].extent == 1) draft.digits.erase(draft.digits.begin());
     return draft;
@@ -121,21 +127,47 @@ class Drafter {
   std::vector<int> frequency_weights_;
 };
 
+/// Gives each thread of a copy several values for one address: the upper part of whichever digit yields the most while
+/// leaving the threads a long run.
+void choose_own_digit(DraftStage& copy, const Access& access) {
+  constexpr int long_run = 16;
+  DraftDigit* best = nullptr;
+  int run = 1;
+  for (DraftDigit& digit : copy.digits) {
+    run *= digit.extent;
+    if (digit.dimension != 0 && access.fold && access.fold->period > 1) continue;  // A thread keeps to one row.
+    for (int radix = std::max(2, copy.stage.radix); radix <= kernel::largest_copy_radix; ++radix) {
+      if (digit.kind != kernel::Digit::whole || digit.extent % radix != 0 || run / radix < long_run) continue;
+      best = &digit;
+      copy.stage.radix = radix;
+    }
+  }
+  if (best == nullptr) return;
+  best->extent /= copy.stage.radix;
+  copy.own = *best;
+  copy.own.extent = copy.stage.radix;
+  copy.own.lower_extent = best->extent;
+  copy.own.weight *= best->extent;
+  std::erase_if(copy.digits, [](const DraftDigit& digit) { return digit.extent == 1; });
+}
+
 }  // namespace
 
 Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice) {
   const Drafter drafter(pass, dimensions, choice);
   Draft result{drafter.digits(), drafter.stages()};
   auto& stages = result.stages;
-  for (std::size_t s = 0; s < stages.size(); ++s) {
-    stages[s].stage.scatters = s + 1 < stages.size() && stages[s].sliced != stages[s + 1].sliced;
-    stages[s].stage.butterflies = 1;
-    for (const DraftDigit& digit : stages[s].digits) stages[s].stage.butterflies *= digit.extent;
-  }
   for (const kernel::End end : {load_end, store_end}) {
     std::ranges::sort((end == load_end ? stages.front() : stages.back()).digits, {}, [&](const DraftDigit& digit) {
       return std::pair{std::abs(digit.weight * stride_at(dimensions[digit.dimension], end)), digit.id};
     });
+  }
+  for (std::size_t s = 0; s < stages.size(); ++s) {
+    kernel::Stage& stage = stages[s].stage;
+    if (stage.copies) choose_own_digit(stages[s], s == 0 ? pass.load : pass.store);
+    stage.scatters = s + 1 < stages.size() && stages[s].sliced != stages[s + 1].sliced;
+    stage.butterflies = 1;
+    for (const DraftDigit& digit : stages[s].digits) stage.butterflies *= digit.extent;
   }
   return result;
 }

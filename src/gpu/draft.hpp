@@ -10,6 +10,8 @@ constexpr int no_digit = -1;
 struct DraftDigit : kernel::Digit {
   /// Which of Draft::digits this is; no_digit if it is scrambled or stands for nothing.
   int id = no_digit;
+  /// If this is only the upper part of that digit, the extent of the rest.
+  int lower_extent = 1;
 };
 
 struct DraftStage {
@@ -33,8 +35,5 @@ Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Ch
 /// Sets the shared-memory strides of all digits, and their order in the stages that are free to choose it, for few
 /// bank conflicts in little padding. Returns the values that a block holds, and sets `bank_cycles` as in Lowered.
 int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles);
-
-/// The registers that a thread needs to hold `values` and work on them without spilling.
-int registers_for(int values, Precision computed);
 
 }  // namespace skipper::gpu

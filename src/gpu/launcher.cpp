@@ -33,7 +33,7 @@ Bytes narrowed(const Values& values) {
 
 /// The period of a stage's twiddles; that of a mix is the real length.
 int64_t twiddle_period(const Lowered& lowered, const kernel::Stage& stage) {
-  return stage.untangles || stage.tangles ? 2 * lowered.program.length : stage.twiddle_count * stage.radix;
+  return stage.mix ? 2 * lowered.program.length : stage.twiddle_count * stage.radix;
 }
 
 Values twiddles(const Lowered& lowered) {
@@ -114,8 +114,7 @@ Launcher<Real>::Launcher(const Pass& pass, const Lowered& lowered, std::shared_p
     if (stage.twiddle_count > 0)
       twiddle_key += fmt::format("{}/{}/{} ", stage.radix, stage.twiddle_count, twiddle_period(lowered, stage));
   }
-  if (std::ranges::any_of(lowered.stages,
-                          [](const kernel::Stage& s) { return s.twiddle_count > 1 || s.untangles || s.tangles; })) {
+  if (std::ranges::any_of(lowered.stages, [](const kernel::Stage& s) { return s.twiddle_count > 1 || s.mix; })) {
     arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
   }
   if (pass.spectrum) arguments.spectrum = keep_table(*pass.spectrum);
@@ -140,7 +139,7 @@ void Launcher<Real>::bind(kernel::Memory<Real>& memory, kernel::End end, const C
   const Access& access = access_at(pass_, end);
   const auto [real, imaginary] = call.origin(access);
   memory.real = real;
-  memory.imaginary = imaginary;
+  memory.imaginary_offset = (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
   memory.aligned &= reinterpret_cast<std::uintptr_t>(real) % (2 * scalar_bytes(access.precision)) == 0;
   memory.buffer = end == kernel::load_end ? call.input.data : call.output.data;
   memory.data = end == kernel::load_end ? call.load_data : call.store_data;

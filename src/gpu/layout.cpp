@@ -59,14 +59,17 @@ class Layout {
   void apply() {
     const PerDigit strides = arranged(residues_).first;
     for (User& user : users_) {
-      if (user.walks.size() > 1) user.stage->digits = cheapest_walk(user, strides).order;
+      // The two layouts of a stage that scatters agree on its order.
+      std::ranges::sort(user.stage->digits, {}, [&order = cheapest_walk(user, strides).order](const DraftDigit& digit) {
+        return std::ranges::find(order, digit.id, &DraftDigit::id);
+      });
       const auto set_strides = [&](DraftDigit& digit) {
-        if (digit.id != no_digit && user.reads) digit.read_stride = strides[digit.id];
-        if (digit.id != no_digit && user.writes) digit.write_stride = strides[digit.id];
+        if (digit.id != no_digit && user.reads) digit.read_stride = strides[digit.id] * digit.lower_extent;
+        if (digit.id != no_digit && user.writes) digit.write_stride = strides[digit.id] * digit.lower_extent;
       };
       set_strides(user.stage->own);
       std::ranges::for_each(user.stage->digits, set_strides);
-      if (user.stage->stage.untangles || user.stage->stage.tangles) {
+      if (user.stage->stage.mix) {
         for (const int id : first_axis_) draft_.digits[id].read_stride = strides[id];
       }
     }
@@ -84,8 +87,8 @@ class Layout {
 
   /// Frequency M needs a place unless the stage that makes or takes it reaches device memory itself.
   [[nodiscard]] bool holds_last_frequency(const Pass& pass) const {
-    return (pass.operation == Operation::untangle && !draft_.stages.back().stage.untangles) ||
-           (pass.operation == Operation::tangle && !draft_.stages.front().stage.tangles);
+    return (pass.operation == Operation::untangle && !draft_.stages.back().stage.mix) ||
+           (pass.operation == Operation::tangle && !draft_.stages.front().stage.mix);
   }
 
   [[nodiscard]] Walk walk(const DraftStage& stage, std::vector<DraftDigit> order) const {
@@ -97,9 +100,9 @@ class Layout {
       for (int rest = thread; const DraftDigit& digit : result.order) {
         int value = rest % digit.extent;
         rest /= digit.extent;
-        twiddle += value * (digit.scrambled && stage.own.id == no_digit ? 1 : digit.twiddle_weight);
-        if (!digit.scrambled) values[digit.id] = value;
-        for (std::size_t d = 0; digit.scrambled && d < first_axis_.size(); ++d) {
+        twiddle += value * (digit.kind == kernel::Digit::scrambled && stage.stage.mix ? 1 : digit.twiddle_weight);
+        if (digit.kind != kernel::Digit::scrambled) values[digit.id] = value;
+        for (std::size_t d = 0; digit.kind == kernel::Digit::scrambled && d < first_axis_.size(); ++d) {
           const int extent = draft_.digits[first_axis_[d]].extent;
           values[first_axis_[d]] = d + 1 == first_axis_.size() ? value : value % extent;
           value /= extent;
@@ -119,7 +122,8 @@ class Layout {
     const bool keeps_order = &stage == &draft_.stages.front() || &stage == &draft_.stages.back();
     if (keeps_order) return {walk(stage, order)};
     const auto depth = [&](const DraftDigit& digit) {
-      return std::ranges::find(nesting_, digit.scrambled ? first_axis_.back() : digit.id) - nesting_.begin();
+      return std::ranges::find(nesting_, digit.kind == kernel::Digit::scrambled ? first_axis_.back() : digit.id) -
+             nesting_.begin();
     };
     std::ranges::sort(order, {}, depth);
     std::vector<Walk> all{walk(stage, order)};

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <limits>
+
 #include "gpu/draft.hpp"
 #include "model/factors.hpp"
 
@@ -11,6 +13,17 @@ namespace {
 kernel::Digit finished(kernel::Digit digit) {
   digit.reciprocal = static_cast<int>(divide_up(int64_t{1} << 32, digit.extent));
   return digit;
+}
+
+/// Half of the axis where that is enough, so that all lengths with the same padding share a kernel.
+int index_bound(const Pass& pass, kernel::End end) {
+  const Access& access = access_at(pass, end);
+  const Dimension& axis = pass.axes[0];
+  const bool halved = access.fold && access.fold->period == 1;
+  const int64_t limit =
+      halved ? access.fold->length / 2 + 1 : access.limit.value_or(std::numeric_limits<int64_t>::max());
+  const int64_t half = divide_up(axis.length, 2);
+  return static_cast<int>(half * weight_at(axis, end) >= limit ? half : axis.length);
 }
 
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
@@ -25,6 +38,8 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .multiplies = access.factors.has_value(),
                       .conjugates_factors = access.conjugate_factors,
                       .twiddles = access.twiddle_period != 0,
+                      .index_bound = index_bound(pass, end),
+                      .unit_weight = weight_at(pass.axes[0], end) == 1,
                       .fixed_dimension = -1,
                       .fixed_stride = 0};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
@@ -46,13 +61,15 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   lowered.shared_bytes = lay_out(stages, pass, computed, machine, lowered.bank_cycles) * value_bytes(computed);
 
   int twiddles = 0;
-  int held_values = choice.thread_values;
+
   for (const DraftStage& drafted : stages.stages) {
     kernel::Stage& stage = lowered.stages.emplace_back(drafted.stage);
     const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
-    const int most = stage.scatters ? rounds : std::max(1, (choice.thread_values + stage.radix / 2) / stage.radix);
+    // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
+    const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.mix ? 1 : 0);
+    const int most = stage.scatters ? rounds : fair;
     stage.batch = static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
-    held_values = std::max(held_values, stage.batch * stage.radix);
+
     stage.twiddle_offset = twiddles;
     twiddles += stage.twiddle_count * binary_powers(stage.radix);
     stage.own = finished(drafted.own);
@@ -76,7 +93,7 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
 
   constexpr int reserved_block_bytes = 1024;
   constexpr int most_unit_blocks = 16;
-  const int by_registers = machine.unit_registers / (registers_for(held_values, computed) * choice.threads);
+  const int by_registers = machine.unit_registers / (choice.registers * choice.threads);
   const auto by_memory = static_cast<int>(machine.unit_bytes / (lowered.shared_bytes + reserved_block_bytes));
   lowered.unit_blocks =
       std::max(1, std::min({by_registers, by_memory, machine.unit_threads / choice.threads, most_unit_blocks}));
@@ -86,10 +103,9 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
 std::string to_string(const Lowered& lowered) {
   std::vector<std::string> stages;
   for (const kernel::Stage& stage : lowered.stages) {
-    const bool mixes = stage.untangles || stage.tangles;
-    stages.push_back(mixes              ? "mix"
-                     : stage.radix == 1 ? "copy"
-                                        : fmt::format("{}{}", stage.radix, stage.convolves ? " convolve" : ""));
+    stages.push_back(stage.mix      ? "mix"
+                     : stage.copies ? "copy"
+                                    : fmt::format("{}{}", stage.radix, stage.convolves ? " convolve" : ""));
     if (stage.scatters) stages.back() += fmt::format(" across {} blocks", lowered.program.cluster_blocks);
   }
   return fmt::format("stages {}; {} threads; {} bytes shared; {:.2f} bank cycles an access", fmt::join(stages, ", "),

@@ -25,6 +25,8 @@ struct Choice {
   int threads = 0;
   /// How many values a thread loads at once.
   int thread_values = 0;
+  /// What a thread may use, which decides how many blocks share a unit.
+  int registers = 0;
 };
 
 struct Lowered {
@@ -55,6 +57,10 @@ constexpr int value_bytes(Precision computed) { return 2 * scalar_bytes(computed
 
 inline const Access& access_at(const Pass& pass, kernel::End end) {
   return end == kernel::load_end ? pass.load : pass.store;
+}
+
+constexpr int64_t weight_at(const Dimension& dimension, kernel::End end) {
+  return end == kernel::load_end ? dimension.load_weight : dimension.store_weight;
 }
 
 constexpr int64_t stride_at(const Dimension& dimension, kernel::End end) {

@@ -14,6 +14,7 @@ namespace {
 /// An initialiser for a struct of ints.
 template <class Ints>
 std::string initialiser(const Ints& value) {
+  static_assert(std::has_unique_object_representations_v<Ints>, "padding would shift the numbers");
   const auto ints = std::bit_cast<std::array<int, sizeof(Ints) / sizeof(int)>>(value);
   auto end = ints.end();
   while (end != ints.begin() && end[-1] == 0) --end;

@@ -1,4 +1,4 @@
-// One value in device memory: its precision, its parts, or the callback that stands for it.
+// Values in device memory: their precision, their parts, or the callback that stands for them.
 #pragma once
 
 #include "kernel/callback.hpp"
@@ -25,60 +25,66 @@ SKIPPER_INLINE Complex<Stored> narrowed(Complex<Real> value) {
   }
 }
 
-/// One end of a tile. Offsets are in scalars from the tile's own.
+/// The values of one butterfly. `step` is in scalars from the first of them.
 template <class View, class Stored, Reach reach>
 struct Elements {
   using Real = typename View::Real;
-  using Index = typename View::Index;
   using Callbacks = typename View::Callbacks;
   using Value = Complex<Stored>;
 
   const Steps& steps;
   const Memory<Real>& memory;
-  long long tile_offset;
+  /// Scalars from Memory::real.
+  long long first;
+  Stored* start = static_cast<Stored*>(memory.real) + first;
 
-  SKIPPER_INLINE Stored* in(void* array, Index offset) const {
-    return static_cast<Stored*>(array) + tile_offset + offset;
+  SKIPPER_INLINE Elements moved_by(long long scalars) const {
+    return {steps, memory, first + scalars, start + scalars};
   }
+
+  SKIPPER_INLINE long long to_imaginary() const { return steps.adjacent ? 1 : memory.imaginary_offset; }
 
   /// What a callback is told: elements from the caller's pointer.
-  SKIPPER_INLINE long long element(Index offset) const {
-    return (memory.offset + tile_offset + offset) >> (steps.real_elements ? 0 : 1);
-  }
-  SKIPPER_INLINE long long second_sample(Index offset) const {
-    return element(offset) + (static_cast<char*>(memory.imaginary) - static_cast<char*>(memory.real)) /
-                                 (steps.half ? 2 : int{sizeof(Real)});
+  SKIPPER_INLINE size_t element(long long scalars) const {
+    return (memory.offset + first + scalars) >> (steps.real_elements ? 0 : 1);
   }
 
-  SKIPPER_INLINE Value read(Index offset) const {
+  SKIPPER_INLINE Value read(long long step) const {
     if constexpr (reach == Reach::together) {
-      return *reinterpret_cast<const Value*>(in(memory.real, offset));
+      return *reinterpret_cast<const Value*>(start + step);
     } else if constexpr (reach == Reach::apart) {
-      return {*in(memory.real, offset), steps.real ? Stored{} : *in(memory.imaginary, offset)};
+      const Stored* real = start + step;
+      return {*real, steps.real ? Stored{} : real[to_imaginary()]};
     } else {
-      Value value = Callbacks::template load<Real>(memory.buffer, element(offset), memory.data);
-      if (steps.real_elements && !steps.real)
-        value.im = Callbacks::template load<Real>(memory.buffer, second_sample(offset), memory.data).re;
+      const auto load = [&](long long scalars) {
+        return Callbacks::template load<Real>(memory.buffer, element(scalars), memory.data);
+      };
+      Value value = load(step);
+      if (steps.real_elements && !steps.real) value.im = load(step + to_imaginary()).re;
       return value;
     }
   }
 
-  SKIPPER_INLINE void write(Index offset, Complex<Real> computed) const {
+  SKIPPER_INLINE void write(long long step, Complex<Real> computed) const {
     const Value value = narrowed<Stored>(computed);
     if constexpr (reach == Reach::together) {
-      *reinterpret_cast<Value*>(in(memory.real, offset)) = value;
+      *reinterpret_cast<Value*>(start + step) = value;
     } else if constexpr (reach == Reach::apart) {
-      *in(memory.real, offset) = value.re;
-      if (!steps.real) *in(memory.imaginary, offset) = value.im;
+      Stored* real = start + step;
+      *real = value.re;
+      if (!steps.real) real[to_imaginary()] = value.im;
     } else {
-      Callbacks::store(memory.buffer, element(offset), value, memory.data);
-      if (steps.real_elements && !steps.real)
-        Callbacks::store(memory.buffer, second_sample(offset), Value{value.im, 0}, memory.data);
+      const auto store = [&](long long scalars, Value part) {
+        Callbacks::store(memory.buffer, element(scalars), part, memory.data);
+      };
+      store(step, value);
+      if (steps.real_elements && !steps.real) store(step + to_imaginary(), {value.im, 0});
     }
   }
 };
 
-/// Calls `use` with the Elements of one end. Alignment is only known at run time, and is tested once for all of them.
+/// Calls `use` with the Elements at the start of the tile. Alignment is only known at run time, and is tested once for
+/// all of them.
 template <End end, class View, class Use>
 SKIPPER_INLINE void with_elements(const View& view, long long tile_offset, Use use) {
   using Real = typename View::Real;
@@ -93,10 +99,12 @@ SKIPPER_INLINE void with_elements(const View& view, long long tile_offset, Use u
   };
   if constexpr (end == load_end ? View::Callbacks::loads : View::Callbacks::stores) {
     use(Elements<View, Real, Reach::callback>{steps, memory, tile_offset});
-  } else if constexpr (View::may_be_half(end)) {
-    View::is_specialised || steps.half ? with_precision(Half{}) : with_precision(Real{});
-  } else {
+  } else if constexpr (!View::may_be_half(end)) {
     with_precision(Real{});
+  } else if constexpr (View::is_specialised) {
+    with_precision(Half{});
+  } else {
+    steps.half ? with_precision(Half{}) : with_precision(Real{});
   }
 }
 

@@ -1,4 +1,4 @@
-// A kernel that reads its program at run time. To keep it small, only stages of radix 1 reach device memory.
+// A kernel that reads its program at run time. To keep it small, only stages that copy reach device memory.
 #pragma once
 
 #include "kernel/stage.hpp"
@@ -15,6 +15,12 @@ struct GeneralView {
   const Program& program;
   const Stage& stage;
   const Arguments<Real>& arguments;
+
+  template <class Body>
+  static SKIPPER_INLINE void repeat(int count, Body body) {
+    SKIPPER_NO_UNROLL
+    for (int i = 0; i < count; ++i) body(i);
+  }
 };
 
 template <int radix, class View>
@@ -32,15 +38,15 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const auto view = [&](int number) { return GeneralView<Real>{program, stages[number], general.arguments}; };
   const int last = program.stage_count - 1;
   const Tile<long long> tile = locate_tile(view(0));
-  run_stage<Form{1, 4, Form::loads}>(view(0), tile);
+  run_stage<Form{largest_copy_radix, 1, Form::copies | Form::loads}>(view(0), tile);
   for (int number = 1; number < last; ++number) {
-    if (stages[number].untangles || stages[number].tangles) {
+    if (stages[number].mix) {
       run_stage<Form{2, 1, Form::mixes}>(view(number), tile);
     } else {
       run_butterflies<largest_general_radix>(view(number), tile);
     }
   }
-  run_stage<Form{1, 4, Form::stores}>(view(last), tile);
+  run_stage<Form{largest_copy_radix, 1, Form::copies | Form::stores}>(view(last), tile);
 }
 
 }  // namespace skipper::kernel

@@ -1,8 +1,8 @@
 // From block and thread numbers to addresses.
 //
-// The device code is written against a View: the types Real, Index and Callbacks, and the members `program`, `stage`
-// and `arguments`. In a specialised kernel the first two members are constants, and every test of them folds away.
-// In a general kernel they are read at run time.
+// The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), and the members
+// `program`, `stage` and `arguments`. In a specialised kernel the first two members are constants, and every test of
+// them folds away. In a general kernel they are read at run time.
 #pragma once
 
 #include "kernel/port.hpp"
@@ -31,6 +31,8 @@ struct Spot {
   int twiddle;
   /// Along the first axis.
   int index;
+  /// How many indices from here on exist along the tiled loop that a copy's own digit belongs to.
+  int room;
   /// From the tile's offset.
   Index offset[2];
   Index position[2];
@@ -43,8 +45,7 @@ SKIPPER_INLINE auto locate_tile(const View& view) {
   Tile<Index> tile{};
   tile.rank = static_cast<int>(block_index() % view.program.cluster_blocks);
   unsigned rest = block_index() / view.program.cluster_blocks;
-  SKIPPER_UNROLL
-  for (int l = 0; l < view.program.loop_count; ++l) {
+  View::repeat(view.program.loop_count, [&](int l) {
     const Range& loop = view.arguments.ranges[max_axes + l];
     const unsigned outer =
         l + 1 == view.program.loop_count ? 0 : (multiply_high(rest, loop.magic) + rest) >> loop.shift;
@@ -59,15 +60,23 @@ SKIPPER_INLINE auto locate_tile(const View& view) {
     for (int t = 0; t < max_tiled_loops; ++t) {
       if (t == l) tile.filled[t] = loop.length - first < loop.tile ? static_cast<int>(loop.length - first) : loop.tile;
     }
-  }
+  });
   return tile;
 }
 
 template <class View>
 SKIPPER_INLINE auto stride_of(const View& view, int end, int dimension) {
   const Steps& steps = view.program.steps[end];
-  return static_cast<typename View::Index>(
-      dimension == steps.fixed_dimension ? steps.fixed_stride : view.arguments.ranges[dimension].stride[end]);
+  return static_cast<typename View::Index>(View::is_specialised && dimension == steps.fixed_dimension
+                                               ? steps.fixed_stride
+                                               : view.arguments.ranges[dimension].stride[end]);
+}
+
+template <class View>
+SKIPPER_INLINE auto weight_of(const View& view, int end, int dimension) {
+  const bool is_known =
+      View::is_specialised && dimension < max_axes && (dimension > 0 || view.program.steps[end].unit_weight);
+  return static_cast<typename View::Index>(is_known ? dimension == 0 : view.arguments.ranges[dimension].weight[end]);
 }
 
 /// Takes the lowest digit off `number`. The highest digit is all that is left.
@@ -85,53 +94,51 @@ SKIPPER_INLINE int take_digit(unsigned& number, const Digit& digit, bool highest
 template <class View>
 SKIPPER_INLINE int place_of(const View& view, unsigned k) {
   int place = 0;
-  SKIPPER_UNROLL
-  for (int d = 0; d < view.program.spectrum_digit_count; ++d) {
+  View::repeat(view.program.spectrum_digit_count, [&](int d) {
     const Digit& digit = view.program.spectrum_digits[d];
     place += take_digit<View>(k, digit, d + 1 == view.program.spectrum_digit_count) * digit.read_stride;
-  }
+  });
   return place;
 }
 
-/// The butterflies first, first + threads, … of the stage.
-template <class View, class Index, int batch>
-SKIPPER_INLINE void locate(const View& view, const Tile<Index>& tile, unsigned first, Spot<Index> (&spots)[batch]) {
-  const Stage& stage = view.stage;
-  unsigned numbers[batch];
-  SKIPPER_UNROLL
-  for (int b = 0; b < batch; ++b) {
-    numbers[b] = first + b * view.program.threads;
-    spots[b] = {.exists = numbers[b] < static_cast<unsigned>(stage.butterflies),
-                .position = {tile.position[load_end], tile.position[store_end]},
-                .twiddle_index = tile.twiddle_index};
-  }
-  SKIPPER_UNROLL
-  for (int d = 0; d < stage.digit_count; ++d) {
-    const Digit digit = stage.digits[d];
-    const Range& range = view.arguments.ranges[digit.dimension];
-    SKIPPER_UNROLL
-    for (int b = 0; b < batch; ++b) {
-      Spot<Index>& spot = spots[b];
-      const int local = take_digit<View>(numbers[b], digit, d + 1 == stage.digit_count);
-      const int value = digit.sliced ? tile.rank * digit.extent + local : local;
-      const int place = digit.scrambled ? place_of(view, value) : 0;
-      spot.read += place + local * digit.read_stride;
-      spot.write += place + (stage.scatters ? value : local) * digit.write_stride;
-      spot.twiddle += value * digit.twiddle_weight;
+template <class Index>
+SKIPPER_INLINE int filled_along(const Tile<Index>& tile, int dimension) {
+  static_assert(max_tiled_loops == 3);
+  return dimension == max_axes ? tile.filled[0] : dimension == max_axes + 1 ? tile.filled[1] : tile.filled[2];
+}
 
-      const int index = value * digit.weight;
-      if (digit.dimension == 0) spot.index += index;
-      if (digit.dimension >= max_axes) spot.twiddle_index += index * static_cast<Index>(range.twiddle_weight);
-      for (int end = load_end; end <= store_end; ++end) {
-        spot.offset[end] += index * stride_of(view, end, digit.dimension);
-        spot.position[end] += index * static_cast<Index>(range.weight[end]);
-      }
-      SKIPPER_UNROLL
-      for (int t = 0; t < max_tiled_loops; ++t) {
-        if (digit.dimension == max_axes + t && index >= tile.filled[t]) spot.exists = false;
-      }
+/// Butterfly `number` of the stage. Without `in_memory`, only its place on chip is worked out.
+template <class View, class Index>
+SKIPPER_INLINE Spot<Index> locate(const View& view, const Tile<Index>& tile, unsigned number, bool in_memory) {
+  const Stage& stage = view.stage;
+  Spot<Index> spot{};
+  spot.exists = number < static_cast<unsigned>(stage.butterflies);
+  spot.room = filled_along(tile, stage.own.dimension);
+  for (int end = load_end; end <= store_end; ++end) spot.position[end] = tile.position[end];
+  spot.twiddle_index = tile.twiddle_index;
+  View::repeat(stage.digit_count, [&](int d) {
+    const Digit& digit = stage.digits[d];
+    const int local = take_digit<View>(number, digit, d + 1 == stage.digit_count);
+    const int value = View::is_specialised && digit.kind == Digit::sliced ? tile.rank * digit.extent + local : local;
+    const int place = digit.kind == Digit::scrambled ? place_of(view, value) : 0;
+    spot.read += place + local * digit.read_stride;
+    spot.write += place + (stage.scatters ? value : local) * digit.write_stride;
+    spot.twiddle += value * digit.twiddle_weight;
+    const int index = value * digit.weight;
+    if (digit.dimension == 0) spot.index += index;
+    if (!in_memory) return;
+
+    const Range& range = view.arguments.ranges[digit.dimension];
+    for (int end = load_end; end <= store_end; ++end) {
+      spot.offset[end] += index * stride_of(view, end, digit.dimension);
+      spot.position[end] += index * weight_of(view, end, digit.dimension);
     }
-  }
+    if (digit.dimension < max_axes) return;
+    spot.twiddle_index += index * static_cast<Index>(range.twiddle_weight);
+    spot.exists &= index < filled_along(tile, digit.dimension);
+    if (digit.dimension == stage.own.dimension) spot.room -= index;
+  });
+  return spot;
 }
 
 }  // namespace skipper::kernel

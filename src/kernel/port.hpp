@@ -15,6 +15,18 @@
 namespace skipper::kernel {
 
 SKIPPER_INLINE unsigned thread_index() { return threadIdx.x; }
+/// The same, but new to the compiler, which would otherwise keep one stage's addresses and twiddles in registers for
+/// a later one, and spill.
+SKIPPER_INLINE unsigned fresh_thread_index(unsigned threads) {
+  unsigned index = threadIdx.x;
+#ifdef SKIPPER_HIP
+  asm volatile("" : "+v"(index));
+#else
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+#endif
+  __builtin_assume(index < threads);
+  return index;
+}
 SKIPPER_INLINE unsigned thread_count() { return blockDim.x; }
 SKIPPER_INLINE unsigned block_index() { return blockIdx.x; }
 SKIPPER_INLINE void block_barrier() { __syncthreads(); }

@@ -16,38 +16,42 @@ constexpr int max_tiled_loops = 3;
 /// The axes, in the first max_axes places, and then the loops, tiled ones first.
 constexpr int max_dimensions = 40;
 constexpr int max_digits = 12;
+constexpr int largest_copy_radix = 8;
 
 /// Program and Stage hold nothing but ints, so that their text is a list of numbers.
 using Flag = int;
 
 enum End { load_end, store_end };
 
-struct Digit {
+/// The members that every stage needs come first, for a general kernel to read in one access.
+struct alignas(16) Digit {
   int extent;
   /// 2^32 / extent rounded up, as the bits of an int.
   int reciprocal;
+  /// In values, within shared memory.
+  int read_stride;
+  /// What one step adds to the index of the stage's twiddle.
+  int twiddle_weight;
   int dimension;
   /// What one step adds to the index along that dimension.
   int weight;
-  /// In values, within shared memory.
-  int read_stride;
   int write_stride;
-  /// What one step adds to the index of the stage's twiddle.
-  int twiddle_weight;
-  /// The whole first axis of a real pass, whose values lie where Program::spectrum_digits say.
-  Flag scrambled;
-  /// Each block of the cluster has `extent` values of this digit, in order of rank.
-  Flag sliced;
+  enum { whole, sliced, scrambled };
+  /// Of a sliced digit, each block of the cluster has `extent` values, in order of rank. A scrambled one is the whole
+  /// first axis of a real pass, whose values lie where Program::spectrum_digits say.
+  int kind;
 };
 
 struct Stage {
-  /// 1 only moves values. A stage that mixes has 2: the frequencies k and M - k.
+  /// The values of a butterfly. A stage that mixes has 2: the frequencies k and M - k.
   int radix;
   int butterflies;
   /// How many butterflies a thread loads before it starts on the first.
   int batch;
-  Flag untangles;
-  Flag tangles;
+  /// Only moves its values. Its own digit is the upper part of one of the others.
+  Flag copies;
+  enum { no_mix, untangle, tangle };
+  int mix;
   /// Transforms, multiplies by the spectrum, conjugates and transforms again, after which the values stay conjugated.
   Flag convolves;
   Flag twiddles_before;
@@ -80,6 +84,10 @@ struct Steps {
   Flag multiplies;
   Flag conjugates_factors;
   Flag twiddles;
+  /// No index along the first axis from here on exists, which lets the compiler drop work on padding.
+  int index_bound;
+  /// A step along the first axis is one position.
+  Flag unit_weight;
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
   int fixed_dimension;
   int fixed_stride;
@@ -94,9 +102,9 @@ struct Program {
   /// The length of the first axis.
   int length;
   Flag convolves;
+  int spectrum_digit_count;
   Steps steps[2];
   /// The first axis's digits, in the order in which they count in a frequency.
-  int spectrum_digit_count;
   Digit spectrum_digits[max_digits];
 };
 
@@ -115,9 +123,9 @@ struct Range {
 
 template <class Real>
 struct Memory {
-  /// The parts of the element with all indices 0.
+  /// The real part of the element with all indices 0, and the scalars from any real part to its imaginary part.
   void* real;
-  void* imaginary;
+  long long imaginary_offset;
   /// For a callback: the caller's pointer, the scalars from there to `real`, and its data.
   void* buffer;
   long long offset;
@@ -147,7 +155,7 @@ struct Arguments {
 constexpr int general_threads = 512;
 constexpr int largest_general_prime = 13;
 constexpr int largest_general_radix = 16;
-SKIPPER_CONSTEXPR bool is_general_radix(int radix) { return radix <= 8 || radix == 11 || radix == 13 || radix == 16; }
+SKIPPER_CONSTEXPR bool is_general_radix(int radix) { return radix <= 11 || radix == 13 || radix == 16; }
 
 /// A general kernel reads the stages, which follow the program, from device memory.
 template <class Real>

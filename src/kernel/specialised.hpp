@@ -19,6 +19,12 @@ struct Specialised {
     static constexpr const Stage& stage = stages[number];
     static SKIPPER_CONSTEXPR bool may_be_half(End end) { return program.steps[end].half; }
     const Arguments& arguments;
+
+    template <class Body>
+    static SKIPPER_INLINE void repeat(int count, Body body) {
+      SKIPPER_UNROLL
+      for (int i = 0; i < count; ++i) body(i);
+    }
   };
 
   template <int number>
@@ -27,7 +33,7 @@ struct Specialised {
     constexpr bool is_last = number + 1 == constant_program.stage_count;
     constexpr Form form{stage.radix, stage.batch,
                         (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
-                            (stage.untangles || stage.tangles ? Form::mixes : 0) |
+                            (stage.copies ? Form::copies : 0) | (stage.mix ? Form::mixes : 0) |
                             (stage.convolves ? Form::may_convolve : 0)};
     run_stage<form>(View<number>{arguments}, tile);
     if constexpr (!is_last) run_from<number + 1>(arguments, tile);

@@ -9,7 +9,7 @@ namespace skipper::kernel {
 
 /// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
 struct Form {
-  enum Part { loads = 1, stores = 2, mixes = 4, may_convolve = 8 };
+  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, may_convolve = 16 };
   int radix;
   int batch;
   int parts;
@@ -41,11 +41,18 @@ SKIPPER_INLINE void transform(const View& view, const Spot<Index>& spot, Complex
 
 template <class View, class Index, class Real>
 SKIPPER_INLINE void mix_pair(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[2]) {
-  if (view.stage.tangles) {
+  if (view.stage.mix == Stage::tangle) {
     if (2 * spot.index == view.program.length) x[1] = x[0];
     if (spot.index == 0) x[0].im = x[1].im = 0;
   }
-  mix(x[0], x[1], view.arguments.twiddles[view.stage.twiddle_offset + spot.index], Real(view.stage.tangles ? 1 : 0.5));
+  mix(x[0], x[1], view.arguments.twiddles[view.stage.twiddle_offset + spot.index],
+      Real(view.stage.mix == Stage::tangle ? 1 : 0.5));
+}
+
+/// A general kernel copies with the largest radix, whatever the stage has.
+template <Form form, class View>
+SKIPPER_INLINE int radix_of(const View& view) {
+  return form.has(Form::copies) ? view.stage.radix : form.radix;
 }
 
 /// From frequency k to M - k in shared memory. The tangled side has no entry M: that is entry 0 again.
@@ -57,23 +64,24 @@ SKIPPER_INLINE int mirror_distance(const View& view, int k, bool tangled) {
 template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
   const Complex<Real>* first = static_cast<const Complex<Real>*>(shared_memory()) + spot.read;
-  const int stride =
-      form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.untangles) : view.stage.own.read_stride;
+  const int stride = form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.mix == Stage::untangle)
+                                           : view.stage.own.read_stride;
   SKIPPER_UNROLL
-  for (int r = 0; r < form.radix; ++r) x[r] = first[r * stride];
+  for (int r = 0; r < form.radix; ++r) x[r] = first[r < radix_of<form>(view) ? r * stride : 0];
 }
 
 template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
-  Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) + spot.write;
-  const int stride =
-      form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.tangles) : view.stage.own.write_stride;
+  Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) +
+                         (View::is_specialised || form.has(Form::loads) ? spot.write : spot.read);
+  const int stride = form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.mix == Stage::tangle)
+                                           : view.stage.own.write_stride;
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) {
     if (View::is_specialised && view.stage.scatters) {
       const int share = form.radix / view.program.cluster_blocks;
       store_in_block(r / share, first + r % share * stride, x[r]);
-    } else if (r == 0 || !form.has(Form::mixes) || stride != 0) {
+    } else if (form.has(Form::mixes) ? r == 0 || stride != 0 : r < radix_of<form>(view)) {
       first[r * stride] = x[r];
     }
   }
@@ -89,29 +97,34 @@ SKIPPER_INLINE void cluster_barrier() {
 template <Form form, class View, class Index>
 SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
   const bool scatters = View::is_specialised && view.stage.scatters;
-  const unsigned thread = thread_index();
-  if (thread >= static_cast<unsigned>(view.program.threads)) __builtin_unreachable();
+  const unsigned thread = fresh_thread_index(view.program.threads);
+  const bool in_memory = form.has(Form::loads) || form.has(Form::stores) || view.stage.convolves;
   SKIPPER_NO_UNROLL
   for (int first = 0; first < view.stage.butterflies; first += form.batch * view.program.threads) {
     Spot<Index> spots[form.batch];
     Complex<typename View::Real> x[form.batch][form.radix];
-    locate(view, tile, first + thread, spots);
+    SKIPPER_UNROLL
+    for (int b = 0; b < form.batch; ++b)
+      spots[b] = locate(view, tile, first + b * view.program.threads + thread, in_memory);
+    if (!scatters && !spots[0].exists && form.batch == 1) continue;
     if constexpr (form.has(Form::loads)) {
       fetch(view, tile, spots, x);
-    } else {
+    } else if (scatters) {
       SKIPPER_UNROLL
-      for (int b = 0; b < form.batch; ++b) {
-        if (spots[b].exists) read_shared<form>(view, spots[b], x[b]);
-      }
+      for (int b = 0; b < form.batch; ++b) read_shared<form>(view, spots[b].exists ? spots[b] : Spot<Index>{}, x[b]);
     }
     if (scatters) cluster_barrier();
     SKIPPER_UNROLL
     for (int b = 0; b < form.batch; ++b) {
       if (!spots[b].exists) continue;
-      if constexpr (form.has(Form::loads)) apply_load_steps(view, spots[b], x[b]);
+      if constexpr (form.has(Form::loads)) {
+        apply_load_steps(view, spots[b], x[b]);
+      } else if (!scatters) {
+        read_shared<form>(view, spots[b], x[b]);
+      }
       if constexpr (form.has(Form::mixes)) {
         mix_pair(view, spots[b], x[b]);
-      } else {
+      } else if constexpr (!form.has(Form::copies)) {
         transform<form>(view, spots[b], x[b]);
       }
       if constexpr (form.has(Form::stores)) {

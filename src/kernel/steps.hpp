@@ -14,36 +14,47 @@ struct Row {
 
   const View& view;
   const Spot<Index>& spot;
+  /// The values are all in one row of a fold.
+  bool is_own_mirror = !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
 
   SKIPPER_INLINE const Steps& steps() const { return view.program.steps[end]; }
   SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
-  SKIPPER_INLINE bool mixes() const { return view.stage.untangles || view.stage.tangles; }
+  SKIPPER_INLINE int dimension() const { return view.stage.own.dimension; }
+
+  SKIPPER_INLINE bool mixes() const { return View::is_specialised && view.stage.mix; }
 
   /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
   SKIPPER_INLINE int step() const { return mixes() ? view.program.length - 2 * spot.index : view.stage.own.weight; }
 
   SKIPPER_INLINE Index position(int r) const {
-    return spot.position[end] +
-           r * step() * static_cast<Index>(view.arguments.ranges[view.stage.own.dimension].weight[end]);
+    return spot.position[end] + r * step() * weight_of(view, end, dimension());
   }
 
   /// Twice the distance from the position to the middle of the spectrum; negative in the upper half.
   SKIPPER_INLINE Index to_mirror(int r) const { return static_cast<Index>(memory().fold_length) - 2 * position(r); }
   SKIPPER_INLINE bool is_upper(int r) const { return steps().folds && to_mirror(r) < 0; }
-  SKIPPER_INLINE bool is_own_mirror() const {
-    return !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
+
+  /// Whether the value is in the tile; it may still be padding.
+  SKIPPER_INLINE bool is_held(int r) const {
+    if (mixes()) return r == 0 || step() != 0;
+    return r < view.stage.radix && (dimension() < max_axes || r * step() < spot.room);
+  }
+
+  /// What the compiler can tell of values that do not exist.
+  SKIPPER_INLINE bool is_padding(int r) const {
+    return View::is_specialised && !mixes() && dimension() == 0 && r * step() >= steps().index_bound;
   }
 
   SKIPPER_INLINE bool exists(int r) const {
-    if (mixes()) return r == 0 || step() != 0;
+    if (!is_held(r) || is_padding(r)) return false;
     if (steps().limits) return position(r) < static_cast<Index>(memory().limit);
-    return !is_upper(r) || !is_own_mirror();
+    return !is_upper(r) || !is_own_mirror;
   }
 
-  SKIPPER_INLINE Index offset(int r) const {
-    const Index offset = spot.offset[end] + r * step() * stride_of(view, end, view.stage.own.dimension);
-    return steps().folds_rows && is_upper(r) ? offset + to_mirror(r) * static_cast<Index>(memory().fold_stride)
-                                             : offset;
+  /// Scalars from the first value.
+  SKIPPER_INLINE long long distance(int r) const {
+    const long long plain = r * static_cast<long long>(step() * stride_of(view, end, dimension()));
+    return steps().folds_rows && is_upper(r) ? plain + to_mirror(r) * static_cast<Index>(memory().fold_stride) : plain;
   }
 
   SKIPPER_INLINE Complex<Real> conjugated_if_mirrored(Complex<Real> value, int r) const {
@@ -51,24 +62,29 @@ struct Row {
   }
 
   SKIPPER_INLINE Complex<Real> unfolded(Complex<Real> value, int r) const {
-    if (!is_own_mirror()) return conjugated_if_mirrored(value, r);
+    if (!is_own_mirror) return conjugated_if_mirrored(value, r);
     if (position(r) != 0 && to_mirror(r) != 0) return value + value;
     return {value.re, view.program.axis_count == 1 ? 0 : value.im};
   }
 
   template <int radix>
   SKIPPER_INLINE void multiply_by_factors(Complex<Real> (&x)[radix]) const {
+    const Complex<Real>* factors = memory().factors + position(0);
     SKIPPER_UNROLL
     for (int r = 0; r < radix; ++r) {
-      const Complex<Real> factor = memory().factors[exists(r) ? position(r) : 0];
+      if (is_padding(r)) continue;
+      const Complex<Real> factor =
+          exists(r) ? factors[r * static_cast<long long>(step() * weight_of(view, end, dimension()))] : Complex<Real>{};
       x[r] = x[r] * (steps().conjugates_factors ? conj(factor) : factor);
     }
   }
 
   template <int radix>
   SKIPPER_INLINE void twiddle(Complex<Real> (&x)[radix]) const {
-    const auto root = [&](int index) { return unit_root(index * spot.twiddle_index, memory().twiddle_period); };
-    multiply_by_powers<true>(x, root(spot.index), [&](int j) { return root(step() << j); });
+    const auto root = [&](Index product) { return unit_root(product, memory().twiddle_period); };
+    const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension()].twiddle_weight);
+    const Index product_step = step() * (dimension() == 0 ? spot.twiddle_index : spot.index * loop_weight);
+    multiply_by_powers<true>(x, root(spot.index * spot.twiddle_index), [&](int j) { return root(product_step << j); });
   }
 };
 
@@ -80,11 +96,11 @@ SKIPPER_INLINE void fetch(const View& view, const Tile<Index>& tile, const Spot<
     typename Source::Value stored[batch][radix];
     SKIPPER_UNROLL
     for (int b = 0; b < batch; ++b) {
-      if (!spots[b].exists) continue;
+      const Source elements = source.moved_by(spots[b].offset[load_end]);
       const Row<load_end, View> row{view, spots[b]};
       SKIPPER_UNROLL
       for (int r = 0; r < radix; ++r)
-        stored[b][r] = row.exists(r) ? source.read(row.offset(r)) : typename Source::Value{};
+        stored[b][r] = spots[b].exists && row.exists(r) ? elements.read(row.distance(r)) : typename Source::Value{};
     }
     SKIPPER_UNROLL
     for (int b = 0; b < batch; ++b) {
@@ -119,9 +135,10 @@ SKIPPER_INLINE void store(const View& view, const Tile<Index>& tile, const Spot<
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) x[r] = row.conjugated_if_mirrored({x[r].re * scale, x[r].im * imaginary_scale}, r);
   with_elements<store_end>(view, tile.offset[store_end], [&](const auto& destination) {
+    const auto elements = destination.moved_by(spot.offset[store_end]);
     SKIPPER_UNROLL
     for (int r = 0; r < radix; ++r) {
-      if (row.exists(r)) destination.write(row.offset(r), x[r]);
+      if (row.exists(r)) elements.write(row.distance(r), x[r]);
     }
   });
 }

@@ -19,6 +19,7 @@
 namespace skipper::kernel {
 
 SKIPPER_INLINE unsigned thread_index() { return emulator::running->index; }
+SKIPPER_INLINE unsigned fresh_thread_index(unsigned /*threads*/) { return thread_index(); }
 SKIPPER_INLINE unsigned thread_count() { return emulator::running->count; }
 SKIPPER_INLINE unsigned block_index() { return emulator::running->block; }
 SKIPPER_INLINE void* shared_memory() { return emulator::running->shared_memory; }
