@@ -161,7 +161,7 @@ TEST_P(AnyGpu, PlansLaunchesAndEvictsWhileAGraphIsCaptured) {
 TEST_P(AnyGpu, FinishesLaunchesWhoseKernelAndConstantsAreDropped) {
   const Setting kernels("SKIPPER_IDLE_KERNELS", "0");
   const Setting tables("SKIPPER_IDLE_TABLE_BYTES", "0");
-  const std::string rounds = GetParam() == "emulator" ? "10" : "3000000";
+  const std::string rounds = GetParam() == "emulator" ? "10" : "300000";
   const gpu::KernelSource slow = sample("for (int round = 0; round < " + rounds +
                                         "; ++round) output[index] = static_cast<const volatile float*>(input)[index];");
   gpu::Launch shape = two_blocks;

@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <memory>
+#include <clocale>
+#include <mutex>
+#include <optional>
 #include <vector>
 
 #include "gpu/driver/architecture.hpp"
@@ -17,6 +19,28 @@ namespace {
 
 std::atomic<CompileHook> compile_hook;
 std::atomic<std::uint64_t> compilations;
+
+/// NVRTC 12.1, for one, changes the locale of the process and leaves it so. The last of these to end puts it back.
+class KeepingLocale {
+ public:
+  KeepingLocale() {
+    const std::lock_guard lock(mutex);
+    if (count == 0) programs_locale = std::setlocale(LC_ALL, nullptr);
+    ++count;
+  }
+  KeepingLocale(const KeepingLocale&) = delete;
+  ~KeepingLocale() {
+    const std::lock_guard lock(mutex);
+    if (--count == 0 && programs_locale != std::setlocale(LC_ALL, nullptr)) {
+      std::setlocale(LC_ALL, programs_locale.c_str());
+    }
+  }
+
+ private:
+  static inline std::mutex mutex;
+  static inline int count = 0;
+  static inline std::string programs_locale;
+};
 
 /// The two interfaces differ in their prefix alone.
 class Compiler {
@@ -118,6 +142,9 @@ int nearest_capability(const Compiler& compiler, int wanted) {
 }
 
 Compiled compile_cuda(const Compiler& compiler, const KernelSource& source, std::string_view architecture) {
+  // Release 13 leaves the locale alone, so there a program may change it while another thread plans.
+  std::optional<KeepingLocale> locale;
+  if (compiler.major < 13) locale.emplace();
   const int wanted = compute_capability(architecture);
   const int capability = nearest_capability(compiler, wanted);
   const bool native = capability == wanted && architecture.starts_with("sm_");
