@@ -1,13 +1,14 @@
 // The checks themselves: each kind of damage must be found.
-#include <array>
-
+#include "api/kernels.hpp"
 #include "base/fftw.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 #include "bench/contender.hpp"
 #include "bench/projection.hpp"
+#include "emulator/emulator.hpp"
 #include "input/random.hpp"
 #include "support/support.hpp"
+#include "verify/rig.hpp"
 
 namespace skipper::test {
 namespace {
@@ -87,6 +88,21 @@ TEST(Checker, CountsTheCallsOfCallbacks) {
     alter<char>(call.store_data, 5, [](char) { return 0; });
   };
   expect_failure(after_damage(text, forget), "the store callback was not called at offset 5");
+}
+
+TEST(Checker, HasCallbacksThatNvrtcCompiles) {
+  try {
+    internal::describe_compiler(Backend::cuda);
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const Machine machine = internal::machine_for("sm_90");
+  const UsingRuntime emulated(emulator::runtime(machine));
+  for (const std::string text : {"c2c f32 16", "r2c f16 16 misaligned", "c2r f64 16 in-place"}) {
+    const tools::Case test = tools::parse_case(text + " load-callback store-callback");
+    const auto sources = internal::kernel_sources(test.problem, machine, tools::Rig(test).options());
+    EXPECT_GT(internal::kernel_usage(sources.at(0), "sm_90").registers, 0) << text;
+  }
 }
 
 TEST(Checker, ReusesAReferenceForASmallerBatchOrANarrowerPrecision) {

@@ -77,12 +77,14 @@ TEST(ShapeList, ReadsRowsProblemsAndTokens) {
                                     {"strided", parse_case("c2c f64 32 batch=12 columns")},
                                     {"-", parse_case("c2c f16 8x8 inverse own-work")},
                                     {"-", parse_case("c2c f32 8 in-place")}};
-  for (const std::string end : {"\n", "\r\n", "\r"}) {
-    EXPECT_EQ(parse_shape_list("\xEF\xBB\xBF# family kind" + end + "family\tkind\tprecision\tlengths\tbatch\tlayout" +
-                               end + "real\tc2r\tf32\t16384\t0\trows" + end + "\t\t" + end +
-                               " strided c2c f64 32 12 columns # note" + end + "c2c f16 8x8 inverse own-work" + end +
-                               "complex_forward_len_8_single_ip_batch_1"),
-              expected);
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    std::string text = "\xEF\xBB\xBF";
+    for (const char* line : {"# family kind", "family\tkind\tprecision\tlengths\tbatch\tlayout",
+                             "real\tc2r\tf32\t16384\t0\trows", "\t\t", " strided c2c f64 32 12 columns # note",
+                             "c2c f16 8x8 inverse own-work", "complex_forward_len_8_single_ip_batch_1"}) {
+      text.append(line).append(end);
+    }
+    EXPECT_EQ(parse_shape_list(text), expected);
   }
   EXPECT_EQ(parse_shape_list("a c2c f64 1000000 0 rows", 1).at(0).test, parse_case("c2c f64 1000000"));
 }

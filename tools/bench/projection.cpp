@@ -158,8 +158,8 @@ void Transfer::fill(std::byte* buffer, Precision precision, std::size_t buffer_b
 }
 
 Projection::Projection(const Problem& problem, std::span<const float> window) : problem_(problem) {
-  std::vector<Values> tables;
-  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) tables.push_back(input_weights(problem, axis));
+  std::vector<Values> tables(problem.axes.size());
+  for (std::size_t axis = 0; axis < tables.size(); ++axis) tables[axis] = input_weights(problem, axis);
   for (std::size_t index = 0; index < window.size(); ++index) tables.back()[index] *= window[index];
 
   const Array input = array_of(problem, Side::input);

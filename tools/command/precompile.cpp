@@ -21,6 +21,7 @@ gpu::CacheReport writable_cache() {
 int run_precompile(const Selection& selection, const PrecompileRequest& request) {
   const std::vector<Shape> shapes = required_shapes(selection);
   std::vector<Machine> machines;
+  machines.reserve(request.architectures.size());
   for (const std::string& name : request.architectures) machines.push_back(internal::machine_for(name));
   if (!request.cache_path.empty()) setenv("ROCFFT_RTC_CACHE_PATH", request.cache_path.c_str(), 1);
   const std::int64_t kernels_before = writable_cache().kernels;

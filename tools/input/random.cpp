@@ -67,7 +67,7 @@ void lay_out(Random& random, Problem& problem, Side side, bool dense_rows) {
   int64_t offset = plain || random.one_in(2) ? 0 : random.between(1, 9);
   for (const int64_t index : fastest_first) {
     Axis& axis = index < rank ? problem.axes[index] : problem.loops[index - rank];
-    const bool backwards = !plain && !(dense_rows && index == rank - 1) && random.one_in(6);
+    const bool backwards = !plain && (!dense_rows || index != rank - 1) && random.one_in(6);
     (side == Side::input ? axis.input_stride : axis.output_stride) = backwards ? -stride : stride;
     if (backwards) offset += (extents[index].length - 1) * stride;
     stride = stride * extents[index].length + (plain || random.one_in(2) ? 0 : random.between(1, 3));
