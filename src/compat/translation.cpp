@@ -31,6 +31,10 @@ void check_no_shared_memory(std::size_t bytes) {
   if (bytes != 0) fail(Cause::invalid_argument, "callbacks get no shared memory, so its size must be 0, not {}", bytes);
 }
 
+std::size_t reported_work_bytes(std::size_t needed) {
+  return needed <= 64 << 10 && internal::runtime().backend() == Backend::cpu ? 0 : needed;
+}
+
 LinkedCallback linked_callback(const char* symbol, const void* code, std::size_t bytes) {
   constexpr std::string_view allowed = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   const std::string_view name = symbol;

@@ -21,6 +21,9 @@ void lay_out(Problem& problem, Side side, const std::vector<int64_t>& strides, i
 double finite_scale(double scale);
 void check_no_shared_memory(std::size_t bytes);
 
+/// Programs expect short transforms to need no work memory. A CPU uses a little for a lone one, and takes that itself.
+std::size_t reported_work_bytes(std::size_t needed);
+
 /// Copies its arguments. The symbol must be an identifier.
 LinkedCallback linked_callback(const char* symbol, const void* code, std::size_t bytes);
 

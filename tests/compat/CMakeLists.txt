@@ -1,4 +1,4 @@
-add_executable(compat_tests support.cpp callback_test.cpp field_test.cpp hip_test.cpp hipfft_test.cpp huge_test.cpp
+add_executable(compat_tests harness.cpp callback_test.cpp field_test.cpp hip_test.cpp hipfft_test.cpp huge_test.cpp
                process_test.cpp rocfft_test.cpp stream_test.cpp)
 target_link_libraries(compat_tests PRIVATE rocfft hipfft skipper_hip skipper_tools skipper_emulator GTest::gtest)
 # The tests only call the libraries, and optimising them would triple the time to build them.
@@ -41,5 +41,11 @@ add_test(NAME compat COMMAND compat_tests --gtest_filter=-Huge.*)
 add_test(NAME compat_huge COMMAND compat_tests --gtest_filter=Huge.*)
 set_tests_properties(compat_huge PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
 add_test(NAME compat_emulated_nvidia
-         COMMAND compat_tests --emulate=sm_90 --gtest_filter=Graphs.*:Registry.*:Reserved.*:Compilations.*)
+         COMMAND compat_tests --emulate=sm_90 --gtest_filter=Graphs.*:Registry.*:Reserved.*:Compilations.*:Hip.*)
 add_test(NAME compat_emulated_amd COMMAND compat_tests --emulate=gfx942 --gtest_filter=Callbacks/*host)
+
+if(SKIPPER_HIP_LAYER)
+  add_test(NAME compat_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(compat_install PROPERTIES ENVIRONMENT
+    "CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};FLAGS=${CMAKE_CXX_FLAGS};NVCC=$<$<BOOL:${SKIPPER_NVCC}>:${SKIPPER_NVCC}>")
+endif()

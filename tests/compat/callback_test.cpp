@@ -128,7 +128,7 @@ TEST_P(Pointers, AreCopiedWhenSetAndRunFromAnyThreadUntilCleared) {
 }
 
 TEST_P(Pointers, AreCapturedInAGraph) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   const std::string text = "r2c f32 24 load-callback store-callback";
   const RocfftPlan plan = rocfft_plan_for(text);
   const Stream stream = new_stream();

@@ -183,7 +183,7 @@ TEST(Field, MemoryLevelsOffOverManyDistinctPlans) {
     setenv("SKIPPER_IDLE_KERNELS", "8", 1);
     setenv("SKIPPER_IDLE_TABLE_BYTES", "1000000", 1);
     setenv("ROCFFT_RTC_CACHE_WRITE_DISABLE", "1", 1);
-    const int lengths = backend() == Backend::cpu ? 6000 : 100;
+    const int lengths = backend() == Backend::cpu ? 6000 : 200;
     const DeviceArray<float> first(16 + 2 * lengths, 0), second(16 + 2 * lengths, 0);
     void *in = first.data(), *out = second.data();
     const auto bytes_in_use = [] {
@@ -193,9 +193,8 @@ TEST(Field, MemoryLevelsOffOverManyDistinctPlans) {
     };
     size_t early = 0;
     for (int k = lengths - 1; k >= 0; --k) {
-      for (const char* kind : {"r2c", "c2r"}) {
-        ASSERT_OK(rocfft_execute(rocfft_plan_for(fmt::format("{} f32 {}", kind, 16 + 2 * k)), &in, &out, nullptr));
-      }
+      const std::string text = fmt::format("{} f32 {}", k % 2 == 0 ? "r2c" : "c2r", 16 + 2 * k);
+      ASSERT_OK(rocfft_execute(rocfft_plan_for(text), &in, &out, nullptr));
       if (k == lengths * 3 / 4) early = bytes_in_use();
     }
     EXPECT_LT(bytes_in_use(), early + (is_real_gpu() ? 16 << 20 : 1 << 20));
@@ -203,7 +202,7 @@ TEST(Field, MemoryLevelsOffOverManyDistinctPlans) {
 }
 
 TEST(Compilations, AWarmPlanNeedsNoneEvenWithoutSetup) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   const size_t before = compilations();
   for (int round = 0; round < 100; ++round) ASSERT_TRUE(rocfft_computes("c2c f64 21 batch=8 in-place"));
   EXPECT_LE(compilations(), before + 1);
@@ -218,7 +217,7 @@ TEST(Compilations, AWarmPlanNeedsNoneEvenWithoutSetup) {
 }
 
 TEST(Compilations, AHipfftHandleNeedsNoMoreThanOneRocfftPlan) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   for (int n = 20; n < 20 + 4 * 640; n += 4 * (is_emulated() ? 317 : 23)) {
     for (const auto& [type, kind] : {std::pair{HIPFFT_D2Z, "r2c"}, {HIPFFT_Z2D, "c2r"}}) {
       const std::string text = fmt::format("{} f64 {} batch=4", kind, n);

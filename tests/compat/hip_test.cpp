@@ -1,5 +1,5 @@
 // The stand-in for the HIP runtime.
-#include "support.hpp"
+#include "harness.hpp"
 
 namespace skipper::test {
 namespace {

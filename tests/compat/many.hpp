@@ -1,7 +1,7 @@
 // The arguments of hipFFT's ...Many calls, by name.
 #pragma once
 
-#include "support.hpp"
+#include "harness.hpp"
 
 namespace skipper::test {
 

@@ -11,7 +11,7 @@ namespace {
 constexpr int graph_lengths[] = {64, 20011};
 
 TEST(Graphs, CaptureTheFirstExecutionOfARocfftPlan) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   for (const int length : graph_lengths) {
     const std::string text = "c2c f32 " + std::to_string(length) + " in-place";
     const RocfftPlan plan = rocfft_plan_for(text);
@@ -24,7 +24,7 @@ TEST(Graphs, CaptureTheFirstExecutionOfARocfftPlan) {
 }
 
 TEST(Graphs, CaptureEveryVariantOfAHandleWhoseStreamWasSetBeforeMaking) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   for (const int length : graph_lengths) {
     const Stream stream = new_stream();
     const Handle plan = new_handle();
@@ -39,7 +39,7 @@ TEST(Graphs, CaptureEveryVariantOfAHandleWhoseStreamWasSetBeforeMaking) {
 }
 
 TEST(Graphs, AllowAPrimeLengthToBePlannedDuringCapture) {
-  SKIP_ON_CPU();
+  SKIP_WITHOUT_GPU();
   const Stream stream = new_stream();
   const Handle plan = new_handle();
   Trial trial("c2c f64 131");

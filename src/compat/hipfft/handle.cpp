@@ -11,7 +11,7 @@ namespace {
 void set_work_area(hipfftHandle plan, void* area) {
   const size_t bytes = made(plan).work_bytes;
   if (!area && bytes != 0) refuse(HIPFFT_INVALID_VALUE, "the work area is null, but the plan needs {} bytes", bytes);
-  plan->execution.work = area;
+  plan->execution.work = bytes != 0 ? area : nullptr;
   plan->execution.work_bytes = bytes;
 }
 

@@ -31,7 +31,7 @@ hipfftHandle_t::Made plan_placements(const hipfftHandle_t& handle, const Request
       if (kind == Kind::c2c) variants.backward = variants.forward->reversed();
     }
     const size_t bytes = variants.forward ? variants.forward->work_bytes() : work_bytes(problem, handle.options);
-    made.work_bytes = std::max(made.work_bytes, bytes);
+    made.work_bytes = std::max(made.work_bytes, reported_work_bytes(bytes));
   }
   return made;
 }

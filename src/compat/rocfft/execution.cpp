@@ -33,9 +33,9 @@ Arrays<void> arrays_of(void** buffers, const rocfft_plan_t::Side& side, const ch
   return {data, reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(buffers[1]) + side.imaginary_shift)};
 }
 
-Execution execution_of(const Info& info) {
+Execution execution_of(const Info& info, const rocfft_plan_t& plan) {
   return {.stream = info.stream,
-          .work = info.work,
+          .work = plan.work_bytes != 0 ? info.work : nullptr,
           .work_bytes = info.work_bytes,
           .load_data = info.load.data(),
           .store_data = info.store.data(),
@@ -72,7 +72,7 @@ rocfft_status rocfft_execute(rocfft_plan plan, void* in_buffer[], void* out_buff
     if (!plan) refuse(rocfft_status_failure, "plan is null");
     const Arrays<void> input = arrays_of(in_buffer, plan->input, "in_buffer");
     const Arrays<void> output = plan->in_place ? input : arrays_of(out_buffer, plan->output, "out_buffer");
-    execute(plan->plan, {input.data, input.imaginary}, output, info ? execution_of(*info) : Execution{});
+    execute(plan->plan, {input.data, input.imaginary}, output, info ? execution_of(*info, *plan) : Execution{});
   };
   return serve(__func__, body, "plan", plan, "in_buffer", in_buffer, "out_buffer", out_buffer, "info", info);
 }

@@ -30,6 +30,7 @@ struct rocfft_plan_t {
     std::ptrdiff_t imaginary_shift;
   };
   skipper::Plan plan;
+  size_t work_bytes;
   bool in_place;
   Side input;
   Side output;

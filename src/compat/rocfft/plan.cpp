@@ -81,7 +81,8 @@ rocfft_plan make_plan(Problem problem, const Description& description) {
   const bool in_place = problem.placement == Placement::in_place;
   if (in_place) check_in_place(problem, input, output);
   log_bench(problem);
-  return new rocfft_plan_t{Plan(problem, description.options), in_place, input, output};
+  const Plan plan(problem, description.options);
+  return new rocfft_plan_t{plan, reported_work_bytes(plan.work_bytes()), in_place, input, output};
 }
 
 std::string printed(const rocfft_plan_t& plan) {
@@ -137,7 +138,7 @@ rocfft_status rocfft_plan_destroy(rocfft_plan plan) { return serve.destroy(__fun
 rocfft_status rocfft_plan_get_work_buffer_size(rocfft_plan plan, size_t* size_in_bytes) {
   const auto body = [&] {
     if (!plan) refuse(rocfft_status_failure, "plan is null");
-    required(size_in_bytes, "size_in_bytes") = plan->plan.work_bytes();
+    required(size_in_bytes, "size_in_bytes") = plan->work_bytes;
   };
   return serve(__func__, body, "plan", plan, "size_in_bytes", stored_in(size_in_bytes));
 }

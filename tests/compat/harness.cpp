@@ -1,4 +1,4 @@
-#include "support.hpp"
+#include "harness.hpp"
 
 #include <fstream>
 #include <sstream>

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "support/support.hpp"
 #include "verify/rig.hpp"
 
 /// Success is 0 in all three interfaces.
@@ -22,9 +23,6 @@
 /// Runs a function in a process that has not used the library, and which then exits in the ordinary way.
 #define EXPECT_IN_FRESH_PROCESS(...) \
   EXPECT_EXIT(skipper::test::run_and_exit(__VA_ARGS__), testing::ExitedWithCode(0), "")
-
-#define SKIP_ON_CPU() \
-  if (skipper::test::backend() == skipper::Backend::cpu) GTEST_SKIP() << "this needs a GPU"
 
 namespace skipper::test {
 
