@@ -13,6 +13,9 @@
 #include <cstring>
 #include <mutex>
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" __attribute__((weak, visibility("default"))) void __lsan_ignore_object(const void* memory);
+
 struct CUctx_st {
   int device;
   /// 0 while it is not alive.
@@ -69,6 +72,13 @@ CUresult may_synchronize() {
 CUresult may_allocate() {
   if (const CUresult result = may_synchronize()) return result;
   return has_memory() ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+/// It goes with its context or the process, as a device's does. So its leaks are found by count, not by a sanitizer.
+void* device_memory(std::size_t bytes) {
+  void* memory = std::calloc(1, bytes);
+  if (__lsan_ignore_object) __lsan_ignore_object(memory);
+  return memory;
 }
 
 void* address(CUdeviceptr pointer) { return reinterpret_cast<void*>(pointer); }
@@ -147,7 +157,7 @@ CUresult cuCtxDestroy(CUcontext context) {
 CUresult cuMemAlloc(CUdeviceptr* pointer, size_t bytes) {
   if (const CUresult result = may_allocate()) return result;
   if (fake.allocated_bytes + static_cast<long>(bytes) > fake.memory_bytes) return CUDA_ERROR_OUT_OF_MEMORY;
-  auto* header = static_cast<size_t*>(std::malloc(header_bytes + bytes));
+  auto* header = static_cast<size_t*>(device_memory(header_bytes + bytes));
   ++fake.allocations;
   fake.allocated_bytes += * header = bytes;
   return give(pointer, reinterpret_cast<CUdeviceptr>(header) + header_bytes);
@@ -213,7 +223,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   if (is_fake ? code[5] != fake.release : std::strncmp(code, "\177ELF", 4) != 0) return CUDA_ERROR_INVALID_IMAGE;
   fake.loaded_ptx = is_fake && std::strstr(code, "compute_");
   ++fake.modules;
-  auto* function = static_cast<CUfunction>(std::malloc(sizeof(CUfunc_st)));
+  auto* function = static_cast<CUfunction>(device_memory(sizeof(CUfunc_st)));
   *function = {stack[depth], stack[depth]->id, is_fake ? static_cast<float>(std::atoi(code + 6)) : 0, 48 << 10, false};
   return give(module, static_cast<void*>(function));
 }

@@ -48,11 +48,19 @@ class Compiler {
   explicit Compiler(Backend backend)
       : library(Library::compiler(backend)), prefix_(backend == Backend::cuda ? "nvrtc" : "hiprtc") {
     call("Version", &major, &minor);
-    if (backend != Backend::cuda) return;
+    // Each opens a second library by name, which fails if its own folder is not searched. hiprtc then crashes.
+    const std::filesystem::path folder = library.file().parent_path();
+    if (backend == Backend::hip) {
+      const char* const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
+      const Library comgr({"hiprtc's code object manager",
+                           nullptr,
+                           {folder / names[0], folder / names[1], names[0], names[1]},
+                           {},
+                           "install ROCm's comgr package"});
+      return;
+    }
     if (major < 12) fail(Cause::unsupported, "{} is NVRTC {}, and C++20 needs 12", library.file().string(), major);
-    // NVRTC opens this by name, which fails if its own folder is not on the loader's path.
-    const std::string builtins = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
-    dlopen((library.file().parent_path() / builtins).c_str(), RTLD_NOW | RTLD_LOCAL);
+    dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
   template <class Signature>
