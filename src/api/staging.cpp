@@ -8,7 +8,6 @@
 #include <tuple>
 
 #include "cpu/threads.hpp"
-#include "gpu/device.hpp"
 #include "model/fail.hpp"
 #include "model/validate.hpp"
 #include "skipper/detail/device_callback.hpp"
@@ -131,25 +130,6 @@ void walk_on_host(const Walk& walk, const Options& options) {
   }
 }
 
-/// A kernel of our own that calls the pointer, which AMD's code objects allow.
-std::shared_ptr<const gpu::Kernel> walk_kernel(const Device& device, Precision precision) {
-  constexpr const char* walk_header =
-#include "walk_text.inc"
-      ;
-  constexpr const char* reals[] = {"_Float16", "float", "double"};
-  const gpu::KernelSource source{"callback_walk", fmt::format(R"(#include "kernel/port.hpp"
-{}
-SKIPPER_KERNEL(256, 1) callback_walk(SKIPPER_ARGUMENTS skipper::detail::Walk walk) {{
-  const long long first = skipper::kernel::block_index() * 4096LL;
-  for (long long i = first + skipper::kernel::thread_index(); i < first + 4096 && i < walk.count; i += 256) {{
-    skipper::detail::visit_as<{}>(walk, offset_at(walk, i));
-  }}
-}}
-)",
-                                                              walk_header, reals[static_cast<int>(precision)])};
-  return static_cast<const gpu::Device&>(device).kernels({&source, 1}).front();
-}
-
 /// One side's gather or scatter. All that can be refused is refused on construction, before any buffer is touched.
 class Stage {
  public:
@@ -166,7 +146,8 @@ class Stage {
     } else if (plan.backend == Backend::cuda) {
       registered_ = Registry::instance().find(walk_);
     } else {
-      kernel_ = walk_kernel(plan.device, plan.problem.precision);
+      const gpu::KernelSource source = internal::callback_kernel(plan.problem.precision);
+      kernel_ = static_cast<const gpu::Device&>(plan.device).kernels({&source, 1}).front();
     }
   }
 
@@ -218,6 +199,23 @@ bool stages_store(const Options& options, const Execution& execution) {
 }
 
 }  // namespace
+
+gpu::KernelSource internal::callback_kernel(Precision precision) {
+  constexpr const char* walk_header =
+#include "walk_text.inc"
+      ;
+  constexpr const char* reals[] = {"_Float16", "float", "double"};
+  return {"callback_walk", fmt::format(R"(#include "kernel/port.hpp"
+{}
+SKIPPER_KERNEL(256, 1) callback_walk(SKIPPER_ARGUMENTS skipper::detail::Walk walk) {{
+  const long long first = skipper::kernel::block_index() * 4096LL;
+  for (long long i = first + skipper::kernel::thread_index(); i < first + 4096 && i < walk.count; i += 256) {{
+    skipper::detail::visit_as<{}>(walk, offset_at(walk, i));
+  }}
+}}
+)",
+                                       walk_header, reals[static_cast<int>(precision)])};
+}
 
 void detail::register_callback(const DeviceCallback& callback) {
   if (callback.function) Registry::instance().add(callback);

@@ -1,6 +1,7 @@
 // Callbacks that are not compiled into the kernels: function pointers, and callables on the CPU.
 #pragma once
 
+#include "gpu/device.hpp"
 #include "model/executor.hpp"
 #include "model/runtime.hpp"
 
@@ -22,5 +23,12 @@ bool needs_staging(const Options& options, const Execution& execution);
 /// Gathers through the load callback into scratch memory laid out like the caller's, runs `call` there, and scatters
 /// through the store callback. The transform is the plan's own, so identity callbacks change no bit.
 void run_staged(const StagedPlan& plan, const Execution& execution, Call call);
+
+namespace internal {
+
+/// The kernel that gathers or scatters through a function pointer on AMD, whose code objects can call one another.
+SKIPPER_EXPORT gpu::KernelSource callback_kernel(Precision precision);
+
+}  // namespace internal
 
 }  // namespace skipper

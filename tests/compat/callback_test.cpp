@@ -1,9 +1,8 @@
 // Function-pointer callbacks from each module that the back end can call, and JIT callbacks.
 #include <fmt/core.h>
 
-#include <thread>
-
-#include "base/values.hpp"
+#include "api/kernels.hpp"
+#include "api/staging.hpp"
 #include "gpu/driver/embedded.hpp"
 #include "many.hpp"
 #include "skipper/detail/device_callback.hpp"
@@ -121,7 +120,7 @@ TEST_P(Pointers, AreCopiedWhenSetAndRunFromAnyThreadUntilCleared) {
   void* callback = fetch("store_twice");
   ASSERT_OK(hipfftXtSetCallback(plan, &callback, HIPFFT_CB_ST_COMPLEX, nullptr));
   callback = nullptr;
-  std::jthread([&] { EXPECT_OK(hipfftXtExec(plan, input.data(), output.data(), HIPFFT_FORWARD)); });
+  on_another_thread([&] { EXPECT_OK(hipfftXtExec(plan, input.data(), output.data(), HIPFFT_FORWARD)); });
   EXPECT_TRUE(are_near(output.read(), spike<Complex>(13, 48), 1e-5));
   ASSERT_OK(hipfftXtClearCallback(plan, HIPFFT_CB_ST_COMPLEX));
   EXPECT_TRUE(computes(plan, "r2c f32 24"));
@@ -177,6 +176,18 @@ TEST(Registry, RefusesPointersThatAreUnknownUnfitOrAmbiguous) {
   EXPECT_TRUE(gives(HIPFFT_INVALID_VALUE, trial.execute(plan), "ambiguous"));
   EXPECT_EQ(launches, 2);
   EXPECT_TRUE(trial.is_untouched());
+}
+
+TEST(CallbackKernel, CompilesForAmd) {
+  try {
+    internal::describe_compiler(Backend::hip);
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  for (const auto& [precision, target] :
+       {std::pair{Precision::f16, "gfx90a"}, {Precision::f32, "gfx942"}, {Precision::f64, "gfx1100"}}) {
+    EXPECT_GT(internal::kernel_usage(internal::callback_kernel(precision), target).registers, 0) << target;
+  }
 }
 
 TEST(Callables, ThrowToTheCallerFromAnyThread) {

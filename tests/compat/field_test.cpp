@@ -59,7 +59,7 @@ TEST(Field, ALayoutThatWorksOnlyOutOfPlace) {
 
 TEST(Field, ARampOnASmallCube) {
   std::vector<Complex> ramp(64), spectrum = spike<Complex>(64, 288);
-  for (int i = 0; i < 64; ++i) ramp[i] = i / 16 + i / 4 % 4 + i % 4;
+  for (int i = 0; i < 64; ++i) ramp[i] = (i >> 4) + (i >> 2 & 3) + (i & 3);
   for (const int stride : {1, 4, 16}) {
     for (const int bin : {1, 2, 3}) spectrum[bin * stride] = Complex(-32, 32 * (2 - bin));
   }

@@ -113,10 +113,10 @@ AssertionResult Trial::is_right() const {
 RocfftPlan rocfft_plan_for(const std::string& text, rocfft_plan_description description) {
   const Problem problem = tools::parse_case(text).problem;
   std::vector<size_t> lengths, input_strides, output_strides;
-  for (auto axis = problem.axes.rbegin(); axis != problem.axes.rend(); ++axis) {
-    lengths.push_back(axis->length);
-    input_strides.push_back(axis->input_stride);
-    output_strides.push_back(axis->output_stride);
+  for (const Axis& axis : problem.axes) {
+    lengths.insert(lengths.begin(), axis.length);
+    input_strides.insert(input_strides.begin(), axis.input_stride);
+    output_strides.insert(output_strides.begin(), axis.output_stride);
   }
   const bool complex = problem.kind == Kind::c2c;
   const auto type = [&](Side side) {

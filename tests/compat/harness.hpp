@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "support/support.hpp"
@@ -36,6 +37,8 @@ inline bool is_real_gpu() { return backend() != Backend::cpu && !is_emulated(); 
 
 /// How many kernels have been compiled, by the run-time compiler or for the emulator.
 std::size_t compilations();
+
+inline void on_another_thread(const std::function<void()>& body) { std::thread(body).join(); }
 
 [[noreturn]] void run_and_exit(const std::function<void()>& body);
 
@@ -80,7 +83,7 @@ class DeviceArray {
   }
   DeviceArray(std::size_t size, T value) : DeviceArray(std::vector<T>(size, value)) {}
 
-  [[nodiscard]] T* data() const { return static_cast<T*>(static_cast<void*>(memory_)); }
+  [[nodiscard]] T* data() const { return memory_; }
 
   /// Waits for the device first.
   [[nodiscard]] std::vector<T> read() const { return read(0, size_); }
@@ -93,7 +96,7 @@ class DeviceArray {
 
  private:
   std::size_t size_;
-  Owned<void*, hipFree> memory_;
+  Owned<T*, hipFree> memory_;
 };
 
 template <class T>

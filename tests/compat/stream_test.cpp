@@ -120,13 +120,13 @@ TEST(Threads, EachStepMayBeTakenByAnother) {
     const Stream stream = new_stream();
     Trial trial("c2c f32 1024");
     hipfftHandle plan = nullptr;
-    std::jthread([&] {
+    on_another_thread([&] {
       EXPECT_OK(hipSetDevice(device));
       EXPECT_OK(hipfftPlan1d(&plan, 1024, HIPFFT_C2C, 1));
     });
-    std::jthread([&] { EXPECT_OK(hipfftSetStream(plan, stream)); });
-    std::jthread([&] { EXPECT_OK(trial.execute(plan)); });
-    std::jthread([&] {
+    on_another_thread([&] { EXPECT_OK(hipfftSetStream(plan, stream)); });
+    on_another_thread([&] { EXPECT_OK(trial.execute(plan)); });
+    on_another_thread([&] {
       EXPECT_OK(hipfftDestroy(plan));
       EXPECT_EQ(current_device(), 0);
     });

@@ -59,6 +59,7 @@ __device__ void store_doubled(void* buffer, size_t offset, float2 element, void*
 }
 
 // Each name, with the pointer that it fetches.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define FOR_FULL_PRECISIONS(X, function)                                                   \
   X(function##_real_f32, function<float>)                                                  \
   X(function##_complex_f32, function<Own<float>>) X(function##_real_f64, function<double>) \
@@ -72,6 +73,7 @@ __device__ void store_doubled(void* buffer, size_t offset, float2 element, void*
 
 #define DEFINE_POINTER(name, function) __device__ auto name = function;
 FOR_CALLBACKS(DEFINE_POINTER)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Null if there is no such callback, or it cannot be fetched.
 extern "C" SKIPPER_EXPORT void* fetch(const char* wanted) {
