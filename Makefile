@@ -7,12 +7,16 @@ FUZZ_PACKAGES := clang-19 libclang-rt-19-dev libomp-19-dev
 
 PROBLEM ?= c2c f32 128x128x128
 FUZZ_SECONDS ?= 120
+# For CMake, such as -DSKIPPER_WERROR=ON.
+OPTIONS ?=
+THREADED_TESTS := compat_tests driver_fault_tests
 
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh')
 PYTHON_SOURCES = $(shell git ls-files '*.py' '*.pyi')
 JOBS = $(shell nproc)
+CONFIGURE = cmake $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache) $(OPTIONS) --preset
 
-.PHONY: help deps run build test sweep lint strict asan tsan fuzz clean
+.PHONY: help deps run build test sweep lint asan tsan fuzz clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile
@@ -21,12 +25,12 @@ deps: ## Install what is missing to build, run and test
 	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
 run: deps ## Check and time one transform (PROBLEM) on the best device present
-	cmake --preset release
+	$(CONFIGURE) release
 	cmake --build build -j $(JOBS) --target skipper_command
 	build/bin/skipper bench $(PROBLEM)
 
 build: deps ## Build the libraries, tools and tests in build/
-	cmake --preset release
+	$(CONFIGURE) release
 	cmake --build build -j $(JOBS)
 
 test: build ## Run the tests
@@ -51,30 +55,26 @@ ifneq ($(shell git ls-files '*.py' 2>/dev/null),)
 	build-lint/bin/ruff format --check $(PYTHON_SOURCES) && build-lint/bin/ruff check $(PYTHON_SOURCES)
 	build-lint/bin/mypy $(PYTHON_SOURCES)
 endif
-	cmake --preset release
+	$(CONFIGURE) release
 	run-clang-tidy-19 -p build -j $(JOBS) -quiet -extra-arg=-Wno-unknown-warning-option -source-filter '.*\.(c|cpp)$$' \
 	  $(filter %.c %.cpp,$(SOURCES))
 
-strict: deps ## Build the libraries and tools with warnings as errors
-	cmake --preset strict
-	cmake --build build-strict -j $(JOBS)
-
 asan: deps ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	cmake --preset asan
+	$(CONFIGURE) asan
 	cmake --build build-asan -j $(JOBS)
 	ctest --preset asan
 
 # libgomp is not instrumented, so its threads would give false reports. The sanitizer needs fixed addresses.
 tsan: deps ## Run the tests with Thread in their name under ThreadSanitizer
-	cmake --preset tsan
-	setarch -R cmake --build build-tsan -j $(JOBS)
-	for tests in build-tsan/bin/*_tests; do \
+	$(CONFIGURE) tsan
+	setarch -R cmake --build build-tsan -j $(JOBS) --target $(THREADED_TESTS)
+	for tests in $(THREADED_TESTS:%=build-tsan/bin/%); do \
 	  OMP_NUM_THREADS=1 setarch -R $$tests --gtest_brief=1 --gtest_filter='*Thread*' || exit; \
 	done
 
 fuzz: deps ## Run each fuzzer for FUZZ_SECONDS
 	@tools/install-packages $(FUZZ_PACKAGES)
-	cmake --preset fuzz
+	$(CONFIGURE) fuzz
 	cmake --build build-fuzz -j $(JOBS) --target fuzzers
 	for fuzzer in build-fuzz/bin/*_fuzzer; do \
 	  corpus=build-fuzz/corpus/$${fuzzer##*/} && mkdir -p $$corpus && \
