@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "cpu/processor.hpp"
+#include "cpu/threads.hpp"
 #include "model/fail.hpp"
-#include "model/roots.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -60,6 +60,7 @@ Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes
     Step& step = steps_.emplace_back();
     step.kernel = kernels.stages[radix][blocks == 1 && !follows_head][last];
     step.radix = radix;
+    step.butterflies_per_share = length / radix / shares_;
     step.leg_bytes = input_slots_[legs_apart] * slot_bytes_;
     std::vector<int> next;
     for (int block = 0; block < blocks; ++block) {
@@ -69,8 +70,9 @@ Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes
       if (last) to_array_.push_back({start, frequencies[block], 0});
     }
     if (!last) {
+      const Roots roots(span);
       step.twiddles = tabulate(precision, legs_apart * (radix - 1),
-                               [&](int64_t i) { return exact_root(i / (radix - 1) * (i % (radix - 1) + 1), span); });
+                               [&](int64_t i) { return roots(i / (radix - 1) * (i % (radix - 1) + 1)); });
     }
     frequencies = std::move(next);
     span = legs_apart;
@@ -86,30 +88,35 @@ std::string Dft::describe() const {
 }
 
 void Dft::run(const DftCall& call) const {
-  const auto run_step = [&](const Step& step, int share, int shares, Columns ahead) {
+  const auto run_step = [&](const Step& step, int64_t begin, int64_t end, Columns ahead) {
     const Legs in_tile{call.tile, slot_bytes_, step.leg_bytes};
-    const int butterflies = static_cast<int>(step.in_tile.size());
     const auto legs = [&](Columns array) {
-      return Legs{array.data, array.point_stride, butterflies * array.point_stride};
+      return Legs{array.data, array.point_stride, std::ssize(step.in_tile) * array.point_stride};
     };
     const bool reads_array = call.from.data && &step == &steps_.front();
     const bool writes_array = call.to.data && &step == &steps_.back();
-    const int count = shares == 1 ? butterflies : butterflies / shares;
     step.kernel({.in = reads_array ? legs(call.from) : in_tile,
                  .out = writes_array ? legs(call.to) : in_tile,
-                 .butterflies = (writes_array ? to_array_ : step.in_tile).data() + share * count,
-                 .count = count,
+                 .butterflies = (writes_array ? to_array_ : step.in_tile).data() + begin,
+                 .count = static_cast<int>(end - begin),
                  .lanes = call.lanes,
                  .twiddles = step.twiddles.get(),
                  .sign = call.inverse ? -1.0 : 1.0,
                  .scale = call.scale,
-                 .ahead = {ahead.data + share * count * step.radix * ahead.point_stride, ahead.point_stride}});
+                 .ahead = {ahead.data + begin * step.radix * ahead.point_stride, ahead.point_stride}});
   };
-  run_step(steps_.front(), 0, 1, call.needed_soon);
-  for (int share = 0; share < shares_; ++share) {
-    for (std::size_t i = 1; i < steps_.size(); ++i)
-      run_step(steps_[i], share, shares_, i == 1 ? call.needed_later : Columns{});
-  }
+  share_out(std::ssize(steps_[0].in_tile), call.threads, [&](int64_t begin, int64_t end) {
+    run_step(steps_[0], begin, end,
+             steps_.size() == 1 && call.needed_later.data ? call.needed_later : call.needed_soon);
+  });
+  share_out(shares_, call.threads, [&](int64_t begin, int64_t end) {
+    for (int64_t share = begin; share < end; ++share) {
+      for (std::size_t i = 1; i < steps_.size(); ++i) {
+        const int64_t count = steps_[i].butterflies_per_share;
+        run_step(steps_[i], share * count, (share + 1) * count, i == 1 ? call.needed_later : Columns{});
+      }
+    }
+  });
 }
 
 }  // namespace skipper::cpu

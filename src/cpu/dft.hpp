@@ -27,6 +27,7 @@ struct DftCall {
   /// Memory to fetch into the cache during the first stage, and during the second.
   Columns needed_soon{};
   Columns needed_later{};
+  int threads = 1;
 };
 
 /// A DFT of every lane of a tile, in place. It leaves the frequencies in digit-reversed order.
@@ -49,6 +50,7 @@ class Dft {
   struct Step {
     void (*kernel)(const Stage&);
     int radix;
+    int butterflies_per_share;
     Bytes leg_bytes;
     std::vector<Butterfly> in_tile;
     Allocation twiddles;

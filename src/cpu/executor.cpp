@@ -19,8 +19,8 @@ struct Part {
   /// Of the group that this part starts, or belongs to.
   Chunking chunking;
 
-  void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch) const {
-    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass)}, begin, end, scratch);
+  void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1) const {
+    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass), threads}, begin, end, scratch);
   }
 };
 
@@ -33,7 +33,7 @@ class CpuExecutor final : public Executor {
       for (Pass pass : rest.first(chunking.passes)) {
         const int64_t bytes = computed_bytes(pass, schedule.precision);
         const Dimension outer = take_chunk_loop(pass, chunking.chunks);
-        auto sweep = make_sweep(pass, outer, schedule.precision, 2 * bytes > machine().block_bytes / 2, store);
+        auto sweep = make_sweep(pass, outer, schedule.precision, store);
         const int64_t items = sweep->items();
         const std::size_t scratch_bytes = sweep->scratch_bytes();
         parts_.push_back({std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking});
@@ -57,8 +57,8 @@ class CpuExecutor final : public Executor {
   static void run_group(std::span<const Part> group, const Call& call) {
     const Chunking& chunking = group[0].chunking;
     const int threads = threads_for(group[0].bytes);
-    const bool balanced = chunking.chunks % threads == 0 || chunking.chunks >= 4 * threads;
-    if (chunking.chunks > 1 && balanced && (chunking.works_in_place || call.input.data != call.output.data)) {
+    const bool by_chunks = chunking.chunks > 1 && (chunking.chunks >= 4 * threads || chunking.chunks % threads == 0);
+    if (by_chunks && (chunking.works_in_place || call.input.data != call.output.data)) {
       const std::size_t scratch_bytes = std::ranges::max_element(group, {}, &Part::scratch_bytes)->scratch_bytes;
       return in_parallel(chunking.chunks, threads, scratch_bytes, [&](int64_t begin, int64_t end, std::byte* scratch) {
         for (int64_t chunk = begin; chunk < end; ++chunk) {
@@ -70,6 +70,13 @@ class CpuExecutor final : public Executor {
       });
     }
     for (const Part& part : group) {
+      if (part.items < threads && part.sweep->threads_can_share_item()) {
+        // Threads that share an item pass it between their caches, which halves their worth.
+        if (const int sharing = threads_for(part.bytes / part.items); sharing >= 2 * part.items) {
+          part.run(call, 0, part.items, thread_scratch(part.scratch_bytes), sharing);
+          continue;
+        }
+      }
       in_parallel(part.items, threads, part.scratch_bytes,
                   [&](int64_t begin, int64_t end, std::byte* scratch) { part.run(call, begin, end, scratch); });
     }

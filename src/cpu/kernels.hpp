@@ -61,6 +61,9 @@ struct Head {
   std::byte* row;
   /// At least a vector of them. The last vector overlaps the one before it if it has to.
   int butterflies;
+  /// Those to do, from a multiple of the lanes.
+  int begin;
+  int end;
   Tile tile;
   /// For each vector of butterflies and each output but the first: a vector of real parts, and one of imaginary parts.
   const std::byte* twiddles;
@@ -69,6 +72,19 @@ struct Head {
   double sign;
   /// If not null, a row to fetch into the cache.
   std::byte* ahead;
+};
+
+/// Contiguous rows of one butterfly each, which are transposed, transformed and transposed back in registers.
+struct ShortRows {
+  std::byte* from;
+  std::byte* to;
+  Bytes from_stride;
+  Bytes to_stride;
+  int count;
+  double sign;
+  double scale;
+  /// If not 0, how far ahead to fetch both arrays into the cache.
+  Bytes ahead;
 };
 
 /// A rectangle of points and lanes to copy between an array and a tile.
@@ -84,6 +100,7 @@ struct Move {
   /// A load clears the lanes from `lanes` up to here.
   int padded_lanes;
   bool half_precision = false;
+  /// These multiply the values in the tile, after a load or before a store.
   signed char real_factor = 1;
   signed char imaginary_factor = 1;
 };
@@ -120,6 +137,8 @@ struct Kernels {
   void (*stages[largest_radix + 1][2][2])(const Stage&);
   /// By radix, and whether it has turns. Null for a radix that would leave half of the lanes empty.
   void (*heads[largest_radix + 1][2])(const Head&);
+  /// By length. Null for one that does not fill a vector.
+  void (*short_rows[largest_radix + 1])(const ShortRows&);
   void (*load)(const Move&);
   void (*store)(const Move&);
   void (*multiply)(const Product&);

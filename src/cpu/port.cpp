@@ -26,7 +26,10 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   const bool mixes = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
   if (mixes) ++points_;
-  direct_ = !mixes && is_plain(access_, precision) && lane_.offset == complex_bytes_;
+  Access untwiddled = access_;
+  untwiddled.twiddle_period = 0;
+  plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
+  direct_ = plain_columns_ && !mixes && access_.twiddle_period == 0;
   if (tiling.prefetches && !access_.fold) {
     const bool packed_rows = point_.offset > 0 && lane_.offset > 0 && lane_.offset <= (points_ + 2) * complex_bytes_;
     if (lane_.offset == complex_bytes_ && !access_.limit) {
@@ -35,7 +38,7 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       footprint_stride_ = divide_up(lane_.offset * tiling.lanes, pass.axes[0].length);
     }
   }
-  if (factors_ || spectrum_) {
+  if (factors_ || spectrum_ || access_.twiddle_period) {
     in_order_.resize(points_);
     std::iota(in_order_.begin(), in_order_.end(), 0);
   }
@@ -60,18 +63,20 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
 }
 
 Bytes Port::spare_bytes() const {
-  const bool gathers_factors = !in_order_.empty() && lane_.position != 0;
+  const bool gathers_factors = (factors_ || spectrum_) && lane_.position != 0;
   return points_ * complex_bytes_ * (gathers_factors ? tiling_.lanes : roots_ ? 1 : 0);
 }
 
 void Port::load(const Visit& visit, Tile tile) const {
+  if (twiddles_array(visit)) return twiddle(visit, array_as_tile(visit), tile);
   move(visit, tile);
   if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
-  if (access_.twiddle_period) twiddle(visit, tile);
+  if (access_.twiddle_period) twiddle(visit, tile, tile);
 }
 
 void Port::store(const Visit& visit, Tile tile) const {
-  if (access_.twiddle_period) twiddle(visit, tile);
+  if (twiddles_array(visit)) return twiddle(visit, tile, array_as_tile(visit));
+  if (access_.twiddle_period) twiddle(visit, tile, tile);
   if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
   move(visit, tile);
 }
@@ -200,9 +205,9 @@ void Port::multiply(const Visit& visit, Tile from, Tile to, const Factors& facto
   tiling_.kernels->multiply(product);
 }
 
-void Port::twiddle(const Visit& visit, Tile tile) const {
-  Product product{.from = tile,
-                  .to = tile,
+void Port::twiddle(const Visit& visit, Tile from, Tile to) const {
+  Product product{.from = from,
+                  .to = to,
                   .points = points_,
                   .lanes = visit.padded_lanes,
                   .lane_factors = lane_twiddles_.get(),

@@ -70,7 +70,14 @@ class Port {
   void move(const Visit& visit, Tile tile) const;
   void move_alike(const Move& lanes, int64_t position, const Reach& reach) const;
   void multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t step, bool conjugate) const;
-  void twiddle(const Visit& visit, Tile tile) const;
+  void twiddle(const Visit& visit, Tile from, Tile to) const;
+  /// Whether the twiddle can do the fetching or putting too.
+  [[nodiscard]] bool twiddles_array(const Visit& visit) const {
+    return plain_columns_ && access_.twiddle_period != 0 && visit.lanes == visit.padded_lanes;
+  }
+  [[nodiscard]] Tile array_as_tile(const Visit& visit) const {
+    return {visit.real + visit.place.offset, point_.offset, in_order_.data()};
+  }
 
   Access access_;
   bool loads_;
@@ -80,11 +87,12 @@ class Port {
   int points_;
   Place point_;
   Place lane_;
+  bool plain_columns_;
   bool direct_;
   Bytes footprint_stride_ = 0;
   std::shared_ptr<const Factors> factors_;
   std::shared_ptr<const Factors> spectrum_;
-  /// 0, 1, 2 and so on: the slots of a tile of factors.
+  /// 0, 1, 2 and so on: the slots of an array, or of a tile of factors.
   std::vector<int> in_order_;
   /// A twiddle is lane_twiddles_[point][lane] times a root for each point. If the table covers every tile of the first
   /// loop, it is the whole of it, and there are no roots.

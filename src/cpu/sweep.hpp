@@ -13,6 +13,8 @@ struct Ends {
   Arrays<void> load;
   Arrays<void> store;
   bool inverse;
+  /// How many work on each item.
+  int threads;
 };
 
 class Sweep {
@@ -20,6 +22,7 @@ class Sweep {
   virtual ~Sweep() = default;
   /// They are numbered with the pass's last loop slowest.
   [[nodiscard]] virtual int64_t items() const = 0;
+  [[nodiscard]] virtual bool threads_can_share_item() const { return false; }
   [[nodiscard]] virtual Bytes scratch_bytes() const = 0;
   [[nodiscard]] virtual std::string describe() const = 0;
   virtual void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const = 0;
@@ -31,9 +34,10 @@ std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Til
 /// Spreads each transform over `tiling.lanes` lanes, for a pass that has_plain_rows(). An item is a row.
 std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling);
 
-/// Chooses the order of the loops, the kernels and the lanes. `outer` becomes the last loop. What the pass touches is
-/// fetched ahead if `prefetches`.
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, bool prefetches,
-                                  FactorStore& store);
+/// Gives each row a lane and keeps it in registers, for a plain transform that has_plain_rows() of one butterfly.
+std::unique_ptr<Sweep> sweep_by_short_rows(const Pass& pass, Precision precision, Tiling tiling);
+
+/// Chooses among those, and the loop, the kernels and the lanes. `outer` becomes the last loop.
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, FactorStore& store);
 
 }  // namespace skipper::cpu

@@ -17,7 +17,8 @@ Allocation allocate_aligned(std::size_t bytes) {
   return Allocation(static_cast<std::byte*>(pointer));
 }
 
-Roots::Roots(int64_t period) : fine_bits_(std::max(0, static_cast<int>(std::bit_width<uint64_t>(period)) / 2 - 2)) {
+Roots::Roots(int64_t period)
+    : fine_bits_(period <= 64 ? 0 : static_cast<int>(std::bit_width<uint64_t>(period)) / 2 - 1) {
   const int64_t step = int64_t{1} << fine_bits_;
   for (int64_t index = 0; index < period; index += step) coarse_.push_back(exact_root(index, period));
   for (int64_t index = 0; index < step; ++index) {

@@ -39,6 +39,7 @@ Allocation tabulate(Precision precision, int64_t count, const Entry& entry) {
 }
 
 /// exp(-2πi index / period) for any index below the period, from two tables of about √period entries.
+/// The first has every root of a short period, and those at the quarter turns of a power of two.
 class Roots {
  public:
   explicit Roots(int64_t period);

@@ -1,4 +1,5 @@
 // Counts vector operations, of which a core does about two in a cycle.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -72,11 +73,20 @@ double work_by_rows(const Pass& pass, Precision computed, const Machine& machine
     if (length % radix == 0)
       filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
   }
+  // A row of one butterfly stays in registers, which no split can beat.
+  if (length <= 16 && pass.operation == Operation::transform) return butterfly_work(length) + item_work;
   if (filled == 0) return infinity;
   const double work = dft_work(length, static_cast<double>(bytes)) + copy_work +
                       (pass.operation == Operation::transform ? 0 : product_work);
   // Narrower vectors win back some of what empty lanes would lose.
   return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;
+}
+
+/// How much longer one end's trip to memory takes because a tile has only a short run of each page that it visits.
+double scatter(int64_t point_stride, int64_t length, Precision computed) {
+  if (std::abs(point_stride) * scalar_bytes(computed) < 2048) return 0;
+  const double run_bytes = std::clamp(256.0 * 1024 / static_cast<double>(length), 64.0, 1024.0);
+  return 128 / run_bytes;
 }
 
 }  // namespace
@@ -88,7 +98,10 @@ double cpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   const double work_per_byte = 2 * bytes <= static_cast<double>(machine.block_bytes)   ? 0.05
                                : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2
                                                                                        : 0.5;
-  return pass_work + bytes * work_per_byte +
+  const Dimension& axis = pass.axes[0];
+  const double slowdown =
+      1 + (scatter(axis.load_stride, axis.length, computed) + scatter(axis.store_stride, axis.length, computed)) / 2;
+  return pass_work + bytes * work_per_byte * slowdown +
          transforms * std::min(work_by_tiles(pass, computed, machine), work_by_rows(pass, computed, machine));
 }
 

@@ -60,7 +60,8 @@ class LargePlan : public testing::TestWithParam<const char*> {
 INSTANTIATE_TEST_SUITE_P(Cpu, LargePlan,
                          testing::Values("c2c f64 24 batch=2001", "c2c f64 1024 batch=37", "c2c f64 262144 in-place",
                                          "c2c f64 40x36x50", "r2c f64 48x32x64 in-place", "c2r f64 30x52x44",
-                                         "c2c f64 20011", "r2c f64 59049 batch=2"));
+                                         "c2c f64 20011", "c2c f64 13 batch=3001", "r2c f64 60060",
+                                         "r2c f64 59049 batch=2"));
 
 TEST_P(LargePlan, GivesTheSameBitsOnAnyNumberOfThreads) {
   const Scalars expected = transformed(plan, input);
@@ -137,9 +138,9 @@ TEST(Chunks, GiveWhatTheAxesGiveOneAtATime) {
 }
 
 TEST(Rows, OfEveryShapeTurnAnImpulseIntoItsWave) {
-  for (const int length : {16, 36, 100, 143, 169, 225, 243, 256, 343, 1000, 1001, 1024, 4096, 6561, 30030}) {
+  for (const int length : {2, 5, 12, 16, 36, 100, 143, 169, 225, 243, 256, 343, 1000, 1001, 1024, 4096, 6561, 30030}) {
     const Plan plan = cpu_plan("c2c f64 " + std::to_string(length));
-    const int delay = length - 3;
+    const int delay = std::max(1, length - 3);
     Scalars input(2 * length);
     input[2 * delay] = 1;
     for (const int sign : {-1, 1}) {

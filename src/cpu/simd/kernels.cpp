@@ -13,6 +13,7 @@ constexpr Kernels with_stages(Kernels kernels) {
     kernels.heads[radix][false] = run_head<radix, false>;
     kernels.heads[radix][true] = run_head<radix, true>;
   }
+  if constexpr (radix >= vector_pairs) kernels.short_rows[radix] = run_short_rows<radix>;
   if constexpr (radix > 1) {
     kernels.stages[radix][true][false] = run_stage<radix, true, false>;
     kernels.stages[radix][false][false] = run_stage<radix, false, false>;
@@ -29,8 +30,9 @@ extern constexpr Kernels kernels = with_stages({.name = SKIPPER_ISA_NAME,
                                                 .registers = vector_registers,
                                                 .stages = {},
                                                 .heads = {},
-                                                .load = run_move<false>,
-                                                .store = run_move<true>,
+                                                .short_rows = {},
+                                                .load = load,
+                                                .store = store,
                                                 .multiply = run_product,
                                                 .mix_tile = mix_tile,
                                                 .mix_row = mix_row,

@@ -12,11 +12,11 @@ using Half = _Float16;
 #endif
 
 template <bool stores, class Stored>
-SKIPPER_INLINE void move_scalar(std::byte* array, Bytes offset, std::byte* lane, Real factor) {
+SKIPPER_INLINE void move_scalar(std::byte* array, Bytes offset, std::byte* lane) {
   if constexpr (stores) {
-    if (array) write(array + offset, static_cast<Stored>(read<Real>(lane) * factor));
+    if (array) write(array + offset, static_cast<Stored>(read<Real>(lane)));
   } else {
-    write(lane, array ? static_cast<Real>(read<Stored>(array + offset)) * factor : 0);
+    write(lane, array ? static_cast<Real>(read<Stored>(array + offset)) : 0);
   }
 }
 
@@ -27,8 +27,8 @@ void move_scalars(const Move& given) {
     std::byte* lane = slot(move.tile, point);
     Bytes offset = point * move.point_stride;
     for (int i = 0; i < move.lanes; ++i, lane += complex_bytes, offset += move.lane_stride) {
-      move_scalar<stores, Stored>(move.real, offset, lane, move.real_factor);
-      move_scalar<stores, Stored>(move.imaginary, offset, lane + real_bytes, move.imaginary_factor);
+      move_scalar<stores, Stored>(move.real, offset, lane);
+      move_scalar<stores, Stored>(move.imaginary, offset, lane + real_bytes);
     }
     if constexpr (!stores) {
       for (int i = move.lanes; i < move.padded_lanes; i += vector_pairs, lane += vector_bytes) {
@@ -53,6 +53,20 @@ void move_columns(const Move& given) {
     for (const int end = stores ? move.lanes : move.padded_lanes; lane < end; lane += vector_pairs) {
       const Vector value = read_some(from + lane * complex_bytes, 2 * clamp(move.lanes - lane, vector_pairs));
       write_some(to + lane * complex_bytes, value, 2 * clamp(end - lane, vector_pairs));
+    }
+  }
+}
+
+/// Lanes are neighbours in an interleaved array, last first, and fill a vector at least.
+template <bool stores>
+void move_mirrored_columns(const Move& given) {
+  const Move move = given;
+  for (int point = 0; point < move.points; ++point) {
+    for (int next = 0; next < move.lanes; next += vector_pairs) {
+      const int lane = clamp(next, move.lanes - vector_pairs);
+      std::byte* const array = move.real + point * move.point_stride - (lane + vector_pairs - 1) * complex_bytes;
+      std::byte* const lanes = slot(move.tile, point) + lane * complex_bytes;
+      write(stores ? array : lanes, reverse_pairs(read(stores ? lanes : array)));
     }
   }
 }
@@ -163,18 +177,45 @@ template <bool stores, bool planar>
 }
 
 template <bool stores>
-void run_move(const Move& move) {
+void copy(const Move& move) {
   if constexpr (real_bytes == 4) {
     if (move.half_precision) return move_scalars<stores, Half>(move);
   }
-  if (move.real && move.real_factor == 1 && move.imaginary_factor == 1) {
-    const bool interleaved = move.imaginary == move.real + real_bytes;
-    if (interleaved && move.lane_stride == complex_bytes) return move_columns<stores>(move);
-    if (interleaved && move.point_stride == complex_bytes) return move_rows<stores, false>(move);
-    if (move.lane_stride == real_bytes) return move_planar_columns<stores>(move);
-    if (move.point_stride == real_bytes) return move_rows<stores, true>(move);
+  if (!move.real) return move_scalars<stores, Real>(move);
+  if (move.imaginary == move.real + real_bytes) {
+    if (move.lane_stride == complex_bytes) return move_columns<stores>(move);
+    if (move.point_stride == complex_bytes) return move_rows<stores, false>(move);
+    if (move.lane_stride == -complex_bytes && move.lanes >= vector_pairs &&
+        (stores || move.lanes == move.padded_lanes)) {
+      return move_mirrored_columns<stores>(move);
+    }
   }
+  if (move.lane_stride == real_bytes) return move_planar_columns<stores>(move);
+  if (move.point_stride == real_bytes) return move_rows<stores, true>(move);
   move_scalars<stores, Real>(move);
+}
+
+inline void apply_factors(const Move& given) {
+  if (given.real_factor == 1 && given.imaginary_factor == 1) return;
+  const Move move = given;
+  const Vector factors = pairs_of(move.real_factor, move.imaginary_factor);
+  for (int point = 0; point < move.points; ++point) {
+    for (int lane = 0; lane < move.lanes; lane += vector_pairs) {
+      std::byte* const lanes = slot(move.tile, point) + lane * complex_bytes;
+      const int reals = 2 * clamp(move.lanes - lane, vector_pairs);
+      write_some(lanes, read_some(lanes, reals) * factors, reals);
+    }
+  }
+}
+
+inline void load(const Move& move) {
+  copy<false>(move);
+  apply_factors(move);
+}
+
+inline void store(const Move& move) {
+  apply_factors(move);
+  copy<true>(move);
 }
 
 }  // namespace skipper::cpu::SKIPPER_ISA

@@ -62,15 +62,23 @@ SKIPPER_INLINE void write_some(std::byte* to, Vector value, int reals) {
 #else
 [[gnu::noinline]] inline Vector read_part(const std::byte* from, int reals) {
   Vector value{};
-  __builtin_memcpy(&value, from, reals * real_bytes);
+  SKIPPER_UNROLL
+  for (int i = 0; i < vector_reals - 1; ++i) {
+    if (i < reals) value[i] = read<Real>(from + i * real_bytes);
+  }
   return value;
+}
+[[gnu::noinline]] inline void write_part(std::byte* to, Vector value, int reals) {
+  SKIPPER_UNROLL
+  for (int i = 0; i < vector_reals - 1; ++i) {
+    if (i < reals) write<Real>(to + i * real_bytes, value[i]);
+  }
 }
 SKIPPER_INLINE Vector read_some(const std::byte* from, int reals) {
   return reals == vector_reals ? read(from) : read_part(from, reals);
 }
 SKIPPER_INLINE void write_some(std::byte* to, Vector value, int reals) {
-  if (reals == vector_reals) return write(to, value);
-  __builtin_memcpy(to, &value, reals * real_bytes);
+  reals == vector_reals ? write(to, value) : write_part(to, value, reals);
 }
 #endif
 
