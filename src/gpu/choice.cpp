@@ -209,17 +209,16 @@ std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const M
 
 Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
   Choice choice{.copies = {true, true}, .thread_values = 1, .registers = 1};
-  int64_t values = 1;
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     auto rest = static_cast<int>(pass.axes[axis].length);
-    values *= rest;
+    
     if (rest == 1) choice.order.push_back({axis, 1});
     for (int radix = kernel::largest_general_radix; rest > 1; --radix) {
       for (; kernel::is_general_radix(radix) && rest % radix == 0; rest /= radix) choice.order.push_back({axis, radix});
     }
   }
-  for (const Dimension& loop : pass.loops) values *= loop.tile;
-  const int64_t threads = round_up(divide_up(values, 128 / value_bytes(computed)), machine.wave_threads);
+  
+  const int64_t threads = round_up(divide_up(tile_values(pass), 128 / value_bytes(computed)), machine.wave_threads);
   choice.threads = static_cast<int>(std::min<int64_t>({threads, kernel::general_threads, machine.block_threads}));
   return choice;
 }

@@ -29,6 +29,9 @@ struct Launch {
   /// Divides `blocks`.
   int cluster_blocks = 1;
   void* stream = nullptr;
+  /// The kernel calls follow_previous_kernel() before it touches memory that others write, so where the device can,
+  /// it may start while the kernel before it is still running.
+  bool starts_early = false;
 };
 
 /// Loaded code. Dropping it is safe from any thread, while its launches are in flight, and during exit.
@@ -50,6 +53,9 @@ class Device : public skipper::Device {
   /// A kernel of src/kernel/general.cu, which is built into the library. Cause::unsupported if the build has none
   /// for this device.
   [[nodiscard]] virtual std::shared_ptr<const Kernel> general_kernel(const std::string& name) const = 0;
+
+  /// Enqueues the zeroing of device memory.
+  virtual void clear(void* memory, std::size_t bytes, void* stream) const = 0;
 
   /// Read-only device memory that holds what `contents` returns, ready for any stream. Plans share it by `key`, and
   /// `contents` is called only when it is not there yet. It never waits for other work on the device, works while a

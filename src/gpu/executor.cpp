@@ -8,19 +8,31 @@
 namespace skipper::gpu {
 namespace {
 
-/// A pass's kernel before it is loaded.
-struct Blueprint {
-  Lowered lowered;
-  KernelSource source;
-};
+/// The passes of a relay share a kernel, and so its threads and registers.
+std::vector<Lowered> lower_together(std::span<const Pass> passes, Precision precision, const Machine& machine) {
+  std::vector<Choice> choices;
+  for (const Pass& pass : passes) choices.push_back(ranked_choices(pass, precision, machine).front());
+  const int registers = std::ranges::max_element(choices, {}, &Choice::registers)->registers;
+  int threads = 0;
+  for (const Choice& choice : choices) threads = choice.registers == registers ? std::max(threads, choice.threads) : threads;
+  std::vector<Lowered> lowered;
+  for (std::size_t p = 0; p < passes.size(); ++p) {
+    choices[p].threads = threads;
+    choices[p].registers = registers;
+    lowered.push_back(lower(passes[p], choices[p], precision, machine));
+  }
+  return lowered;
+}
 
 std::vector<Blueprint> specialise(const Schedule& schedule, const Machine& machine, const Options& options) {
   std::vector<Blueprint> blueprints;
-  for (const Pass& pass : schedule.passes) {
-    Lowered lowered =
-        lower(pass, ranked_choices(pass, schedule.precision, machine).front(), schedule.precision, machine);
-    KernelSource source = kernel_source(pass, lowered, schedule.precision, options);
-    blueprints.push_back({std::move(lowered), std::move(source)});
+  for (std::size_t first = 0; first < schedule.passes.size(); first += blueprints.back().passes.size()) {
+    const auto found = std::ranges::find(schedule.relays, first, &Relay::first_pass);
+    const Relay* relay = found == schedule.relays.end() ? nullptr : &*found;
+    const auto passes = std::span(schedule.passes).subspan(first, relay != nullptr ? relay->chunk_indices.size() : 1);
+    std::vector<Lowered> lowered = lower_together(passes, schedule.precision, machine);
+    KernelSource source = kernel_source(passes, lowered, schedule.precision, options);
+    blueprints.push_back({passes, relay, std::move(lowered), std::move(source)});
   }
   return blueprints;
 }
@@ -34,14 +46,14 @@ std::vector<KernelSource> sources_of(const std::vector<Blueprint>& blueprints) {
 template <class Real>
 class Launches final : public Executor {
  public:
-  Launches(const Schedule& schedule, const std::vector<Blueprint>& blueprints,
+  Launches(const std::vector<Blueprint>& blueprints,
            const std::vector<std::shared_ptr<const Kernel>>& kernels, const Device& device, std::string reason,
            const TableSource& tables)
       : reason_(std::move(reason)) {
     launchers_.reserve(blueprints.size());
     for (std::size_t i = 0; i < blueprints.size(); ++i) {
-      launchers_.emplace_back(schedule.passes[i], blueprints[i].lowered, kernels[i], !reason_.empty(), device, tables);
-      descriptions_.push_back(fmt::format("{}; {}", blueprints[i].source.name, to_string(blueprints[i].lowered)));
+      launchers_.emplace_back(blueprints[i], kernels[i], device, tables);
+      for (const Lowered& lowered : blueprints[i].lowered) descriptions_.push_back(fmt::format("{}; {}", blueprints[i].source.name, to_string(lowered)));
     }
   }
 
@@ -59,8 +71,8 @@ class Launches final : public Executor {
 
 template <class... Arguments>
 std::unique_ptr<Executor> make_launches(const Schedule& schedule, const Arguments&... arguments) {
-  if (schedule.precision == Precision::f64) return std::make_unique<Launches<double>>(schedule, arguments...);
-  return std::make_unique<Launches<float>>(schedule, arguments...);
+  if (schedule.precision == Precision::f64) return std::make_unique<Launches<double>>(arguments...);
+  return std::make_unique<Launches<float>>(arguments...);
 }
 
 }  // namespace
@@ -78,6 +90,7 @@ std::unique_ptr<Executor> make_specialised_executor(const Schedule& schedule, co
 Machine general_machine(Machine machine) {
   machine.largest_prime_f32 = machine.largest_prime_f64 = kernel::largest_general_prime;
   machine.cluster_blocks = 1;
+  machine.has_relays = false;
   return machine;
 }
 
@@ -88,7 +101,7 @@ std::unique_ptr<Executor> make_general_executor(const Schedule& schedule, const 
   std::vector<Blueprint> blueprints;
   for (const Pass& pass : schedule.passes) {
     const Choice choice = general_choice(pass, schedule.precision, device.machine());
-    blueprints.push_back({lower(pass, choice, schedule.precision, device.machine()), {.name = name, .text = {}}});
+    blueprints.push_back({{&pass, 1}, nullptr, {lower(pass, choice, schedule.precision, device.machine())}, {.name = name, .text = {}}});
   }
   return make_launches(schedule, blueprints, kernels, device, reason, tables);
 }

@@ -10,7 +10,7 @@
 
 namespace skipper::gpu {
 
-/// What specialised kernels need compiled, one for each pass, with the callbacks of `options` fused in.
+/// What specialised kernels need compiled, one for each launch, with the callbacks of `options` fused in.
 std::vector<KernelSource> kernel_sources(const Schedule& schedule, const Machine& machine, const Options& options);
 
 /// Throws as Device::kernels() does.

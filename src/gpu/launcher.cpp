@@ -1,160 +1,50 @@
 #include "gpu/launcher.hpp"
 
-#include <fmt/format.h>
-
-#include <bit>
-#include <limits>
-
 #include "model/factors.hpp"
-#include "model/fail.hpp"
-#include "model/roots.hpp"
 
 namespace skipper::gpu {
-namespace {
 
-using Values = std::vector<std::complex<double>>;
-using Bytes = std::vector<std::byte>;
-
-template <class Item>
-std::string_view raw(const Item* items, std::size_t count) {
-  return {reinterpret_cast<const char*>(items), count * sizeof(Item)};
-}
-
-Bytes bytes_of(std::string_view raw) {
-  const auto bytes = std::as_bytes(std::span(raw));
-  return {bytes.begin(), bytes.end()};
-}
+static_assert(kernel::max_legs == max_relay_passes);
 
 template <class Real>
-Bytes narrowed(const Values& values) {
-  const std::vector<std::complex<Real>> narrow(values.begin(), values.end());
-  return bytes_of(raw(narrow.data(), narrow.size()));
-}
-
-/// The period of a stage's twiddles; that of a mix is the real length.
-int64_t twiddle_period(const Lowered& lowered, const kernel::Stage& stage) {
-  return stage.mix ? 2 * lowered.program.length : stage.twiddle_count * stage.radix;
-}
-
-Values twiddles(const Lowered& lowered) {
-  Values values;
-  for (const kernel::Stage& stage : lowered.stages) {
-    for (int power = 1; power < stage.radix; power *= 2) {
-      for (int k = 0; k < stage.twiddle_count; ++k)
-        values.push_back(exact_root(k * power, twiddle_period(lowered, stage)));
-    }
+Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device, const TableSource& tables)
+    : device_(device), kernel_(std::move(kernel)) {
+  const auto& [passes, relay, lowered, source] = blueprint;
+  for (std::size_t p = 0; p < passes.size(); ++p) passes_.emplace_back(passes[p], lowered[p], device, tables);
+  launch_ = {.blocks = tile_count(passes[0]) * passes[0].cluster_blocks,
+             .threads = lowered[0].program.threads,
+             .shared_bytes = std::ranges::max_element(lowered, {}, &Lowered::shared_bytes)->shared_bytes,
+             .cluster_blocks = passes[0].cluster_blocks};
+  if (source.text.empty()) {
+    program_ = upload_program(lowered[0], device);
+  } else if (relay == nullptr) {
+    launch_.starts_early = device.machine().cluster_blocks > 1 && !getenv("K_NOPDL");  // The two came with the same hardware.
+  } else {
+    constexpr int assignment_bytes = 16;
+    relay_ = *relay;
+    course_ = course_of(relay_, passes);
+    course_.assignment_offset = round_up(launch_.shared_bytes, assignment_bytes);
+    launch_.shared_bytes = static_cast<int>(course_.assignment_offset) + assignment_bytes;
+    launch_.blocks = course_.round_tickets * (relay_.chunks * relay_.chunk_rounds + (std::ssize(passes) - 1) * relay_.lag_rounds);
   }
-  return values;
-}
-
-kernel::Range range_of(const Dimension& dimension) {
-  const auto tiles = static_cast<std::uint64_t>(divide_up(dimension.length, dimension.tile));
-  const auto shift = static_cast<unsigned>(std::bit_width(tiles - 1));
-  return {.stride = {dimension.load_stride, dimension.store_stride},
-          .weight = {dimension.load_weight, dimension.store_weight},
-          .twiddle_weight = dimension.twiddle_weight,
-          .length = dimension.length,
-          .tile = dimension.tile,
-          .tiles = static_cast<unsigned>(tiles),
-          .magic = static_cast<unsigned>((((std::uint64_t{1} << shift) - tiles) << 32) / tiles + 1),
-          .shift = shift};
-}
-
-std::uint32_t block_count(const Pass& pass) {
-  int64_t blocks = pass.cluster_blocks;
-  for (const Dimension& loop : pass.loops) blocks *= divide_up(loop.length, loop.tile);
-  if (blocks > std::numeric_limits<std::int32_t>::max()) {
-    fail(Cause::invalid_size, "a pass would need {} blocks, and a launch has at most 2^31 - 1", blocks);
-  }
-  return static_cast<std::uint32_t>(blocks);
-}
-
-template <class Real>
-kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
-  const Access& access = access_at(pass, end);
-  kernel::Memory<Real> memory{};
-  memory.offset = access.offset;
-  memory.limit = access.limit.value_or(0);
-  if (access.fold) {
-    memory.fold_length = access.fold->length;
-    memory.fold_period = access.fold->period;
-    memory.fold_stride = access.fold->stride;
-  }
-  if (access.twiddle_period != 0) memory.twiddle_period = Period<Real>::of(access.twiddle_period);
-  const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || stride_at(d, end) % 2 == 0; };
-  memory.aligned = std::ranges::all_of(pass.axes, keeps_alignment) && std::ranges::all_of(pass.loops, keeps_alignment);
-  return memory;
-}
-
-}  // namespace
-
-template <class Real>
-Launcher<Real>::Launcher(const Pass& pass, const Lowered& lowered, std::shared_ptr<const Kernel> kernel,
-                         bool is_general, const Device& device, const TableSource& tables)
-    : pass_(pass),
-      kernel_(std::move(kernel)),
-      launch_{.blocks = block_count(pass),
-              .threads = lowered.program.threads,
-              .shared_bytes = lowered.shared_bytes,
-              .cluster_blocks = pass.cluster_blocks} {
-  const auto keep = [&](const std::string& key, const auto& values) {
-    constants_.push_back(
-        device.constants(fmt::format("{} {}", sizeof(Real), key), [&] { return narrowed<Real>(values()); }));
-    return static_cast<const Complex<Real>*>(constants_.back().get());
-  };
-  const auto keep_table = [&](const Table& table) {
-    const auto key =
-        fmt::format("table {} {} {}", static_cast<int>(table.kind), table.length, fmt::join(table.factors, " "));
-    return keep(key, [&] { return tables(table); });
-  };
-
-  auto& arguments = prepared_.arguments;
-  std::string twiddle_key;
-  for (const kernel::Stage& stage : lowered.stages) {
-    if (stage.twiddle_count > 0)
-      twiddle_key += fmt::format("{}/{}/{} ", stage.radix, stage.twiddle_count, twiddle_period(lowered, stage));
-  }
-  if (std::ranges::any_of(lowered.stages, [](const kernel::Stage& s) { return s.twiddle_count > 1 || s.mix; })) {
-    arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
-  }
-  if (pass.spectrum) arguments.spectrum = keep_table(*pass.spectrum);
-  for (const auto end : {kernel::load_end, kernel::store_end}) {
-    arguments.memory[end] = memory_of<Real>(pass, end);
-    if (const auto& factors = access_at(pass, end).factors) arguments.memory[end].factors = keep_table(*factors);
-  }
-  arguments.scale = static_cast<Real>(pass.scale);
-  const auto* ranges_end = std::ranges::transform(kernel_dimensions(pass), arguments.ranges, range_of).out;
-  argument_bytes_ = reinterpret_cast<const std::byte*>(ranges_end) - reinterpret_cast<const std::byte*>(&arguments);
-
-  if (is_general) {
-    const auto program =
-        fmt::format("{}{}", raw(&lowered.program, 1), raw(lowered.stages.data(), lowered.stages.size()));
-    constants_.push_back(device.constants(program, [&] { return bytes_of(program); }));
-    prepared_.program = static_cast<const kernel::Program*>(constants_.back().get());
-  }
-}
-
-template <class Real>
-void Launcher<Real>::bind(kernel::Memory<Real>& memory, kernel::End end, const Call& call) const {
-  const Access& access = access_at(pass_, end);
-  const auto [real, imaginary] = call.origin(access);
-  memory.real = real;
-  memory.imaginary_offset = (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
-  memory.aligned &= reinterpret_cast<std::uintptr_t>(real) % (2 * scalar_bytes(access.precision)) == 0;
-  memory.buffer = end == kernel::load_end ? call.input.data : call.output.data;
-  memory.data = end == kernel::load_end ? call.load_data : call.store_data;
 }
 
 template <class Real>
 void Launcher<Real>::launch(const Call& call) const {
-  kernel::GeneralArguments<Real> general = prepared_;
-  auto& arguments = general.arguments;
-  for (const auto end : {kernel::load_end, kernel::store_end}) bind(arguments.memory[end], end, call);
-  arguments.sign = call.is_inverse(pass_) ? -1 : 1;
   Launch launch = launch_;
   launch.stream = call.stream;
-  kernel_->launch(launch, general.program != nullptr ? std::as_bytes(std::span(&general, 1))
-                                                     : std::as_bytes(std::span(&arguments, 1)).first(argument_bytes_));
+  if (passes_.size() > 1) {
+    kernel::RelayArguments<Real> arguments{.course = course_, .passes = {}};
+    arguments.course.counters = reinterpret_cast<unsigned*>(static_cast<std::byte*>(call.work) + relay_.counters_offset);
+    for (std::size_t p = 0; p < passes_.size(); ++p) passes_[p].fill(&arguments.passes[p], call);
+    device_.clear(arguments.course.counters, relay_.counter_bytes(), call.stream);
+    kernel_->launch(launch, std::as_bytes(std::span(&arguments, 1)));
+    return;
+  }
+  kernel::GeneralArguments<Real> general;
+  general.program = static_cast<const kernel::Program*>(program_.get());
+  passes_[0].fill(&general.arguments, call);
+  kernel_->launch(launch, program_ ? std::as_bytes(std::span(&general, 1)) : std::as_bytes(std::span(&general.arguments, 1)).first(passes_[0].bytes()));
 }
 
 template class Launcher<float>;

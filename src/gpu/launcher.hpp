@@ -1,32 +1,39 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include "gpu/device.hpp"
-#include "gpu/lowering.hpp"
-#include "model/executor.hpp"
+#include "gpu/arguments.hpp"
 
 namespace skipper::gpu {
 
-/// One pass with its kernel, its tables on the device, and all of its arguments that are known before a call.
+/// What one launch runs: a pass, or the passes of a relay.
+struct Blueprint {
+  std::span<const Pass> passes;
+  const Relay* relay = nullptr;
+  std::vector<Lowered> lowered{};
+  /// Its text is empty for a general kernel.
+  KernelSource source{};
+};
+
 template <class Real>
 class Launcher {
  public:
-  Launcher(const Pass& pass, const Lowered& lowered, std::shared_ptr<const Kernel> kernel, bool is_general,
-           const Device& device, const TableSource& tables);
+  /// `device` must outlive it.
+  Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device, const TableSource& tables);
 
   void launch(const Call& call) const;
 
  private:
-  void bind(kernel::Memory<Real>& memory, kernel::End end, const Call& call) const;
-
-  Pass pass_;
+  const Device& device_;
   std::shared_ptr<const Kernel> kernel_;
-  std::vector<std::shared_ptr<const void>> constants_;
   Launch launch_;
-  /// Its program is null unless the kernel is general.
-  kernel::GeneralArguments<Real> prepared_{};
-  std::size_t argument_bytes_;
+  std::vector<PassArguments<Real>> passes_;
+  /// For a general kernel.
+  std::shared_ptr<const void> program_;
+  /// For a relay.
+  Relay relay_{};
+  kernel::Course course_{};
 };
 
 }  // namespace skipper::gpu

@@ -29,8 +29,7 @@ int index_bound(const Pass& pass, kernel::End end) {
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
   const Access& access = access_at(pass, end);
   kernel::Steps steps{.half = access.precision == Precision::f16,
-                      .real = access.format == Format::real,
-                      .real_elements = access.format != Format::complex,
+                      .format = static_cast<int>(access.format),
                       .adjacent = access.format != Format::real && access.imaginary_offset == 1,
                       .limits = access.limit.has_value(),
                       .folds = access.fold.has_value(),
@@ -40,7 +39,8 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .twiddles = access.twiddle_period != 0,
                       .index_bound = index_bound(pass, end),
                       .unit_weight = weight_at(pass.axes[0], end) == 1,
-                      .fixed_dimension = -1,
+                      .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache) && !getenv("K_NOHINT"),
+.fixed_dimension = -1,
                       .fixed_stride = 0};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
   const int unit = steps.adjacent ? 2 : 1;

@@ -46,21 +46,21 @@ struct Elements {
 
   /// What a callback is told: elements from the caller's pointer.
   SKIPPER_INLINE size_t element(long long scalars) const {
-    return (memory.offset + first + scalars) >> (steps.real_elements ? 0 : 1);
+    return (memory.offset + first + scalars) >> (steps.format == Steps::complex ? 1 : 0);
   }
 
   SKIPPER_INLINE Value read(long long step) const {
     if constexpr (reach == Reach::together) {
-      return *reinterpret_cast<const Value*>(start + step);
+      return load_whole(reinterpret_cast<const Value*>(start + step), View::is_specialised && steps.streams);
     } else if constexpr (reach == Reach::apart) {
       const Stored* real = start + step;
-      return {*real, steps.real ? Stored{} : real[to_imaginary()]};
+      return {*real, steps.format == Steps::real ? Stored{} : real[to_imaginary()]};
     } else {
       const auto load = [&](long long scalars) {
         return Callbacks::template load<Real>(memory.buffer, element(scalars), memory.data);
       };
       Value value = load(step);
-      if (steps.real_elements && !steps.real) value.im = load(step + to_imaginary()).re;
+      if (steps.format == Steps::real_pair) value.im = load(step + to_imaginary()).re;
       return value;
     }
   }
@@ -68,17 +68,17 @@ struct Elements {
   SKIPPER_INLINE void write(long long step, Complex<Real> computed) const {
     const Value value = narrowed<Stored>(computed);
     if constexpr (reach == Reach::together) {
-      *reinterpret_cast<Value*>(start + step) = value;
+      store_whole(reinterpret_cast<Value*>(start + step), value, View::is_specialised && steps.streams);
     } else if constexpr (reach == Reach::apart) {
       Stored* real = start + step;
       *real = value.re;
-      if (!steps.real) real[to_imaginary()] = value.im;
+      if (steps.format != Steps::real) real[to_imaginary()] = value.im;
     } else {
       const auto store = [&](long long scalars, Value part) {
         Callbacks::store(memory.buffer, element(scalars), part, memory.data);
       };
       store(step, value);
-      if (steps.real_elements && !steps.real) store(step + to_imaginary(), {value.im, 0});
+      if (steps.format == Steps::real_pair) store(step + to_imaginary(), {value.im, 0});
     }
   }
 };

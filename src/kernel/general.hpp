@@ -37,7 +37,7 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const auto* stages = reinterpret_cast<const Stage*>(general.program + 1);
   const auto view = [&](int number) { return GeneralView<Real>{program, stages[number], general.arguments}; };
   const int last = program.stage_count - 1;
-  const Tile<long long> tile = locate_tile(view(0));
+  const Tile<long long> tile = locate_tile(view(0), block_index());
   run_stage<Form{largest_copy_radix, 1, Form::copies | Form::loads}>(view(0), tile);
   for (int number = 1; number < last; ++number) {
     if (stages[number].mix) {

@@ -40,11 +40,11 @@ struct Spot {
 };
 
 template <class View>
-SKIPPER_INLINE auto locate_tile(const View& view) {
+SKIPPER_INLINE auto locate_tile(const View& view, unsigned block) {
   using Index = typename View::Index;
   Tile<Index> tile{};
-  tile.rank = static_cast<int>(block_index() % view.program.cluster_blocks);
-  unsigned rest = block_index() / view.program.cluster_blocks;
+  tile.rank = static_cast<int>(block % view.program.cluster_blocks);
+  unsigned rest = block / view.program.cluster_blocks;
   View::repeat(view.program.loop_count, [&](int l) {
     const Range& loop = view.arguments.ranges[max_axes + l];
     const unsigned outer =

@@ -71,10 +71,9 @@ struct Stage {
 /// The steps at one end of the pass; Access in the schedule defines them.
 struct Steps {
   Flag half;
-  /// There is no imaginary part in memory.
-  Flag real;
-  /// Elements are single real scalars.
-  Flag real_elements;
+  /// Those of the schedule's Format.
+  enum { complex, real, real_pair };
+  int format;
   /// The two parts are neighbours, so that one access moves both if they are aligned.
   Flag adjacent;
   Flag limits;
@@ -88,6 +87,8 @@ struct Steps {
   int index_bound;
   /// A step along the first axis is one position.
   Flag unit_weight;
+  /// Not wanted again soon, so the cache should prefer what a relay hands over.
+  Flag streams;
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
   int fixed_dimension;
   int fixed_stride;
@@ -103,6 +104,7 @@ struct Program {
   int length;
   Flag convolves;
   int spectrum_digit_count;
+  
   Steps steps[2];
   /// The first axis's digits, in the order in which they count in a frequency.
   Digit spectrum_digits[max_digits];
@@ -150,6 +152,38 @@ struct Arguments {
   Real sign;
   Real scale;
   Range ranges[dimensions];
+};
+
+constexpr int max_legs = 3;
+constexpr int relay_dimensions = max_axes + 4;
+
+/// One pass of a relay.
+struct Leg {
+  unsigned tiles;
+  unsigned chunk_tiles;
+  unsigned round_tiles;
+  /// By End, the size of the ring there; 0 if there is none.
+  long long ring_scalars[2];
+};
+
+/// Relay in the schedule defines these.
+struct Course {
+  /// Zero at the start.
+  unsigned* counters;
+  unsigned chunks;
+  unsigned chunk_rounds;
+  unsigned lag_rounds;
+  unsigned ring_chunks;
+  unsigned round_tickets;
+  /// In bytes of shared memory, past every pass's tile.
+  unsigned assignment_offset;
+  Leg legs[max_legs];
+};
+
+template <class Real>
+struct RelayArguments {
+  Course course;
+  Arguments<Real, relay_dimensions> passes[max_legs];
 };
 
 constexpr int general_threads = 512;

@@ -1,13 +1,13 @@
-// A kernel whose program is a constant. The text compiled at plan time is that constant and a call of run().
+// A kernel whose program is a constant. The text compiled at plan time is that constant and a call.
 #pragma once
 
 #include "kernel/stage.hpp"
 
 namespace skipper::kernel {
 
-template <const Program& constant_program, const auto& stages, class Real_, class Index_, class Callbacks_>
+template <const Program& constant_program, const auto& stages, class Real_, class Index_, class Callbacks_, int dimensions>
 struct Specialised {
-  using Arguments = kernel::Arguments<Real_, max_axes + constant_program.loop_count>;
+  using Arguments = kernel::Arguments<Real_, dimensions>;
 
   template <int number>
   struct View {
@@ -27,8 +27,8 @@ struct Specialised {
     }
   };
 
-  template <int number>
-  static SKIPPER_INLINE void run_from(const Arguments& arguments, const Tile<Index_>& tile) {
+  template <int number = 0>
+  static SKIPPER_INLINE void run(const Arguments& arguments, const Tile<Index_>& tile) {
     constexpr Stage stage = stages[number];
     constexpr bool is_last = number + 1 == constant_program.stage_count;
     constexpr Form form{stage.radix, stage.batch,
@@ -36,12 +36,18 @@ struct Specialised {
                             (stage.copies ? Form::copies : 0) | (stage.mix ? Form::mixes : 0) |
                             (stage.convolves ? Form::may_convolve : 0)};
     run_stage<form>(View<number>{arguments}, tile);
-    if constexpr (!is_last) run_from<number + 1>(arguments, tile);
+    if constexpr (!is_last) run<number + 1>(arguments, tile);
   }
 
-  static SKIPPER_INLINE void run(const Arguments& arguments) {
-    run_from<0>(arguments, locate_tile(View<0>{arguments}));
-  }
+  static SKIPPER_INLINE Tile<Index_> locate(const Arguments& arguments, unsigned block) { return locate_tile(View<0>{arguments}, block); }
 };
+
+/// A pass that has a launch to itself, which may begin before the kernel ahead of it in the stream has ended.
+template <class Pass>
+SKIPPER_INLINE void run_alone(const typename Pass::Arguments& arguments) {
+  const auto tile = Pass::locate(arguments, block_index());
+  follow_previous_kernel();
+  Pass::run(arguments, tile);
+}
 
 }  // namespace skipper::kernel

@@ -116,7 +116,7 @@ SKIPPER_INLINE void apply_load_steps(const View& view, const Spot<Index>& spot, 
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
     if (row.steps().folds) x[r] = row.unfolded(x[r], r);
-    x[r].im = row.steps().real ? 0 : x[r].im * view.arguments.sign;
+    x[r].im = row.steps().format == Steps::real ? 0 : x[r].im * view.arguments.sign;
   }
   if (row.steps().multiplies) row.multiply_by_factors(x);
   if (row.steps().twiddles) row.twiddle(x);

@@ -23,6 +23,8 @@ struct Machine {
   int units = 1;
   /// The cache that all units share.
   std::int64_t cache_bytes = 0;
+  /// Whether that cache is large and coherent enough for the passes of one launch to meet in.
+  bool has_relays = false;
   /// The largest prime done by a butterfly of its own, in f32 and f64. Larger ones become convolutions.
   int largest_prime_f32 = 13;
   int largest_prime_f64 = 13;

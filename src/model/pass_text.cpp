@@ -25,6 +25,7 @@ std::string access_text(const Access& access, const char* limit_name) {
   if (access.limit) steps.push_back(fmt::format("{} {}", limit_name, *access.limit));
   if (access.fold) steps.emplace_back("half spectrum");
   if (access.factors) steps.emplace_back("chirp");
+  if (access.in_cache) steps.emplace_back("in cache");
   if (access.twiddle_period != 0) steps.push_back(fmt::format("twiddle {}", access.twiddle_period));
   const std::string name = buffers.at(static_cast<std::size_t>(access.buffer));
   return steps.empty() ? name : fmt::format("{} [{}]", name, fmt::join(steps, ", "));

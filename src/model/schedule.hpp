@@ -83,6 +83,8 @@ struct Access {
   /// If not 0, multiplies by exp(-2πi a·b / twiddle_period), where a is the index along the pass's first axis and
   /// b = Σ i[d]·twiddle_weight[d] over its loops. a·b is below the period. Only passes with one axis have a twiddle.
   int64_t twiddle_period = 0;
+  /// The values are handed over within a Relay.
+  bool in_cache = false;
 
   bool operator==(const Access&) const = default;
 };
@@ -136,11 +138,41 @@ struct Pass {
   bool operator==(const Pass&) const = default;
 };
 
+/// The values of a tile.
+inline int64_t tile_values(const Pass& pass) {
+  int64_t values = 1;
+  for (const Dimension& axis : pass.axes) values *= axis.length;
+  for (const Dimension& loop : pass.loops) values *= loop.tile;
+  return values;
+}
+
+constexpr std::size_t max_relay_passes = 3;
+
+/// Consecutive passes that one GPU launch runs chunk by chunk, so that they meet in the cache. A chunk is a range of
+/// each pass's outermost loop. What is handed over in work memory goes round a ring: chunk c lies where chunk
+/// c mod `ring_chunks` would.
+struct Relay {
+  std::size_t first_pass = 0;
+  /// For each pass, how many indices of its outermost loop make a chunk: a multiple of that loop's tile.
+  std::vector<int64_t> chunk_indices{};
+  int64_t chunks = 0;
+  int64_t chunk_bytes = 0;
+  /// The passes take turns in rounds, this many to a chunk, each `lag_rounds` behind the one before.
+  int64_t chunk_rounds = 0;
+  int64_t lag_rounds = 0;
+  int64_t ring_chunks = 0;
+  /// In bytes of work memory: a count of tickets, and one of finished tiles for each pass and chunk.
+  int64_t counters_offset = 0;
+
+  [[nodiscard]] int64_t counter_bytes() const { return 4 * (1 + std::ssize(chunk_indices) * chunks); }
+};
+
 /// Passes to run in order. Only the first reads the caller's input as it was given, and the last writes the result.
 struct Schedule {
   /// Of the arithmetic and the tables.
   Precision precision = Precision::f32;
   std::vector<Pass> passes{};
+  std::vector<Relay> relays{};
   std::size_t work_bytes = 0;
 };
 

@@ -8,10 +8,11 @@ namespace skipper {
 
 double cpu_cost(const Pass& pass, Precision computed, const Machine& machine);
 
-/// With the pass's tiles as they are.
+/// With the pass's tiles and cluster as they are.
+bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine);
 double gpu_cost(const Pass& pass, Precision computed, const Machine& machine);
 
-/// Sets the tiles of the pass's loops to the cheapest. With `any_batch` they do not depend on the length of the
+/// Sets the pass's tiles and cluster to the cheapest. With `any_batch` they do not depend on the length of the
 /// outermost loop, so that one kernel serves every batch count.
 void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch);
 

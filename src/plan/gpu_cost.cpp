@@ -17,8 +17,16 @@ constexpr double launch_cycles = 5000;
 constexpr int sector_bytes = 32;
 constexpr int max_tiled_loops = 3;
 
-/// Bytes moved for each byte that is wanted, when a tile touches runs of that many bytes.
-double run_penalty(double run_bytes) { return run_bytes < sector_bytes ? 64 / run_bytes : 1 + 12 / run_bytes; }
+/// What a byte that is handed over in the cache costs, against one in memory.
+constexpr double in_cache_share = 0.42;
+
+/// Bytes moved for each byte that is wanted, when a tile touches runs of that many bytes, `gap_bytes` apart. Runs
+/// cost more if they are in different pages of the memory chips, or straddle sectors.
+double run_penalty(double run_bytes, int64_t gap_bytes, bool in_cache) {
+  constexpr int64_t page_bytes = 8192;
+  const double overhead = (gap_bytes > page_bytes && !in_cache ? 14 : 6) + (gap_bytes % sector_bytes != 0 ? 10 : 0);
+  return std::max(1 + overhead / run_bytes, 2 * sector_bytes / run_bytes - 1);
+}
 
 /// Bytes that one side of a tile costs.
 double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
@@ -31,14 +39,19 @@ double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* s
 
   double scalars = access.imaginary_offset ? 1 : 2;
   int64_t run = 1;
+  int64_t gap = 0;
   for (const Extent& extent : extents) {
     scalars *= static_cast<double>(extent.length);
     // A half spectrum's rows are one value longer than their axis, which still leaves them adjacent.
-    if (extent.stride <= run + 2) run += extent.stride * (extent.length - 1);
+    if (extent.stride <= run + 2) {
+      run += extent.stride * (extent.length - 1);
+    } else if (gap == 0 && extent.length > 1) {
+      gap = extent.stride;
+    }
   }
   if (access.limit || (access.fold && access.fold->period == 1)) scalars /= access.limit || !access.factors ? 2 : 4;
   const int bytes = scalar_bytes(access.precision);
-  return scalars * bytes * run_penalty(static_cast<double>(run * bytes));
+  return scalars * bytes * run_penalty(static_cast<double>(run * bytes), gap * bytes, access.in_cache) * (access.in_cache ? in_cache_share : 1);
 }
 
 double instructions_per_value(const Pass& pass) {
@@ -48,62 +61,42 @@ double instructions_per_value(const Pass& pass) {
     instructions += butterfly_work(axis.length) + 10 * stages;
   }
   if (pass.operation == Operation::convolve) instructions *= 2;
-  if (pass.operation != Operation::transform) instructions += 20;
+  if (pass.operation != Operation::transform) instructions += 12;
+  if (pass.cluster_blocks > 1) instructions += 25;
   for (const Access* access : {&pass.load, &pass.store}) {
     instructions += (access->twiddle_period != 0 ? 16 : 0) + (access->factors ? 6 : 0) + (access->fold ? 6 : 0);
   }
   return instructions;
 }
 
-}  // namespace
-
-double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
-  double values = pass.operation == Operation::untangle || pass.operation == Operation::tangle
-                      ? 1 + 1 / static_cast<double>(pass.axes[0].length)
-                      : 1;
-  double tiles = 1;
-  double filled = 1;
-  for (const Dimension& axis : pass.axes) values *= static_cast<double>(axis.length);
-  for (const Dimension& loop : pass.loops) {
-    values *= loop.tile;
-    tiles *= static_cast<double>(divide_up(loop.length, loop.tile));
-    filled *= static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, loop.tile));
-  }
-  const int value_bytes = 2 * scalar_bytes(computed);
-  const double block_bytes = 1.125 * values * value_bytes;  // An eighth is for padding.
-  if (block_bytes > static_cast<double>(machine.block_bytes)) return infinity;
-
-  const double bytes = filled * (side_bytes(pass, pass.load, &Dimension::load_stride) +
-                                 side_bytes(pass, pass.store, &Dimension::store_stride));
-  const bool cached = bytes * tiles < static_cast<double>(machine.cache_bytes) / 2;
-  const double memory = bytes / (cached ? cache_bytes_per_cycle : memory_bytes_per_cycle);
-  const double arithmetic = values * instructions_per_value(pass) * value_bytes / 8 / f32_instructions_per_cycle;
-
-  // Blocks that share a unit hide each other's phases; each block also takes a while to start.
-  const double rounds = std::ceil(tiles / machine.units);
-  const double resident = std::min(rounds, std::floor(static_cast<double>(machine.unit_bytes) / block_bytes));
-  const double exposed = resident < 2 ? 0.4 : 0.05 + 0.2 / resident;
-  constexpr double start_cycles = 30;
-  const double tile_cycles = std::max(memory, arithmetic) + exposed * std::min(memory, arithmetic) + start_cycles;
-  return launch_cycles + rounds * tile_cycles;
+/// The shared memory of each block, with a sixteenth for padding, and for a real pass's last frequency.
+double block_bytes(const Pass& pass, Precision computed) {
+  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
+  const double room = real && pass.axes.size() > 1 ? 1.5 : 1.0625;
+  return room * static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed) / pass.cluster_blocks;
 }
 
-void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch) {
-  constexpr int64_t large_batch = 1 << 24;
-  const int64_t batch = pass.loops.back().length;
-  if (any_batch) pass.loops.back().length = large_batch;
+/// A cluster's barriers and remote stores cost more the more it holds, and the less evenly its threads share the work.
+double cluster_penalty(const Pass& pass, Precision computed) {
+  if (pass.cluster_blocks == 1) return 1;
+  const int64_t values = tile_values(pass);
+  const double mebibytes = static_cast<double>(values * 2 * scalar_bytes(computed)) / (1 << 20);
+  return 1.06 + 0.4 * mebibytes + (values % 512 == 0 ? 0 : 0.35);
+}
 
-  // Double whichever tile gains the most, while that is worth the on-chip memory.
+/// Doubles whichever tile gains the most, while that is worth the on-chip memory. Returns the cost.
+double grow_tiles(Pass& pass, Precision computed, const Machine& machine) {
+  for (Dimension& loop : pass.loops) loop.tile = 1;
   double cost = gpu_cost(pass, computed, machine);
   for (int tiled = 0; cost < infinity;) {
     Dimension* best = nullptr;
     int best_tile = 0;
-    cost *= 0.99;
+    double best_cost = 0.99 * cost;
     for (Dimension& loop : pass.loops) {
       if (loop.tile == loop.length || (loop.tile == 1 && tiled == max_tiled_loops)) continue;
       const int tile = std::exchange(loop.tile, static_cast<int>(std::min<int64_t>(2 * loop.tile, loop.length)));
-      if (const double trial = gpu_cost(pass, computed, machine); trial < cost) {
-        cost = trial;
+      if (const double trial = gpu_cost(pass, computed, machine); trial < best_cost) {
+        best_cost = trial;
         best = &loop;
         best_tile = loop.tile;
       }
@@ -112,6 +105,66 @@ void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool a
     if (best == nullptr) break;
     tiled += best->tile == 1 ? 1 : 0;
     best->tile = best_tile;
+    cost = best_cost;
+  }
+  return cost;
+}
+
+/// Values change blocks between two digits of the last axis that the blocks divide; a mix needs its axis whole.
+bool can_be_clustered(const Pass& pass, int blocks) {
+  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
+  return pass.axes.back().length % (blocks * blocks) == 0 && !(real && pass.axes.size() == 1);
+}
+
+}  // namespace
+
+bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine) {
+  // A stage that scatters holds its block's values in registers, and needs as many again to work.
+  const double most = pass.cluster_blocks > 1 ? 4.0 * machine.unit_registers * 0.55 : infinity;
+  return block_bytes(pass, computed) <= std::min(most, static_cast<double>(machine.block_bytes));
+}
+
+double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
+  if (!fits_on_chip(pass, computed, machine)) return infinity;
+  double blocks = pass.cluster_blocks;
+  double filled = 1;
+  for (const Dimension& loop : pass.loops) {
+    blocks *= static_cast<double>(divide_up(loop.length, loop.tile));
+    filled *= static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, loop.tile));
+  }
+  const double bytes = filled / pass.cluster_blocks *
+                       (side_bytes(pass, pass.load, &Dimension::load_stride) + side_bytes(pass, pass.store, &Dimension::store_stride));
+  const bool in_relay = pass.load.in_cache || pass.store.in_cache;
+  const bool cached = !in_relay && bytes * blocks < static_cast<double>(machine.cache_bytes) / 2;
+  const double memory = bytes / (cached ? cache_bytes_per_cycle : memory_bytes_per_cycle);
+  const double words = static_cast<double>(tile_values(pass)) * scalar_bytes(computed) / 4 / pass.cluster_blocks;
+  const double arithmetic = words * instructions_per_value(pass) / f32_instructions_per_cycle;
+
+  // Blocks that share a unit hide each other's phases; each block also takes a while to start.
+  const double rounds = std::ceil(blocks / machine.units);
+  const double resident = std::min(rounds, std::floor(static_cast<double>(machine.unit_bytes) / block_bytes(pass, computed)));
+  const double exposed = resident < 2 ? 0.25 : (in_relay ? 0.8 : 0.2) / resident;
+  constexpr double start_cycles = 30;
+  const double block_cycles = std::max(memory, arithmetic) + exposed * std::min(memory, arithmetic) + start_cycles;
+  return launch_cycles + rounds * block_cycles * cluster_penalty(pass, computed);
+}
+
+void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch) {
+  constexpr int64_t large_batch = 1 << 24;
+  const int64_t batch = pass.loops.back().length;
+  if (any_batch) pass.loops.back().length = large_batch;
+
+  pass.cluster_blocks = 1;
+  double cost = grow_tiles(pass, computed, machine);
+  constexpr int64_t few_bytes = 48 << 10;
+  const bool is_cramped = cost == infinity || tile_values(pass) * 2 * scalar_bytes(computed) > few_bytes;
+  for (int blocks = 2; is_cramped && blocks <= machine.cluster_blocks && can_be_clustered(pass, blocks); blocks *= 2) {
+    Pass clustered = pass;
+    clustered.cluster_blocks = blocks;
+    if (const double trial = grow_tiles(clustered, computed, machine); trial < cost) {
+      cost = trial;
+      pass = std::move(clustered);
+    }
   }
   pass.loops.back().length = batch;
 }

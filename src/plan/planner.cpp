@@ -5,6 +5,7 @@
 #include "model/validate.hpp"
 #include "plan/buffers.hpp"
 #include "plan/cost.hpp"
+#include "plan/relays.hpp"
 #include "plan/rules.hpp"
 
 namespace skipper {
@@ -106,11 +107,9 @@ bool is_plain_batch(const Schedule& schedule) {
          });
 }
 
-}  // namespace
-
-Schedule plan(const Problem& given, const Machine& machine, FusedCallbacks callbacks) {
-  const Problem problem = normalised(given);
-  Trips trips = Search(problem, machine).best_trips();
+/// The trips that `part` of the machine is best at, for the problem's own direction and scale.
+Trips trips_for(const Problem& problem, const Machine& part) {
+  Trips trips = Search(problem, part).best_trips();
   if (trips.size() == 1 && is_shifted(problem)) trips.push_back(copy(trips[0].dimensions[0], trips[0].store_length));
   if (problem.kind == Kind::c2r) {
     trips = adjoint(std::move(trips));
@@ -118,12 +117,29 @@ Schedule plan(const Problem& given, const Machine& machine, FusedCallbacks callb
     for (Trip& trip : trips) trip.pass.direction = opposite(trip.pass.direction);
   }
   trips.back().pass.scale = problem.scale;
+  return trips;
+}
 
+/// The schedule, and on a GPU its cost.
+std::pair<Schedule, double> schedule_of(const Problem& problem, const Trips& trips, const Machine& machine, FusedCallbacks callbacks) {
   Schedule schedule = assign_buffers(problem, trips, callbacks);
-  if (machine.is_gpu()) {
-    for (Pass& pass : schedule.passes) choose_tiles(pass, schedule.precision, machine, is_plain_batch(schedule));
+  if (!machine.is_gpu()) return {std::move(schedule), 0};
+  for (Pass& pass : schedule.passes) choose_tiles(pass, schedule.precision, machine, is_plain_batch(schedule));
+  const double cost = join_relays(schedule, problem, machine);
+  return {std::move(schedule), cost};
+}
+
+}  // namespace
+
+Schedule plan(const Problem& given, const Machine& machine, FusedCallbacks callbacks) {
+  const Problem problem = normalised(given);
+  Trips trips = trips_for(problem, machine);
+  if (may_gain_from_relays(problem, machine)) {
+    // More and smaller trips may be cheaper if they can meet in the cache.
+    Trips smaller = trips_for(problem, relay_machine(machine));
+    if (schedule_of(problem, smaller, machine, {}).second < schedule_of(problem, trips, machine, {}).second) trips = std::move(smaller);
   }
-  return schedule;
+  return schedule_of(problem, trips, machine, callbacks).first;
 }
 
 }  // namespace skipper

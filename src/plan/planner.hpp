@@ -12,7 +12,7 @@ struct FusedCallbacks {
 };
 
 /// The cheapest schedule that the rules give. Throws as validate() does; every valid problem has one.
-/// Direction, placement and callbacks change which buffers it uses, never its arithmetic.
+/// Direction and callbacks change which buffers it uses, never how it splits the transform.
 Schedule plan(const Problem& problem, const Machine& machine, FusedCallbacks callbacks = {});
 
 }  // namespace skipper

@@ -124,6 +124,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   }
 }
 
+CUresult cuDriverGetVersion(int* version) { return give(version, CUDA_VERSION); }
 CUresult cuCtxGetCurrent(CUcontext* context) { return give(context, stack[depth]); }
 CUresult cuCtxSetCurrent(CUcontext context) { return give(&stack[depth], context); }
 CUresult cuCtxPushCurrent(CUcontext context) { return context->destroyed ? misuse() : give(&stack[++depth], context); }

@@ -123,6 +123,10 @@ class EmulatedDevice final : public gpu::Device {
     });
   }
 
+  void clear(void* memory, std::size_t bytes, void* stream) const override {
+    enqueue(stream, [=] { std::memset(memory, 0, bytes); });
+  }
+
   std::shared_ptr<const gpu::Kernel> general_kernel(const std::string& name) const override {
     const gpu::KernelSource source{name, "#include \"kernel/general.cu\""};
     return kernels({&source, 1}).front();

@@ -16,6 +16,7 @@ constexpr int portable_cluster_blocks = 8;
 constexpr Machine gpu_machine(Machine card) {
   card.largest_prime_f32 = 61;
   card.largest_prime_f64 = 31;
+  card.has_relays = card.cache_bytes >= 24 << 20;
   return card;
 }
 

@@ -147,6 +147,11 @@ std::shared_ptr<const void> ContextDevice::constants(const std::string& key,
   });
 }
 
+void ContextDevice::clear(void* memory, std::size_t bytes, void* stream) const {
+  const InContext current(vendor_, context_);
+  vendor_.fill(memory, 0, bytes, stream);
+}
+
 void ContextDevice::while_current(const std::function<void()>& action) const {
   const InContext current(vendor_, context_);
   action();

@@ -23,6 +23,7 @@ class ContextDevice final : public Device {
   [[nodiscard]] std::vector<std::shared_ptr<const Kernel>> kernels(
       std::span<const KernelSource> sources) const override;
   [[nodiscard]] std::shared_ptr<const Kernel> general_kernel(const std::string& name) const override;
+  void clear(void* memory, std::size_t bytes, void* stream) const override;
   [[nodiscard]] std::shared_ptr<const void> constants(
       const std::string& key, const std::function<std::vector<std::byte>()>& contents) const override;
   void while_current(const std::function<void()>& action) const override;

@@ -26,10 +26,10 @@ enum DeviceAttribute {
 
 enum FunctionAttribute { static_shared_bytes = 1, largest_shared_bytes = 8, large_clusters = 14 };
 
-/// A CUlaunchAttribute that holds the shape of a cluster.
-struct ClusterShape {
-  int id = 4;
-  alignas(8) unsigned blocks[16];
+/// CUlaunchAttribute
+struct LaunchAttribute {
+  enum { cluster_shape = 4, early_start = 6 } id;
+  alignas(8) unsigned values[16];
 };
 
 /// CUlaunchConfig
@@ -38,7 +38,7 @@ struct LaunchShape {
   unsigned threads[3];
   unsigned shared_bytes;
   void* stream;
-  const ClusterShape* attributes;
+  const LaunchAttribute* attributes;
   unsigned attribute_count;
 };
 
@@ -138,14 +138,16 @@ class Cuda final : public Vendor {
   }
 
   void launch(void* function, const Launch& launch, std::span<const std::byte> arguments) const override {
-    const ClusterShape cluster{.blocks = {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
-    const bool clustered = launch.cluster_blocks > 1;
+    LaunchAttribute attributes[2];
+    unsigned count = 0;
+    if (launch.cluster_blocks > 1) attributes[count++] = {LaunchAttribute::cluster_shape, {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
+    if (launch.starts_early && captures_early_starts()) attributes[count++] = {LaunchAttribute::early_start, {1}};
     const LaunchShape shape{.blocks = {launch.blocks, 1, 1},
                             .threads = {static_cast<unsigned>(launch.threads), 1, 1},
                             .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
                             .stream = launch.stream,
-                            .attributes = clustered ? &cluster : nullptr,
-                            .attribute_count = clustered ? 1U : 0U};
+                            .attributes = attributes,
+.attribute_count = count};
     const void* parameter = arguments.data();
     launch_(&shape, function, &parameter, nullptr);
   }
@@ -156,6 +158,12 @@ class Cuda final : public Vendor {
   }
 
  private:
+  /// Graphs can hold such launches from CUDA 12.3 on.
+  bool captures_early_starts() const {
+    int version = 0;
+    return get_version_.status(&version) == 0 && version >= 12030;
+  }
+
   /// The context that the CUDA runtime uses. It is never released: plans may outlive the program's own use of it.
   Context primary_context(int device) const {
     const std::lock_guard lock(mutex_);
@@ -172,6 +180,7 @@ class Cuda final : public Vendor {
   mutable std::mutex mutex_;
   mutable std::map<int, void*> primaries_;
 
+  Function<int*> get_version_{this, "cuDriverGetVersion"};
   Function<void**> get_context_{this, "cuCtxGetCurrent"};
   Function<void*> set_context_{this, "cuCtxSetCurrent"};
   Function<void*> push_context_{this, "cuCtxPushCurrent_v2"};

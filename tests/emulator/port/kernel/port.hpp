@@ -36,6 +36,23 @@ struct Half {
 SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(_Float16, value.bits); }
 SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<_Float16>(value))}; }
 
+template <class Value>
+SKIPPER_INLINE Value load_whole(const Value* place, bool /*streams*/) {
+  return *place;
+}
+template <class Value>
+SKIPPER_INLINE void store_whole(Value* place, Value value, bool /*streams*/) {
+  *place = value;
+}
+
+SKIPPER_INLINE unsigned draw_ticket(unsigned* counter) { return (*counter)++; }
+SKIPPER_INLINE void count_up(unsigned* counter) { ++*counter; }
+/// Blocks run one after another, so a count that is short now would stay so for ever.
+SKIPPER_INLINE void wait_for_count(const unsigned* counter, unsigned count) {
+  if (*counter != count) __builtin_trap();
+}
+
+SKIPPER_INLINE void follow_previous_kernel() {}
 SKIPPER_INLINE void cluster_arrive() { emulator::running->stop(emulator::Stop::cluster_arrive, 0); }
 SKIPPER_INLINE void cluster_wait() { emulator::running->stop(emulator::Stop::cluster_wait, 0); }
 

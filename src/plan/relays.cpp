@@ -1,0 +1,177 @@
+#include "plan/relays.hpp"
+
+#include <numeric>
+#include <optional>
+#include <span>
+
+#include "model/factors.hpp"
+#include "plan/buffers.hpp"
+#include "plan/cost.hpp"
+
+namespace skipper {
+namespace {
+
+int64_t knob(const char* n, int64_t d) { const char* s = getenv(n); return s ? atoll(s) : d; }
+
+constexpr std::size_t max_relay_loops = 4;
+
+int64_t side_bytes(const Problem& problem, Side side) {
+  const Array array = array_of(problem, side);
+  return array.count() * (array.real ? 1 : 2) * scalar_bytes(problem.precision);
+}
+
+int64_t larger_side_bytes(const Problem& problem) {
+  return std::max(side_bytes(problem, Side::input), side_bytes(problem, Side::output));
+}
+
+/// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
+bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::*stride) {
+  const bool has_extra_value = access.format == Format::complex && (pass.operation == Operation::untangle || pass.operation == Operation::tangle);
+  std::vector<Dimension> inner = pass.axes;
+  inner[0].length += has_extra_value ? 1 : 0;
+  if (access.fold && access.fold->period == 1) inner[0].length = std::min(inner[0].length, access.fold->length / 2 + 1);
+  if (access.limit) inner[0].length = std::min(inner[0].length, *access.limit);
+  inner.insert(inner.end(), pass.loops.begin(), pass.loops.end() - 1);
+  int64_t reach = 0;
+  for (const Dimension& dimension : inner) {
+    if (dimension.*stride < 0) return false;
+    reach += (dimension.length - 1) * dimension.*stride;
+  }
+  return reach < pass.loops.back().*stride;
+}
+
+/// Blocks count through the tiled loops first, and a chunk must be a range of blocks.
+bool counts_outermost_last(const Pass& pass) {
+  return pass.loops.back().tile == 1 || std::ranges::all_of(pass.loops, [](const Dimension& loop) { return loop.tile > 1; });
+}
+
+/// Gives the passes tiles of like size, since every block has the shared memory and threads of the largest.
+void choose_like_tiles(std::span<Pass> passes, Precision precision, const Machine& machine) {
+  int64_t largest = knob("K_TILE", 32768) / (2 * scalar_bytes(precision));
+  for (Pass& pass : passes) {
+    choose_tiles(pass, precision, machine, false);
+    largest = std::max(largest, tile_values(pass));
+  }
+  for (Pass& pass : passes) {
+    for (Dimension& loop : pass.loops) {
+      while (2 * tile_values(pass) <= largest + largest / 8 && 2 * int64_t{loop.tile} <= loop.length) loop.tile *= 2;
+      if (loop.tile < loop.length) break;
+    }
+  }
+}
+
+/// Cuts the outermost loops into chunks of whole tiles that cover the same memory from pass to pass.
+std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision precision, const Machine& machine) {
+  Relay relay{.chunk_indices = {passes[0].loops.back().tile}};
+  int64_t chunk_bytes = 0;
+  for (std::size_t p = 1; p < passes.size(); ++p) {
+    const Pass& from = passes[p - 1];
+    const Pass& to = passes[p];
+    if (!is_nested(from, from.store, &Dimension::store_stride) || !is_nested(to, to.load, &Dimension::load_stride)) return {};
+    const int64_t stored = relay.chunk_indices.back() * from.loops.back().store_stride;
+    const int64_t loaded = to.loops.back().tile * to.loops.back().load_stride;
+    if (std::max(stored, loaded) > machine.cache_bytes) return {};
+    const int64_t common = std::lcm(stored, loaded);
+    if (common > machine.cache_bytes) return {};
+    for (int64_t& indices : relay.chunk_indices) indices *= common / stored;
+    relay.chunk_indices.push_back(common / to.loops.back().load_stride);
+    chunk_bytes = std::max(chunk_bytes * (common / stored), common * scalar_bytes(precision));
+  }
+  if (chunk_bytes > machine.cache_bytes / 100 * knob("K_MAX", 35)) return {};
+
+  const int64_t round_bytes = machine.cache_bytes / 100;
+  const int64_t merged = std::max<int64_t>(1, round_bytes / chunk_bytes);
+  for (int64_t& indices : relay.chunk_indices) indices *= merged;
+  relay.chunk_bytes = chunk_bytes * merged;
+  relay.chunks = divide_up(passes[0].loops.back().length, relay.chunk_indices[0]);
+  relay.chunk_rounds = std::max<int64_t>(1, relay.chunk_bytes / round_bytes);
+  // A pass stays far enough behind that the tiles which it needs have finished, and not merely started.
+  const int64_t in_flight_bytes = machine.units * machine.unit_bytes * knob("K_LAG", 50) / 100 / std::ssize(passes);
+  const int64_t in_flight_rounds = divide_up(in_flight_bytes * relay.chunk_rounds, relay.chunk_bytes);
+  relay.lag_rounds = relay.chunk_rounds + in_flight_rounds;
+  relay.ring_chunks = std::min(relay.chunks, 2 + divide_up(2 * in_flight_rounds, relay.chunk_rounds));
+  return relay;
+}
+
+/// A last pass that stores in another shape over what the first loads would spoil the chunks still to come.
+bool overwrites_later_chunks(std::span<const Pass> passes, const Relay& relay) {
+  const Pass& first = passes.front();
+  const Pass& last = passes.back();
+  return first.load.buffer == Buffer::work && last.store.buffer == Buffer::work && first.load.offset == last.store.offset &&
+         relay.chunk_indices.front() * first.loops.back().load_stride != relay.chunk_indices.back() * last.loops.back().store_stride;
+}
+
+/// Moves what is handed over in work memory to rings, after whatever else that memory still holds.
+void lay_out_work(Schedule& schedule) {
+  const auto rests_in_work = [](const Pass& pass) { return pass.store.buffer == Buffer::work && !pass.store.in_cache; };
+  const int scalar = scalar_bytes(schedule.precision);
+  int64_t bytes = std::ranges::any_of(schedule.passes, rests_in_work) ? static_cast<int64_t>(schedule.work_bytes) : 0;
+  for (Relay& relay : schedule.relays) {
+    for (std::size_t leg = 0; leg + 1 < relay.chunk_indices.size(); ++leg) {
+      Pass& from = schedule.passes[relay.first_pass + leg];
+      if (from.store.buffer != Buffer::work) continue;
+      bytes = round_up(bytes, 256);
+      from.store.offset = schedule.passes[relay.first_pass + leg + 1].load.offset = bytes / scalar;
+      bytes += relay.ring_chunks * relay.chunk_indices[leg] * from.loops.back().store_stride * scalar;
+    }
+    relay.counters_offset = round_up(bytes, 256);
+    bytes = relay.counters_offset + relay.counter_bytes();
+  }
+  schedule.work_bytes = bytes;
+}
+
+}  // namespace
+
+bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
+  return machine.has_relays && !is_shifted(problem) &&
+         larger_side_bytes(problem) > machine.cache_bytes && knob("K_RELAY", 1);
+}
+
+Machine relay_machine(Machine machine) {
+  machine.cluster_blocks = 1;
+  machine.block_bytes = std::min(machine.block_bytes, machine.unit_bytes * knob("K_BLOCK", 50) / 100);
+  return machine;
+}
+
+double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine) {
+  const auto cost_of = [&](std::span<const Pass> passes) {
+    double cost = 0;
+    for (const Pass& pass : passes) cost += gpu_cost(pass, schedule.precision, machine);
+    return cost;
+  };
+  const double plain_cost = cost_of(schedule.passes);
+  if (!may_gain_from_relays(problem, machine)) return plain_cost;
+
+  Schedule joined = schedule;
+  double saved = 0;
+  for (std::size_t first = 0; first + 1 < joined.passes.size(); ++first) {
+    for (std::size_t count = std::min(max_relay_passes, joined.passes.size() - first); count > 1; --count) {
+      const auto plain = std::span(joined.passes).subspan(first, count);
+      std::vector<Pass> passes(plain.begin(), plain.end());
+      for (std::size_t p = 1; p < count; ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
+      choose_like_tiles(passes, schedule.precision, relay_machine(machine));
+      const auto can_run = [&](const Pass& pass) {
+        return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) && fits_on_chip(pass, schedule.precision, relay_machine(machine));
+      };
+      auto relay = std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, schedule.precision, machine) : std::nullopt;
+      if (!relay || overwrites_later_chunks(passes, *relay)) continue;
+      // The larger the chunk, the more of it has left the cache by the time that it is wanted.
+      const double missed = static_cast<double>(relay->chunk_bytes) / static_cast<double>(machine.cache_bytes);
+      const double gain = cost_of(plain) - cost_of(passes) * (1 + missed / 2) * (knob("K_RELAY", 1) == 2 ? 0.5 : 1);
+      if (gain <= 0) continue;
+      saved += gain;
+      relay->first_pass = first;
+      joined.relays.push_back(*std::move(relay));
+      std::ranges::move(passes, plain.begin());
+      first += count - 1;
+      break;
+    }
+  }
+  if (joined.relays.empty()) return plain_cost;
+  lay_out_work(joined);
+  if (joined.work_bytes > std::max<std::size_t>(schedule.work_bytes, larger_side_bytes(problem))) return plain_cost;
+  schedule = std::move(joined);
+  return plain_cost - saved;
+}
+
+}  // namespace skipper
