@@ -47,6 +47,11 @@ struct Execution {
   void* store_function = nullptr;
 };
 
+struct Tuning;
+namespace internal {
+struct Tuner;
+}
+
 /// A problem made ready to run on the device that was current when the plan was made.
 /// A plan never changes: copies share it, and any number of threads and streams may run it at once.
 class SKIPPER_EXPORT Plan {
@@ -71,6 +76,9 @@ class SKIPPER_EXPORT Plan {
   [[nodiscard]] std::string explain() const;
 
  private:
+  friend internal::Tuner;
+  Plan(const Problem& problem, const Options& options, const Tuning* tuning);
+
   struct State;
   std::shared_ptr<const State> state_;
   bool reversed_ = false;

@@ -1,6 +1,7 @@
 #include "api/kernels.hpp"
 
 #include "api/prepare.hpp"
+#include "api/tuning_file.hpp"
 #include "gpu/driver/architecture.hpp"
 #include "gpu/driver/cache.hpp"
 #include "gpu/driver/code.hpp"
@@ -26,6 +27,7 @@ std::uint64_t compilation_count() noexcept { return gpu::compilation_count(); }
 
 void reset_kernel_cache() noexcept {
   gpu::drop_idle();
+  forget_tunings();
   gpu::kernel_cache().close();
 }
 
@@ -39,7 +41,8 @@ Machine machine_for(std::string_view architecture) { return gpu::machine_for(arc
 
 std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine, Options options) {
   options.planning = Planning::specialised;
-  return gpu::kernel_sources(schedule_for(problem, options, machine), machine, options);
+  const auto design = design_for(problem, options, machine, {});
+  return gpu::kernel_sources(design->schedule, design->lowered, options);
 }
 
 gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture) {

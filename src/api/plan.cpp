@@ -3,6 +3,7 @@
 #include "api/internal.hpp"
 #include "api/prepare.hpp"
 #include "api/staging.hpp"
+#include "api/tuning_file.hpp"
 #include "model/fail.hpp"
 #include "model/validate.hpp"
 
@@ -38,6 +39,10 @@ void check_call(const Problem& problem, const Schedule& schedule, Arrays<const v
   check_arrays(execution.work, Layout::interleaved, schedule.precision, "work buffer");
 }
 
+Tuning tuning_for(const Problem& problem, const Device& device) {
+  return device.machine().is_gpu() ? stored_tuning(device.name(), problem) : Tuning{};
+}
+
 }  // namespace
 
 struct Plan::State {
@@ -45,21 +50,25 @@ struct Plan::State {
   Options options;
   Backend backend;
   std::shared_ptr<const Device> device;
-  Schedule schedule;
+  std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;
 };
 
-Plan::Plan(const Problem& problem, const Options& options) {
+Plan::Plan(const Problem& problem, const Options& options) : Plan(problem, options, nullptr) {}
+
+Plan::Plan(const Problem& problem, const Options& options, const Tuning* tuning) {
   validate(problem);
   Runtime& runtime = internal::runtime(options.backend);
   const std::shared_ptr<const Device> device = runtime.device();
-  auto [schedule, executor] = prepare(problem, options, *device);
+  auto [design, executor] =
+      prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device));
   state_ = std::make_shared<State>(
-      State{problem, options, runtime.backend(), device, std::move(schedule), std::move(executor)});
+      State{problem, options, runtime.backend(), device, std::move(design), std::move(executor)});
 }
 
 void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
-  const auto& [problem, options, backend, device, schedule, executor] = *state_;
+  const auto& [problem, options, backend, device, design, executor] = *state_;
+  const Schedule& schedule = design->schedule;
   check_call(problem, schedule, input, output, execution);
   if (execution.load_function != nullptr || execution.store_function != nullptr) check_takes_callbacks(problem);
   if ((execution.load_function != nullptr && is_set(options.load)) ||
@@ -102,15 +111,15 @@ Planning Plan::planning() const {
   return state_->executor->reason_for_general_kernels().empty() ? Planning::specialised : Planning::quick;
 }
 
-std::size_t Plan::work_bytes() const { return state_->schedule.work_bytes; }
+std::size_t Plan::work_bytes() const { return state_->design->schedule.work_bytes; }
 
 std::string Plan::explain() const {
   std::string text = fmt::format("{}\ndevice: {}\n", to_string(problem()), state_->device->name());
   if (const std::string reason = state_->executor->reason_for_general_kernels(); !reason.empty()) {
     text += fmt::format("general kernels: {}\n", reason);
   }
-  for (std::size_t i = 0; i < state_->schedule.passes.size(); ++i) {
-    Pass pass = state_->schedule.passes[i];
+  for (std::size_t i = 0; i < state_->design->schedule.passes.size(); ++i) {
+    Pass pass = state_->design->schedule.passes[i];
     if (reversed_) pass.direction = opposite(pass.direction);
     text += fmt::format("pass {}: {}\n  kernel: {}\n", i + 1, to_string(pass), state_->executor->describe(i));
   }
@@ -119,7 +128,8 @@ std::string Plan::explain() const {
 
 std::size_t work_bytes(const Problem& problem, const Options& options) {
   validate(problem);
-  return schedule_for(problem, options, internal::runtime(options.backend).device()->machine()).work_bytes;
+  const std::shared_ptr<const Device> device = internal::runtime(options.backend).device();
+  return design_for(problem, options, device->machine(), tuning_for(problem, *device))->schedule.work_bytes;
 }
 
 void internal::validate(const Problem& problem) { skipper::validate(problem); }

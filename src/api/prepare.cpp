@@ -6,7 +6,6 @@
 #include "cpu/cpu.hpp"
 #include "gpu/executor.hpp"
 #include "model/fail.hpp"
-#include "plan/planner.hpp"
 
 namespace skipper {
 namespace {
@@ -57,23 +56,23 @@ void check_takes_callbacks(const Problem& problem) {
   }
 }
 
-Schedule schedule_for(const Problem& problem, const Options& options, const Machine& machine) {
+std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
+                                         const Tuning& tuning) {
   const Request request(problem, options, machine);
-  return plan(problem, request.prefers_general ? gpu::general_machine(machine) : machine, request.callbacks);
+  return design(problem, machine, request.prefers_general, request.callbacks, tuning);
 }
 
-Prepared prepare(const Problem& problem, const Options& options, const Device& device) {
+Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning) {
   const Request request(problem, options, device.machine());
   const auto with = [&](bool general, const std::string& reason) {
-    Prepared prepared{
-        plan(problem, general ? gpu::general_machine(device.machine()) : device.machine(), request.callbacks), {}};
-    const Schedule& schedule = prepared.schedule;
+    Prepared prepared{design(problem, device.machine(), general, request.callbacks, tuning), {}};
+    const auto& [schedule, lowered] = *prepared.design;
     if (!device.machine().is_gpu()) {
       prepared.executor = cpu::make_executor(schedule, compute_table);
     } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
-      prepared.executor = gpu::make_general_executor(schedule, gpu, reason, compute_table);
+      prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, compute_table);
     } else {
-      prepared.executor = gpu::make_specialised_executor(schedule, gpu, options, compute_table);
+      prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, compute_table);
     }
     return prepared;
   };

@@ -3,21 +3,23 @@
 
 #include <memory>
 
+#include "api/design.hpp"
 #include "model/executor.hpp"
 #include "model/runtime.hpp"
 
 namespace skipper {
 
 struct Prepared {
-  Schedule schedule;
+  std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;
 };
 
 /// On a GPU, either kind of kernel stands in for the other where that is not to be had.
-Prepared prepare(const Problem& problem, const Options& options, const Device& device);
+Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning);
 
-/// The schedule that prepare() would run with the kernels that `options` ask for.
-Schedule schedule_for(const Problem& problem, const Options& options, const Machine& machine);
+/// The design that prepare() would run with the kernels that `options` ask for.
+std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
+                                         const Tuning& tuning);
 
 /// Throws unless the problem may have callbacks at all.
 void check_takes_callbacks(const Problem& problem);

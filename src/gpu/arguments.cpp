@@ -83,7 +83,8 @@ kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
 }  // namespace
 
 template <class Real>
-PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, const Device& device, const TableSource& tables)
+PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, const Device& device,
+                                   const TableSource& tables)
     : pass_(pass) {
   const auto keep = [&](const std::string& key, const auto& values) {
     constants_.push_back(
@@ -125,7 +126,8 @@ void PassArguments<Real>::fill(void* arguments, const Call& call) const {
     const auto [real, imaginary] = call.origin(access);
     kernel::Memory<Real>& memory = filled.memory[end];
     memory.real = real;
-    memory.imaginary_offset = (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
+    memory.imaginary_offset =
+        (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
     memory.aligned &= reinterpret_cast<std::uintptr_t>(real) % (2 * scalar_bytes(access.precision)) == 0;
     memory.buffer = end == kernel::load_end ? call.input.data : call.output.data;
     memory.data = end == kernel::load_end ? call.load_data : call.store_data;
@@ -138,7 +140,8 @@ template class PassArguments<double>;
 std::uint32_t tile_count(const Pass& pass) {
   int64_t tiles = 1;
   for (const Dimension& loop : pass.loops) tiles *= divide_up(loop.length, loop.tile);
-  if (tiles > max_tiles) fail(Cause::invalid_size, "a pass would have {} tiles, and a launch at most {}", tiles, max_tiles);
+  if (tiles > max_tiles)
+    fail(Cause::invalid_size, "a pass would have {} tiles, and a launch at most {}", tiles, max_tiles);
   return static_cast<std::uint32_t>(tiles);
 }
 
@@ -152,7 +155,8 @@ kernel::Course course_of(const Relay& relay, std::span<const Pass> passes) {
     const Dimension& outermost = passes[p].loops.back();
     kernel::Leg& leg = course.legs[p];
     leg.tiles = tile_count(passes[p]);
-    leg.chunk_tiles = leg.tiles / divide_up(outermost.length, outermost.tile) * (relay.chunk_indices[p] / outermost.tile);
+    leg.chunk_tiles =
+        leg.tiles / divide_up(outermost.length, outermost.tile) * (relay.chunk_indices[p] / outermost.tile);
     leg.round_tiles = divide_up(leg.chunk_tiles, relay.chunk_rounds);
     course.round_tickets += leg.round_tiles;
     for (const auto end : {kernel::load_end, kernel::store_end}) {

@@ -1,4 +1,6 @@
 // Radices, their order, and threads, chosen by an estimate of the instructions that each value costs.
+#include <fmt/core.h>
+
 #include <cmath>
 #include <limits>
 
@@ -190,8 +192,6 @@ class Estimator {
   std::vector<std::pair<double, Choice>> ranked_;
 };
 
-}  // namespace
-
 std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine) {
   Estimator estimator(pass, computed, machine);
   const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
@@ -207,17 +207,45 @@ std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const M
   return std::move(estimator).ranked();
 }
 
+}  // namespace
+
+Choice best_choice(const Pass& pass, Precision computed, const Machine& machine) {
+  return ranked_choices(pass, computed, machine).front();
+}
+
+std::vector<Choice> likely_choices(const Pass& pass, Precision computed, const Machine& machine) {
+  constexpr std::size_t orders_tried = 4;
+  std::vector<Choice> choices = ranked_choices(pass, computed, machine);
+  choices.resize(std::min(choices.size(), orders_tried));
+  for (std::size_t c = 0, count = choices.size(); c < count; ++c) {
+    if (Choice fewer = choices[c]; fewer.threads >= 4 * machine.wave_threads && pass.cluster_blocks == 1) {
+      fewer.threads = static_cast<int>(round_up(fewer.threads / 2, machine.wave_threads));
+      choices.push_back(std::move(fewer));
+    }
+  }
+  return choices;
+}
+
+std::string to_string(const Choice& choice) {
+  std::string text = choice.copies[load_end] ? "<" : "";
+  for (int i = 0; const auto& [axis, radix] : choice.order) {
+    text += fmt::format("{}{:c}{}", i == 0 ? "" : i == choice.crossing + 1 ? "|" : "-", 'a' + axis, radix);
+    ++i;
+  }
+  return fmt::format("{}{}/{}", text, choice.copies[store_end] ? ">" : "", choice.threads);
+}
+
 Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
   Choice choice{.copies = {true, true}, .thread_values = 1, .registers = 1};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     auto rest = static_cast<int>(pass.axes[axis].length);
-    
+
     if (rest == 1) choice.order.push_back({axis, 1});
     for (int radix = kernel::largest_general_radix; rest > 1; --radix) {
       for (; kernel::is_general_radix(radix) && rest % radix == 0; rest /= radix) choice.order.push_back({axis, radix});
     }
   }
-  
+
   const int64_t threads = round_up(divide_up(tile_values(pass), 128 / value_bytes(computed)), machine.wave_threads);
   choice.threads = static_cast<int>(std::min<int64_t>({threads, kernel::general_threads, machine.block_threads}));
   return choice;

@@ -7,7 +7,8 @@ namespace skipper::gpu {
 static_assert(kernel::max_legs == max_relay_passes);
 
 template <class Real>
-Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device, const TableSource& tables)
+Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device,
+                         const TableSource& tables)
     : device_(device), kernel_(std::move(kernel)) {
   const auto& [passes, relay, lowered, source] = blueprint;
   for (std::size_t p = 0; p < passes.size(); ++p) passes_.emplace_back(passes[p], lowered[p], device, tables);
@@ -18,14 +19,16 @@ Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kerne
   if (source.text.empty()) {
     program_ = upload_program(lowered[0], device);
   } else if (relay == nullptr) {
-    launch_.starts_early = device.machine().cluster_blocks > 1 && !getenv("K_NOPDL");  // The two came with the same hardware.
+    launch_.starts_early =
+        device.machine().cluster_blocks > 1 && !getenv("K_NOPDL");  // The two came with the same hardware.
   } else {
     constexpr int assignment_bytes = 16;
     relay_ = *relay;
     course_ = course_of(relay_, passes);
     course_.assignment_offset = round_up(launch_.shared_bytes, assignment_bytes);
     launch_.shared_bytes = static_cast<int>(course_.assignment_offset) + assignment_bytes;
-    launch_.blocks = course_.round_tickets * (relay_.chunks * relay_.chunk_rounds + (std::ssize(passes) - 1) * relay_.lag_rounds);
+    launch_.blocks =
+        course_.round_tickets * (relay_.chunks * relay_.chunk_rounds + (std::ssize(passes) - 1) * relay_.lag_rounds);
   }
 }
 
@@ -35,7 +38,8 @@ void Launcher<Real>::launch(const Call& call) const {
   launch.stream = call.stream;
   if (passes_.size() > 1) {
     kernel::RelayArguments<Real> arguments{.course = course_, .passes = {}};
-    arguments.course.counters = reinterpret_cast<unsigned*>(static_cast<std::byte*>(call.work) + relay_.counters_offset);
+    arguments.course.counters =
+        reinterpret_cast<unsigned*>(static_cast<std::byte*>(call.work) + relay_.counters_offset);
     for (std::size_t p = 0; p < passes_.size(); ++p) passes_[p].fill(&arguments.passes[p], call);
     device_.clear(arguments.course.counters, relay_.counter_bytes(), call.stream);
     kernel_->launch(launch, std::as_bytes(std::span(&arguments, 1)));
@@ -44,7 +48,8 @@ void Launcher<Real>::launch(const Call& call) const {
   kernel::GeneralArguments<Real> general;
   general.program = static_cast<const kernel::Program*>(program_.get());
   passes_[0].fill(&general.arguments, call);
-  kernel_->launch(launch, program_ ? std::as_bytes(std::span(&general, 1)) : std::as_bytes(std::span(&general.arguments, 1)).first(passes_[0].bytes()));
+  kernel_->launch(launch, program_ ? std::as_bytes(std::span(&general, 1))
+                                   : std::as_bytes(std::span(&general.arguments, 1)).first(passes_[0].bytes()));
 }
 
 template class Launcher<float>;

@@ -11,7 +11,7 @@ namespace skipper::gpu {
 struct Blueprint {
   std::span<const Pass> passes;
   const Relay* relay = nullptr;
-  std::vector<Lowered> lowered{};
+  std::span<const Lowered> lowered{};
   /// Its text is empty for a general kernel.
   KernelSource source{};
 };
@@ -20,7 +20,8 @@ template <class Real>
 class Launcher {
  public:
   /// `device` must outlive it.
-  Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device, const TableSource& tables);
+  Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device,
+           const TableSource& tables);
 
   void launch(const Call& call) const;
 

@@ -40,7 +40,7 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .index_bound = index_bound(pass, end),
                       .unit_weight = weight_at(pass.axes[0], end) == 1,
                       .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache) && !getenv("K_NOHINT"),
-.fixed_dimension = -1,
+                      .fixed_dimension = -1,
                       .fixed_stride = 0};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
   const int unit = steps.adjacent ? 2 : 1;

@@ -1,12 +1,14 @@
 // From a pass to the program of its kernel. Pure functions of plain data.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
 #include "kernel/program.hpp"
 #include "model/machine.hpp"
 #include "model/schedule.hpp"
+#include "model/tuning.hpp"
 
 namespace skipper::gpu {
 
@@ -39,13 +41,26 @@ struct Lowered {
   double bank_cycles = 1;
 };
 
-/// The likely choices for a specialised kernel, the most promising first.
-std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine);
+/// For a specialised kernel.
+Choice best_choice(const Pass& pass, Precision computed, const Machine& machine);
+
+/// That one, and then others that are worth timing.
+std::vector<Choice> likely_choices(const Pass& pass, Precision computed, const Machine& machine);
+
+/// "b16-a16|a8>/256": axes and radices, the crossing, the ends that copy, and threads.
+std::string to_string(const Choice& choice);
 
 /// The choice that a general kernel can run.
 Choice general_choice(const Pass& pass, Precision computed, const Machine& machine);
 
 Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const Machine& machine);
+
+/// One for each pass, for specialised kernels.
+std::vector<Lowered> lower(const Schedule& schedule, const Machine& machine, const Tuning& tuning);
+
+/// The part of `machine` that general kernels can use, and their programs for a schedule that was planned for it.
+Machine general_machine(Machine machine);
+std::vector<Lowered> lower_for_general_kernels(const Schedule& schedule, const Machine& machine);
 
 /// "16 x 16 x 8, 256 threads, …"
 std::string to_string(const Lowered& lowered);

@@ -95,16 +95,20 @@ std::string add_callback(KernelSource& source, const Callback& callback, const C
 
 }  // namespace
 
-KernelSource kernel_source(std::span<const Pass> passes, std::span<const Lowered> lowered, Precision computed, const Options& options) {
+KernelSource kernel_source(std::span<const Pass> passes, std::span<const Lowered> lowered, Precision computed,
+                           const Options& options) {
   const bool is_relay = passes.size() > 1;
   const char* real = computed == Precision::f64 ? "double" : "float";
-  KernelSource source{.name = fmt::format("fft_{}", real), .text = fmt::format("#include \"kernel/{}.hpp\"\n", is_relay ? "relay" : "specialised")};
+  KernelSource source{.name = fmt::format("fft_{}", real),
+                      .text = fmt::format("#include \"kernel/{}.hpp\"\n", is_relay ? "relay" : "specialised")};
   std::string pass_types;
   for (std::size_t p = 0; p < passes.size(); ++p) {
     const Pass& pass = passes[p];
     for (const Dimension& axis : pass.axes) source.name += fmt::format("_{}", axis.length);
-    const auto loader = add_callback(source, pass.load.buffer == Buffer::input ? options.load : LoadCallback{}, {pass.load, real}, true);
-    const auto storer = add_callback(source, pass.store.buffer == Buffer::output ? options.store : StoreCallback{}, {pass.store, real}, false);
+    const auto loader = add_callback(source, pass.load.buffer == Buffer::input ? options.load : LoadCallback{},
+                                     {pass.load, real}, true);
+    const auto storer = add_callback(source, pass.store.buffer == Buffer::output ? options.store : StoreCallback{},
+                                     {pass.store, real}, false);
     std::vector<std::string> stages(lowered[p].stages.size());
     std::ranges::transform(lowered[p].stages, stages.begin(), initialiser<kernel::Stage>);
     source.text += fmt::format(
@@ -112,14 +116,17 @@ KernelSource kernel_source(std::span<const Pass> passes, std::span<const Lowered
         "__device__ constexpr skipper::kernel::Program skipper_program{0}{2};\n"
         "__device__ constexpr skipper::kernel::Stage skipper_stages{0}[]{{\n  {3}}};\n"
         "struct SkipperCallbacks{0} : {4}, {5} {{}};\n"
-        "using SkipperPass{0} = skipper::kernel::Specialised<skipper_program{0}, skipper_stages{0}, {6}, {7}, SkipperCallbacks{0}, {8}>;\n",
+        "using SkipperPass{0} = skipper::kernel::Specialised<skipper_program{0}, skipper_stages{0}, {6}, {7}, "
+        "SkipperCallbacks{0}, {8}>;\n",
         p, to_string(lowered[p]), initialiser(lowered[p].program), fmt::join(stages, ",\n  "), loader, storer, real,
-        fits_32_bits(pass) ? "int" : "long long", is_relay ? kernel::relay_dimensions : kernel::max_axes + lowered[p].program.loop_count);
+        fits_32_bits(pass) ? "int" : "long long",
+        is_relay ? kernel::relay_dimensions : kernel::max_axes + lowered[p].program.loop_count);
     pass_types += fmt::format(", SkipperPass{}", p);
   }
-  source.text += fmt::format("SKIPPER_KERNEL({}, {}) {}(SKIPPER_ARGUMENTS {} arguments) {{ skipper::kernel::{}(arguments); }}\n",
-      lowered[0].program.threads, std::ranges::min_element(lowered, {}, &Lowered::unit_blocks)->unit_blocks, source.name,
-      is_relay ? fmt::format("skipper::kernel::RelayArguments<{}>", real) : "SkipperPass0::Arguments",
+  source.text += fmt::format(
+      "SKIPPER_KERNEL({}, {}) {}(SKIPPER_ARGUMENTS {} arguments) {{ skipper::kernel::{}(arguments); }}\n",
+      lowered[0].program.threads, std::ranges::min_element(lowered, {}, &Lowered::unit_blocks)->unit_blocks,
+      source.name, is_relay ? fmt::format("skipper::kernel::RelayArguments<{}>", real) : "SkipperPass0::Arguments",
       is_relay ? fmt::format("run_relay<{}{}>", real, pass_types) : "run_alone<SkipperPass0>");
   return source;
 }

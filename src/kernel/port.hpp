@@ -59,7 +59,8 @@ SKIPPER_INLINE Half to_half(float value) {
 }
 #endif
 
-// A value in device memory in one access, which the compiler would sometimes split. What `streams` leaves the cache first.
+// A value in device memory in one access, which the compiler would sometimes split. What `streams` leaves the cache
+// first.
 #ifdef SKIPPER_HIP
 template <class Value>
 SKIPPER_INLINE Value load_whole(const Value* place, bool /*streams*/) {
@@ -70,10 +71,14 @@ SKIPPER_INLINE void store_whole(Value* place, Value value, bool /*streams*/) {
   *place = value;
 }
 #else
-SKIPPER_INLINE unsigned packed(Complex<Half> value) { return value.re.bits | static_cast<unsigned>(value.im.bits) << 16; }
+SKIPPER_INLINE unsigned packed(Complex<Half> value) {
+  return value.re.bits | static_cast<unsigned>(value.im.bits) << 16;
+}
 SKIPPER_INLINE float2 packed(Complex<float> value) { return {value.re, value.im}; }
 SKIPPER_INLINE double2 packed(Complex<double> value) { return {value.re, value.im}; }
-SKIPPER_INLINE Complex<Half> unpacked(unsigned word) { return {{static_cast<unsigned short>(word)}, {static_cast<unsigned short>(word >> 16)}}; }
+SKIPPER_INLINE Complex<Half> unpacked(unsigned word) {
+  return {{static_cast<unsigned short>(word)}, {static_cast<unsigned short>(word >> 16)}};
+}
 SKIPPER_INLINE Complex<float> unpacked(float2 word) { return {word.x, word.y}; }
 SKIPPER_INLINE Complex<double> unpacked(double2 word) { return {word.x, word.y}; }
 
@@ -92,22 +97,29 @@ SKIPPER_INLINE void store_whole(Value* place, Value value, bool streams) {
 // Counters in device memory. What a block did before count_up() is seen by one that has waited for that count.
 SKIPPER_INLINE unsigned draw_ticket(unsigned* counter) { return atomicAdd(counter, 1U); }
 #ifdef SKIPPER_HIP
-SKIPPER_INLINE void count_up(unsigned* counter) { __hip_atomic_fetch_add(counter, 1U, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT); }
+SKIPPER_INLINE void count_up(unsigned* counter) {
+  __hip_atomic_fetch_add(counter, 1U, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
 SKIPPER_INLINE void wait_for_count(unsigned* counter, unsigned count) {
   while (__hip_atomic_load(counter, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) < count) {
   }
 }
 #else
-SKIPPER_INLINE void count_up(unsigned* counter) { asm volatile("red.release.gpu.add.u32 [%0], 1;" ::"l"(counter) : "memory"); }
+SKIPPER_INLINE void count_up(unsigned* counter) {
+  asm volatile("red.release.gpu.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+}
 SKIPPER_INLINE void wait_for_count(unsigned* counter, unsigned count) {
-  for (unsigned seen = 0; seen < count;) asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  for (unsigned seen = 0; seen < count;)
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
 }
 #endif
 
 // Clusters. A block's rank in its cluster is block_index() % Launch::cluster_blocks.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 /// Lets the next kernel start, and waits until the one before has ended: see Launch::starts_early.
-SKIPPER_INLINE void follow_previous_kernel() { asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory"); }
+SKIPPER_INLINE void follow_previous_kernel() {
+  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+}
 
 /// The two halves of a barrier over all threads of the cluster.
 SKIPPER_INLINE void cluster_arrive() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }

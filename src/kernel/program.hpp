@@ -104,7 +104,7 @@ struct Program {
   int length;
   Flag convolves;
   int spectrum_digit_count;
-  
+
   Steps steps[2];
   /// The first axis's digits, in the order in which they count in a frequency.
   Digit spectrum_digits[max_digits];

@@ -43,7 +43,8 @@ SKIPPER_INLINE Assignment take_assignment(const Course& course) {
   if (number >= runner.chunk_tiles || chunk >= course.chunks || tile >= runner.tiles) return {legs, 0, 0};
 
   if (leg > 0) wait_for_chunk(course, leg - 1, chunk);
-  if (runner.ring_scalars[store_end] != 0 && chunk >= course.ring_chunks) wait_for_chunk(course, leg + 1, chunk - course.ring_chunks);
+  if (runner.ring_scalars[store_end] != 0 && chunk >= course.ring_chunks)
+    wait_for_chunk(course, leg + 1, chunk - course.ring_chunks);
   return {leg, chunk, tile};
 }
 

@@ -5,7 +5,8 @@
 
 namespace skipper::kernel {
 
-template <const Program& constant_program, const auto& stages, class Real_, class Index_, class Callbacks_, int dimensions>
+template <const Program& constant_program, const auto& stages, class Real_, class Index_, class Callbacks_,
+          int dimensions>
 struct Specialised {
   using Arguments = kernel::Arguments<Real_, dimensions>;
 
@@ -39,7 +40,9 @@ struct Specialised {
     if constexpr (!is_last) run<number + 1>(arguments, tile);
   }
 
-  static SKIPPER_INLINE Tile<Index_> locate(const Arguments& arguments, unsigned block) { return locate_tile(View<0>{arguments}, block); }
+  static SKIPPER_INLINE Tile<Index_> locate(const Arguments& arguments, unsigned block) {
+    return locate_tile(View<0>{arguments}, block);
+  }
 };
 
 /// A pass that has a launch to itself, which may begin before the kernel ahead of it in the stream has ended.

@@ -164,6 +164,7 @@ struct Relay {
   /// In bytes of work memory: a count of tickets, and one of finished tiles for each pass and chunk.
   int64_t counters_offset = 0;
 
+  [[nodiscard]] std::size_t passes() const { return chunk_indices.size(); }
   [[nodiscard]] int64_t counter_bytes() const { return 4 * (1 + std::ssize(chunk_indices) * chunks); }
 };
 

@@ -16,4 +16,7 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine);
 /// outermost loop, so that one kernel serves every batch count.
 void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch);
 
+/// Grows the tile along its innermost loops to about `bytes`, as far as it fits on chip.
+void fill_tile(Pass& pass, int64_t bytes, Precision computed, const Machine& machine);
+
 }  // namespace skipper

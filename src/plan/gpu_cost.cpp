@@ -51,7 +51,8 @@ double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* s
   }
   if (access.limit || (access.fold && access.fold->period == 1)) scalars /= access.limit || !access.factors ? 2 : 4;
   const int bytes = scalar_bytes(access.precision);
-  return scalars * bytes * run_penalty(static_cast<double>(run * bytes), gap * bytes, access.in_cache) * (access.in_cache ? in_cache_share : 1);
+  return scalars * bytes * run_penalty(static_cast<double>(run * bytes), gap * bytes, access.in_cache) *
+         (access.in_cache ? in_cache_share : 1);
 }
 
 double instructions_per_value(const Pass& pass) {
@@ -132,8 +133,9 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
     blocks *= static_cast<double>(divide_up(loop.length, loop.tile));
     filled *= static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, loop.tile));
   }
-  const double bytes = filled / pass.cluster_blocks *
-                       (side_bytes(pass, pass.load, &Dimension::load_stride) + side_bytes(pass, pass.store, &Dimension::store_stride));
+  const double bytes =
+      filled / pass.cluster_blocks *
+      (side_bytes(pass, pass.load, &Dimension::load_stride) + side_bytes(pass, pass.store, &Dimension::store_stride));
   const bool in_relay = pass.load.in_cache || pass.store.in_cache;
   const bool cached = !in_relay && bytes * blocks < static_cast<double>(machine.cache_bytes) / 2;
   const double memory = bytes / (cached ? cache_bytes_per_cycle : memory_bytes_per_cycle);
@@ -142,7 +144,8 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
 
   // Blocks that share a unit hide each other's phases; each block also takes a while to start.
   const double rounds = std::ceil(blocks / machine.units);
-  const double resident = std::min(rounds, std::floor(static_cast<double>(machine.unit_bytes) / block_bytes(pass, computed)));
+  const double resident =
+      std::min(rounds, std::floor(static_cast<double>(machine.unit_bytes) / block_bytes(pass, computed)));
   const double exposed = resident < 2 ? 0.25 : (in_relay ? 0.8 : 0.2) / resident;
   constexpr double start_cycles = 30;
   const double block_cycles = std::max(memory, arithmetic) + exposed * std::min(memory, arithmetic) + start_cycles;
@@ -167,6 +170,20 @@ void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool a
     }
   }
   pass.loops.back().length = batch;
+}
+
+void fill_tile(Pass& pass, int64_t bytes, Precision computed, const Machine& machine) {
+  const int64_t values = bytes / (2 * scalar_bytes(computed));
+  for (Dimension& loop : pass.loops) {
+    const auto tiled = std::ranges::count_if(pass.loops, [](const Dimension& other) { return other.tile > 1; });
+    if (loop.tile == 1 && tiled == max_tiled_loops) return;
+    while (loop.tile < loop.length) {
+      const int tile = std::exchange(loop.tile, static_cast<int>(std::min<int64_t>(2 * loop.tile, loop.length)));
+      if (tile_values(pass) <= values + values / 8 && fits_on_chip(pass, computed, machine)) continue;
+      loop.tile = tile;
+      return;
+    }
+  }
 }
 
 }  // namespace skipper

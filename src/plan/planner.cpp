@@ -121,25 +121,39 @@ Trips trips_for(const Problem& problem, const Machine& part) {
 }
 
 /// The schedule, and on a GPU its cost.
-std::pair<Schedule, double> schedule_of(const Problem& problem, const Trips& trips, const Machine& machine, FusedCallbacks callbacks) {
+std::pair<Schedule, double> schedule_of(const Problem& problem, const Trips& trips, const Machine& machine,
+                                        FusedCallbacks callbacks, const Tuning& tuning) {
   Schedule schedule = assign_buffers(problem, trips, callbacks);
   if (!machine.is_gpu()) return {std::move(schedule), 0};
-  for (Pass& pass : schedule.passes) choose_tiles(pass, schedule.precision, machine, is_plain_batch(schedule));
-  const double cost = join_relays(schedule, problem, machine);
+  for (Pass& pass : schedule.passes) {
+    choose_tiles(pass, schedule.precision, machine, is_plain_batch(schedule));
+    fill_tile(pass, tuning.tile_bytes, schedule.precision, machine);
+  }
+  const double cost = join_relays(schedule, problem, machine, tuning);
   return {std::move(schedule), cost};
+}
+
+Machine capped(Machine machine, const Tuning& tuning) {
+  constexpr int64_t least_block_bytes = 16 << 10;
+  if (tuning.block_bytes >= least_block_bytes) machine.block_bytes = std::min(machine.block_bytes, tuning.block_bytes);
+  if (tuning.cluster_blocks > 0) machine.cluster_blocks = std::min(machine.cluster_blocks, tuning.cluster_blocks);
+  machine.has_relays &= tuning.relays != Tuning::Relays::never;
+  return machine;
 }
 
 }  // namespace
 
-Schedule plan(const Problem& given, const Machine& machine, FusedCallbacks callbacks) {
+Schedule plan(const Problem& given, const Machine& whole_machine, FusedCallbacks callbacks, const Tuning& tuning) {
   const Problem problem = normalised(given);
+  const Machine machine = capped(whole_machine, tuning);
+  const auto cost_of = [&](const Trips& trips) { return schedule_of(problem, trips, machine, {}, tuning).second; };
   Trips trips = trips_for(problem, machine);
   if (may_gain_from_relays(problem, machine)) {
     // More and smaller trips may be cheaper if they can meet in the cache.
-    Trips smaller = trips_for(problem, relay_machine(machine));
-    if (schedule_of(problem, smaller, machine, {}).second < schedule_of(problem, trips, machine, {}).second) trips = std::move(smaller);
+    if (Trips smaller = trips_for(problem, relay_machine(machine)); cost_of(smaller) < cost_of(trips))
+      trips = std::move(smaller);
   }
-  return schedule_of(problem, trips, machine, callbacks).first;
+  return schedule_of(problem, trips, machine, callbacks, tuning).first;
 }
 
 }  // namespace skipper

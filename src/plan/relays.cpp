@@ -11,7 +11,10 @@
 namespace skipper {
 namespace {
 
-int64_t knob(const char* n, int64_t d) { const char* s = getenv(n); return s ? atoll(s) : d; }
+int64_t knob(const char* n, int64_t d) {
+  const char* s = getenv(n);
+  return s ? atoll(s) : d;
+}
 
 constexpr std::size_t max_relay_loops = 4;
 
@@ -25,8 +28,9 @@ int64_t larger_side_bytes(const Problem& problem) {
 }
 
 /// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
-bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::*stride) {
-  const bool has_extra_value = access.format == Format::complex && (pass.operation == Operation::untangle || pass.operation == Operation::tangle);
+bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
+  const bool has_extra_value = access.format == Format::complex &&
+                               (pass.operation == Operation::untangle || pass.operation == Operation::tangle);
   std::vector<Dimension> inner = pass.axes;
   inner[0].length += has_extra_value ? 1 : 0;
   if (access.fold && access.fold->period == 1) inner[0].length = std::min(inner[0].length, access.fold->length / 2 + 1);
@@ -42,22 +46,17 @@ bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::*strid
 
 /// Blocks count through the tiled loops first, and a chunk must be a range of blocks.
 bool counts_outermost_last(const Pass& pass) {
-  return pass.loops.back().tile == 1 || std::ranges::all_of(pass.loops, [](const Dimension& loop) { return loop.tile > 1; });
+  return pass.loops.back().tile == 1 ||
+         std::ranges::all_of(pass.loops, [](const Dimension& loop) { return loop.tile > 1; });
 }
 
 /// Gives the passes tiles of like size, since every block has the shared memory and threads of the largest.
-void choose_like_tiles(std::span<Pass> passes, Precision precision, const Machine& machine) {
-  int64_t largest = knob("K_TILE", 32768) / (2 * scalar_bytes(precision));
+void choose_like_tiles(std::span<Pass> passes, int64_t least_bytes, Precision precision, const Machine& machine) {
   for (Pass& pass : passes) {
     choose_tiles(pass, precision, machine, false);
-    largest = std::max(largest, tile_values(pass));
+    least_bytes = std::max(least_bytes, tile_values(pass) * 2 * scalar_bytes(precision));
   }
-  for (Pass& pass : passes) {
-    for (Dimension& loop : pass.loops) {
-      while (2 * tile_values(pass) <= largest + largest / 8 && 2 * int64_t{loop.tile} <= loop.length) loop.tile *= 2;
-      if (loop.tile < loop.length) break;
-    }
-  }
+  for (Pass& pass : passes) fill_tile(pass, least_bytes, precision, machine);
 }
 
 /// Cuts the outermost loops into chunks of whole tiles that cover the same memory from pass to pass.
@@ -67,7 +66,8 @@ std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision pre
   for (std::size_t p = 1; p < passes.size(); ++p) {
     const Pass& from = passes[p - 1];
     const Pass& to = passes[p];
-    if (!is_nested(from, from.store, &Dimension::store_stride) || !is_nested(to, to.load, &Dimension::load_stride)) return {};
+    if (!is_nested(from, from.store, &Dimension::store_stride) || !is_nested(to, to.load, &Dimension::load_stride))
+      return {};
     const int64_t stored = relay.chunk_indices.back() * from.loops.back().store_stride;
     const int64_t loaded = to.loops.back().tile * to.loops.back().load_stride;
     if (std::max(stored, loaded) > machine.cache_bytes) return {};
@@ -97,8 +97,10 @@ std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision pre
 bool overwrites_later_chunks(std::span<const Pass> passes, const Relay& relay) {
   const Pass& first = passes.front();
   const Pass& last = passes.back();
-  return first.load.buffer == Buffer::work && last.store.buffer == Buffer::work && first.load.offset == last.store.offset &&
-         relay.chunk_indices.front() * first.loops.back().load_stride != relay.chunk_indices.back() * last.loops.back().store_stride;
+  return first.load.buffer == Buffer::work && last.store.buffer == Buffer::work &&
+         first.load.offset == last.store.offset &&
+         relay.chunk_indices.front() * first.loops.back().load_stride !=
+             relay.chunk_indices.back() * last.loops.back().store_stride;
 }
 
 /// Moves what is handed over in work memory to rings, after whatever else that memory still holds.
@@ -123,8 +125,8 @@ void lay_out_work(Schedule& schedule) {
 }  // namespace
 
 bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
-  return machine.has_relays && !is_shifted(problem) &&
-         larger_side_bytes(problem) > machine.cache_bytes && knob("K_RELAY", 1);
+  return machine.has_relays && !is_shifted(problem) && larger_side_bytes(problem) > machine.cache_bytes &&
+         knob("K_RELAY", 1);
 }
 
 Machine relay_machine(Machine machine) {
@@ -133,7 +135,7 @@ Machine relay_machine(Machine machine) {
   return machine;
 }
 
-double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine) {
+double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine, const Tuning& tuning) {
   const auto cost_of = [&](std::span<const Pass> passes) {
     double cost = 0;
     for (const Pass& pass : passes) cost += gpu_cost(pass, schedule.precision, machine);
@@ -149,15 +151,19 @@ double join_relays(Schedule& schedule, const Problem& problem, const Machine& ma
       const auto plain = std::span(joined.passes).subspan(first, count);
       std::vector<Pass> passes(plain.begin(), plain.end());
       for (std::size_t p = 1; p < count; ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
-      choose_like_tiles(passes, schedule.precision, relay_machine(machine));
+      choose_like_tiles(passes, std::max(knob("K_TILE", 32768), tuning.tile_bytes), schedule.precision,
+                        relay_machine(machine));
       const auto can_run = [&](const Pass& pass) {
-        return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) && fits_on_chip(pass, schedule.precision, relay_machine(machine));
+        return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) &&
+               fits_on_chip(pass, schedule.precision, relay_machine(machine));
       };
-      auto relay = std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, schedule.precision, machine) : std::nullopt;
+      auto relay =
+          std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, schedule.precision, machine) : std::nullopt;
       if (!relay || overwrites_later_chunks(passes, *relay)) continue;
       // The larger the chunk, the more of it has left the cache by the time that it is wanted.
       const double missed = static_cast<double>(relay->chunk_bytes) / static_cast<double>(machine.cache_bytes);
-      const double gain = cost_of(plain) - cost_of(passes) * (1 + missed / 2) * (knob("K_RELAY", 1) == 2 ? 0.5 : 1);
+      const double gain =
+          cost_of(plain) - cost_of(passes) * (1 + missed / 2) * (tuning.relays == Tuning::Relays::always ? 0.25 : 1);
       if (gain <= 0) continue;
       saved += gain;
       relay->first_pass = first;

@@ -2,6 +2,7 @@
 
 #include "model/machine.hpp"
 #include "model/schedule.hpp"
+#include "model/tuning.hpp"
 
 namespace skipper {
 
@@ -12,6 +13,6 @@ bool may_gain_from_relays(const Problem& problem, const Machine& machine);
 Machine relay_machine(Machine machine);
 
 /// Joins the passes of a GPU schedule into relays where that is cheaper, and returns the cost of the whole.
-double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine);
+double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine, const Tuning& tuning);
 
 }  // namespace skipper

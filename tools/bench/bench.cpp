@@ -168,7 +168,8 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
   heat.measurement.ours.note = workspace.reason_to_skip(problem);
   if (!heat.measurement.ours.note.empty()) return heat;
   try {
-    heat.ours = ours_(problem, workspace.buffers(problem));
+    const Buffers buffers = workspace.buffers(problem);
+    heat.ours = shape.tuning ? tuned_contender(problem, buffers, *shape.tuning) : ours_(problem, buffers);
   } catch (const Error& error) {
     heat.give_up(error);
     return heat;
@@ -180,6 +181,7 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
       heat.measurement.peers[peer].note = error.what();
     }
   }
+  if (!settings_.checks) return heat;
   heat.projection.emplace(problem);
   if (settings_.comparison == Comparison::window) heat.windowed.emplace(problem, hann_window(problem));
   return heat;
@@ -190,7 +192,8 @@ void Bench::measure(Heat& heat, Workspace& workspace) const {
   const Problem& problem = result.shape.test.problem;
   result.work_bytes = heat.ours.work_bytes;
   result.route = heat.ours.route;
-  result.error = workspace.check(heat.ours, problem, heat.windowed ? *heat.windowed : *heat.projection);
+  if (settings_.checks)
+    result.error = workspace.check(heat.ours, problem, heat.windowed ? *heat.windowed : *heat.projection);
   if (const double limit = Projection::allowance * error_bound(problem); !(result.error <= limit)) {
     result.failed = true;
     result.ours.note =

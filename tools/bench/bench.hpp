@@ -28,6 +28,7 @@ struct BenchSettings {
   int groups = 7;
   /// 0 chooses enough to outlast the timer's and the launch's noise.
   int runs_per_group = 0;
+  bool checks = true;
 };
 
 struct Timing {

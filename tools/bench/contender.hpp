@@ -34,6 +34,9 @@ using MakeContender = std::function<Contender(const Problem&, const Buffers&)>;
 /// Through the C++ interface.
 Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning = Planning::automatic);
 
+/// The same, with `tuning` in place of what the tuning file says.
+Contender tuned_contender(const Problem& problem, const Buffers& buffers, const Tuning& tuning);
+
 /// A Hann window over the last axis of the input.
 std::vector<float> hann_window(const Problem& problem);
 

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "api/tuner.hpp"
 #include "base/callback_text.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
@@ -26,6 +27,10 @@ Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocatio
 
 Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning) {
   return contender_of(Plan(problem, {.planning = planning}), buffers);
+}
+
+Contender tuned_contender(const Problem& problem, const Buffers& buffers, const Tuning& tuning) {
+  return contender_of(internal::Tuner::plan(problem, tuning), buffers);
 }
 
 std::vector<float> hann_window(const Problem& problem) {

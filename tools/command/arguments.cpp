@@ -65,6 +65,12 @@ void add_random(CLI::App& command, Selection& selection, const char* description
   command.add_flag("--dry-run", selection.dry_run, "Print the problems, and run nothing");
 }
 
+void add_groups(CLI::App& command, int& groups) {
+  command.add_option("--groups", groups, "Timed groups of runs, of which the median counts")
+      ->check(CLI::Range(1, 100'000))
+      ->capture_default_str();
+}
+
 CLI::App& add_verify(CLI::App& app, Selection& selection, VerifyRequest& request) {
   CLI::App& command = add_command(app, "verify", "Check results against long-double FFTW", selection);
   command.footer(
@@ -86,9 +92,7 @@ CLI::App& add_bench(CLI::App& app, Selection& selection, BenchRequest& request) 
   add_random(command, selection, "This many random shapes like the given ones, in their place");
   command.add_flag("--in-place", request.in_place, "Run every shape in place, packed");
   command.add_flag("!--native", request.settings.through_hipfft, "Use the C++ interface, never libhipfft");
-  command.add_option("--groups", request.settings.groups, "Timed groups of runs, of which the median counts")
-      ->check(CLI::Range(1, 100'000))
-      ->capture_default_str();
+  add_groups(command, request.settings.groups);
   CLI::Option* tsv = command.add_option("--tsv", request.tsv_path, "Also write TSV to this file; - writes it alone");
 
   CLI::App& modes = *command.add_option_group("Instead of the peers");
@@ -105,6 +109,18 @@ CLI::App& add_bench(CLI::App& app, Selection& selection, BenchRequest& request) 
   command.add_option("--jobs", request.cold_jobs, "With --plans, cold plans made at once")
       ->check(CLI::Range(1, 1024))
       ->needs(plans);
+  return command;
+}
+
+CLI::App& add_tune(CLI::App& app, Selection& selection, TuneRequest& request) {
+  CLI::App& command =
+      add_command(app, "tune", "Time the likely GPU plans of problems, and keep the fastest", selection);
+  command.remove_option(command.get_option("--planning"));
+  command.add_option_function<std::string>(
+      "--file", [](const std::string& path) { setenv("SKIPPER_TUNING_FILE", path.c_str(), 1); },
+      "The file to add to, as SKIPPER_TUNING_FILE names it");
+  add_groups(command, request.groups);
+  command.add_flag("-v,--verbose", request.verbose, "Print the time of every candidate");
   return command;
 }
 
@@ -142,6 +158,8 @@ int skipper_main(int argc, char** argv) {
   const CLI::App& verify = add_verify(app, selection, verify_request);
   const CLI::App& bench = add_bench(app, selection, bench_request);
   const CLI::App& explain = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
+  TuneRequest tune_request;
+  const CLI::App& tune = add_tune(app, selection, tune_request);
   PrecompileRequest precompile_request;
   const CLI::App& precompile = add_precompile(app, selection, precompile_request);
   const CLI::App& doctor = *app.add_subcommand("doctor", "Say what was found and what is missing, and try each device");
@@ -151,6 +169,7 @@ int skipper_main(int argc, char** argv) {
     if (precompile) return run_precompile(selection, precompile_request);
     if (verify) return run_verify(selection, verify_request);
     if (bench) return run_bench(selection, bench_request);
+    if (tune) return run_tune(selection, tune_request);
     if (explain) return run_explain(selection);
     fmt::print(stderr, "{}", app.help());
     return could_not_run;

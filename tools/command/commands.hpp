@@ -42,6 +42,12 @@ struct BenchRequest {
   std::string tsv_path{};
 };
 
+struct TuneRequest {
+  int groups = 3;
+  /// Prints every candidate.
+  bool verbose = false;
+};
+
 struct PrecompileRequest {
   std::vector<std::string> architectures{};
   /// Empty for the cache that plans would use.
@@ -64,6 +70,7 @@ std::vector<Shape> required_shapes(const Selection& selection);
 
 int run_verify(const Selection& selection, const VerifyRequest& request);
 int run_bench(const Selection& selection, const BenchRequest& request);
+int run_tune(const Selection& selection, const TuneRequest& request);
 int run_explain(const Selection& selection);
 int run_precompile(const Selection& selection, const PrecompileRequest& request);
 int run_doctor();

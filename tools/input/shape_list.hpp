@@ -2,17 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "input/case.hpp"
+#include "model/tuning.hpp"
 
 namespace skipper::tools {
 
 struct Shape {
   std::string family;
   Case test;
+  /// Set by `skipper tune` alone.
+  std::optional<Tuning> tuning{};
 
   bool operator==(const Shape&) const = default;
 };

@@ -17,14 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t default_capacity_bytes = std::size_t{256} << 20;
 constexpr const char* file_in_folder = "skipper/kernels.db";
 
-/// Empty if there is none.
-fs::path user_cache_folder() {
-  if (fs::path folder = setting("XDG_CACHE_HOME"); folder.is_absolute()) return folder;
-  const fs::path home = setting("HOME");
-  std::error_code error;
-  return home.is_absolute() && fs::is_directory(home, error) ? home / ".cache" : fs::path();
-}
-
 fs::path library_folder() {
   Dl_info library{};
   dladdr(&default_capacity_bytes, &library);

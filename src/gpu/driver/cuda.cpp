@@ -140,14 +140,15 @@ class Cuda final : public Vendor {
   void launch(void* function, const Launch& launch, std::span<const std::byte> arguments) const override {
     LaunchAttribute attributes[2];
     unsigned count = 0;
-    if (launch.cluster_blocks > 1) attributes[count++] = {LaunchAttribute::cluster_shape, {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
+    if (launch.cluster_blocks > 1)
+      attributes[count++] = {LaunchAttribute::cluster_shape, {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
     if (launch.starts_early && captures_early_starts()) attributes[count++] = {LaunchAttribute::early_start, {1}};
     const LaunchShape shape{.blocks = {launch.blocks, 1, 1},
                             .threads = {static_cast<unsigned>(launch.threads), 1, 1},
                             .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
                             .stream = launch.stream,
                             .attributes = attributes,
-.attribute_count = count};
+                            .attribute_count = count};
     const void* parameter = arguments.data();
     launch_(&shape, function, &parameter, nullptr);
   }

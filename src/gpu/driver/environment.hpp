@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdlib>
+#include <filesystem>
 #include <string>
 
 #include "model/fail.hpp"
@@ -25,6 +26,14 @@ inline std::size_t numeric_setting(const char* variable, std::size_t fallback) {
     fail(Cause::invalid_argument, "{} must be a whole number, not '{}'", variable, text);
   }
   return value;
+}
+
+/// Empty if there is none.
+inline std::filesystem::path user_cache_folder() {
+  if (std::filesystem::path folder = setting("XDG_CACHE_HOME"); folder.is_absolute()) return folder;
+  const std::filesystem::path home = setting("HOME");
+  std::error_code error;
+  return home.is_absolute() && std::filesystem::is_directory(home, error) ? home / ".cache" : std::filesystem::path();
 }
 
 }  // namespace skipper::gpu

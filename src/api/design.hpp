@@ -1,0 +1,23 @@
+// All that is decided about a plan before a device is touched.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gpu/lowering.hpp"
+#include "plan/planner.hpp"
+
+namespace skipper {
+
+struct Design {
+  Schedule schedule;
+  /// On a GPU, one for each pass.
+  std::vector<gpu::Lowered> lowered;
+};
+
+/// For `general` kernels or specialised ones. The latest are remembered, so a plan that was met before is not searched
+/// for again.
+std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general,
+                                     FusedCallbacks callbacks, const Tuning& tuning);
+
+}  // namespace skipper

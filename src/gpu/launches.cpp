@@ -1,0 +1,54 @@
+// Lowers a whole schedule, launch by launch.
+#include "gpu/lowering.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+Choice choose(const Pass& pass, Precision computed, const Machine& machine, const std::string& name) {
+  if (name.empty()) return best_choice(pass, computed, machine);
+  const std::vector<Choice> choices = likely_choices(pass, computed, machine);
+  const auto named = std::ranges::find_if(choices, [&](const Choice& choice) { return to_string(choice) == name; });
+  return named == choices.end() ? choices.front() : *named;
+}
+
+/// The passes of a relay share a kernel, and so the threads and registers of the most demanding.
+void make_alike(std::span<Choice> choices) {
+  const Choice most = std::ranges::max(choices, {}, [](const Choice& c) { return std::pair{c.registers, c.threads}; });
+  for (Choice& choice : choices) {
+    choice.threads = most.threads;
+    choice.registers = most.registers;
+  }
+}
+
+}  // namespace
+
+std::vector<Lowered> lower(const Schedule& schedule, const Machine& machine, const Tuning& tuning) {
+  std::vector<Choice> choices;
+  for (std::size_t p = 0; const Pass& pass : schedule.passes) {
+    choices.push_back(choose(pass, schedule.precision, machine, p < tuning.kernels.size() ? tuning.kernels[p] : ""));
+    ++p;
+  }
+  for (const Relay& relay : schedule.relays) make_alike(std::span(choices).subspan(relay.first_pass, relay.passes()));
+  std::vector<Lowered> lowered;
+  for (const Pass& pass : schedule.passes) {
+    lowered.push_back(lower(pass, choices[lowered.size()], schedule.precision, machine));
+  }
+  return lowered;
+}
+
+Machine general_machine(Machine machine) {
+  machine.largest_prime_f32 = machine.largest_prime_f64 = kernel::largest_general_prime;
+  machine.cluster_blocks = 1;
+  machine.has_relays = false;
+  return machine;
+}
+
+std::vector<Lowered> lower_for_general_kernels(const Schedule& schedule, const Machine& machine) {
+  std::vector<Lowered> lowered;
+  for (const Pass& pass : schedule.passes) {
+    lowered.push_back(lower(pass, general_choice(pass, schedule.precision, machine), schedule.precision, machine));
+  }
+  return lowered;
+}
+
+}  // namespace skipper::gpu
