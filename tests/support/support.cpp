@@ -1,6 +1,17 @@
 #include "support/support.hpp"
 
+#include "api/kernels.hpp"
+
 namespace skipper::test {
+
+Machine miniature_gpu() {
+  Machine machine = internal::machine_for("sm_90");
+  machine.units = 2;
+  machine.block_bytes = 20 << 10;
+  machine.unit_bytes = 21 << 10;
+  machine.cache_bytes = 512 << 10;
+  return machine;
+}
 
 std::vector<tools::Outcome> outcomes_of(const std::vector<tools::Case>& cases, const tools::VerifySettings& settings) {
   std::vector<tools::Outcome> outcomes;

@@ -24,6 +24,9 @@ class UsingRuntime {
   UsingRuntime& operator=(const UsingRuntime&) = delete;
 };
 
+/// An H100 with so little on-chip memory and cache that small problems take its clusters and relays.
+Machine miniature_gpu();
+
 std::vector<tools::Outcome> outcomes_of(const std::vector<tools::Case>& cases,
                                         const tools::VerifySettings& settings = {});
 
