@@ -1,8 +1,10 @@
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "skipper/callback.hpp"
 #include "skipper/problem.hpp"
@@ -21,6 +23,11 @@ struct Options {
   Planning planning = Planning::automatic;
   LoadCallback load{};
   StoreCallback store{};
+  /// Empty, or for each axis either nothing or a factor for each element that the input stores along it.
+  std::vector<std::vector<double>> windows{};
+  /// What a convolution multiplies by: the forward transform of its filter, packed as c2c or r2c would give it.
+  /// Either one of those, or one after another for each index of the first loop.
+  std::vector<std::complex<double>> spectrum{};
 };
 
 /// One array, or the two of a planar side, in memory that the plan's device can reach. Scalar alignment is enough.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,25 +10,56 @@
 
 namespace skipper {
 
-/// Complex to complex, real to half spectrum (always forward), or half spectrum to real (always inverse).
-enum class Kind { c2c, r2c, c2r };
+enum class Kind {
+  c2c,
+  /// Real to half spectrum, which is always forward, and back, which is always inverse.
+  r2c,
+  c2r,
+  /// Real to real, in the Basis of each axis.
+  r2r,
+  /// Forward, times Options::spectrum, inverse, and divided by the product of the lengths: a cyclic convolution.
+  complex_convolution,
+  real_convolution,
+};
+
+/// By FFTW's definitions, so not normalised: dct1 to dct4 are REDFT00, REDFT10, REDFT01 and REDFT11, and dst1 to dst4
+/// the RODFT kinds. dct1 needs a length of at least 2.
+enum class Basis { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4, r2hc, hc2r, dht };
 
 /// Forward is exp(-2πi jk/N) and inverse exp(+2πi jk/N). Neither is normalised.
 enum class Direction { forward, inverse };
 
-/// How values are stored. f16 is computed in f32.
-enum class Precision { f16, f32, f64 };
+/// How values are stored. f16 and bf16 are computed in f32. The integers are for Problem::input_precision alone.
+enum class Precision { f16, f32, f64, bf16, i8, u8, i16, u16 };
 
 enum class Placement { out_of_place, in_place };
 
 /// Complex values as pairs in one array, or as two arrays of scalars. A real side is never planar.
 enum class Layout { interleaved, planar };
 
+/// The part of an axis that one side stores: element j stands for index (first + j) mod length. The rest of an input
+/// counts as 0, and the rest of an output is dropped. Along a half spectrum and in r2r, `first` must be 0.
+struct Span {
+  std::int64_t first = 0;
+  /// 0 is all of the axis.
+  std::int64_t count = 0;
+
+  bool operator==(const Span&) const = default;
+};
+
+/// The `count` indices around 0. With the whole length, this is fftshift on an output and ifftshift on an input.
+constexpr Span centred(std::int64_t count) { return {-(count / 2), count}; }
+
 /// Strides are signed, and count elements of their own side: real scalars, or complex values.
 struct Axis {
   std::int64_t length = 1;
   std::int64_t input_stride = 1;
   std::int64_t output_stride = 1;
+  /// Read by r2r alone, and not of loops.
+  Basis basis = Basis::dct2;
+  /// Loops have none.
+  Span input{};
+  Span output{};
 
   bool operator==(const Axis&) const = default;
 };
@@ -36,7 +68,7 @@ struct Axis {
 struct Problem {
   Kind kind = Kind::c2c;
   Precision precision = Precision::f32;
-  /// The axes to transform. Real kinds give real lengths; their complex side holds length / 2 + 1 of the last axis.
+  /// The axes to transform. r2c and c2r give real lengths; their complex side holds length / 2 + 1 of the last axis.
   std::vector<Axis> axes{};
   /// The axes to repeat the transform over.
   std::vector<Axis> loops{};
@@ -52,6 +84,8 @@ struct Problem {
   double scale = 1;
   /// Lets an out-of-place plan use its input in place of work memory.
   bool may_overwrite_input = false;
+  /// Out of place, the input may be stored in any precision of 8 or 16 bits. Integers keep their values.
+  std::optional<Precision> input_precision{};
 
   bool operator==(const Problem&) const = default;
 };
@@ -60,6 +94,9 @@ struct Problem {
 /// In place, real rows are padded to hold their half spectrum.
 SKIPPER_EXPORT Problem packed(Kind kind, Precision precision, const std::vector<std::int64_t>& lengths,
                               std::int64_t batch = 1, Placement placement = Placement::out_of_place);
+
+/// `problem` with the strides of row-major arrays that hold just its spans, loops outermost.
+SKIPPER_EXPORT Problem packed(Problem problem);
 
 /// The one-line form that the `skipper` command takes, such as "c2c f32 256x256 batch=8 inverse in-place".
 SKIPPER_EXPORT std::string to_string(const Problem& problem);

@@ -24,12 +24,12 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       lane_(step_along(pass.loops[0], pass, side)),
       factors_(store.find(access_.factors)),
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
-  const bool mixes = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
-  if (mixes) ++points_;
+  const bool has_extra_point = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
+  if (has_extra_point) ++points_;
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
-  direct_ = plain_columns_ && !mixes && access_.twiddle_period == 0;
+  direct_ = plain_columns_ && !has_extra_point && access_.twiddle_period == 0;
   if (tiling.prefetches && !access_.fold) {
     const bool packed_rows = point_.offset > 0 && lane_.offset > 0 && lane_.offset <= (points_ + 2) * complex_bytes_;
     if (lane_.offset == complex_bytes_ && !access_.limit) {

@@ -13,10 +13,34 @@ using std::int64_t;
 
 enum class Side { input, output };
 
-constexpr int scalar_bytes(Precision precision) { return 2 << static_cast<int>(precision); }
+constexpr int scalar_bytes(Precision precision) {
+  constexpr int bytes[] = {2, 4, 8, 2, 1, 1, 2, 2};
+  return bytes[static_cast<int>(precision)];
+}
 
 /// The precision of the arithmetic, and of tables and work memory.
-constexpr Precision computed(Precision stored) { return std::max(stored, Precision::f32); }
+constexpr Precision computed(Precision stored) { return stored == Precision::f64 ? stored : Precision::f32; }
+
+/// Whether one side is a half spectrum.
+constexpr bool is_halved(Kind kind) { return kind == Kind::r2c || kind == Kind::c2r; }
+
+constexpr bool is_convolution(Kind kind) { return kind == Kind::complex_convolution || kind == Kind::real_convolution; }
+
+constexpr bool is_real(Kind kind, Side side) {
+  return kind == Kind::r2r || kind == Kind::real_convolution || kind == (side == Side::input ? Kind::r2c : Kind::c2r);
+}
+
+inline Precision precision_of(const Problem& problem, Side side) {
+  return side == Side::input ? problem.input_precision.value_or(problem.precision) : problem.precision;
+}
+
+constexpr const Span& span_of(const Axis& axis, Side side) { return side == Side::input ? axis.input : axis.output; }
+
+/// How many elements one side would store along axis `index` without a span.
+inline int64_t whole_length(const Problem& problem, std::size_t index, Side side) {
+  const bool halved = is_halved(problem.kind) && !is_real(problem.kind, side) && index + 1 == problem.axes.size();
+  return halved ? problem.axes[index].length / 2 + 1 : problem.axes[index].length;
+}
 
 constexpr Direction opposite(Direction direction) {
   return direction == Direction::forward ? Direction::inverse : Direction::forward;
@@ -59,7 +83,7 @@ struct Array {
 
 inline Array array_of(const Problem& problem, Side side) {
   const bool input = side == Side::input;
-  Array array{.real = problem.kind == (input ? Kind::r2c : Kind::c2r),
+  Array array{.real = is_real(problem.kind, side),
               .planar = (input ? problem.input_layout : problem.output_layout) == Layout::planar,
               .offset = input ? problem.input_offset : problem.output_offset,
               .extents = {}};
@@ -67,8 +91,9 @@ inline Array array_of(const Problem& problem, Side side) {
     array.extents.push_back({axis.length, input ? axis.input_stride : axis.output_stride});
   };
   std::ranges::for_each(problem.axes, append);
-  if (problem.kind != Kind::c2c && !array.real && !problem.axes.empty()) {
-    array.extents.back().length = problem.axes.back().length / 2 + 1;
+  for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+    const int64_t count = span_of(problem.axes[a], side).count;
+    array.extents[a].length = count != 0 ? count : whole_length(problem, a, side);
   }
   std::ranges::for_each(problem.loops, append);
   return array;

@@ -1,12 +1,14 @@
 // The one-line form of a problem:
 //   KIND PRECISION (LENGTHxLENGTH... [batch=N] [columns] | axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...])
 //   [inverse] [in-place] [planar-in] [planar-out] [offsets=IN:OUT] [scale=S] [overwrite]
+//   [bases=BASIS,...] [in=SPAN,...] [out=SPAN,...] [from=PRECISION]
+// A span is COUNT or COUNT@FIRST. Those lists have an item for each axis.
 #include <fmt/format.h>
 
-#include <array>
 #include <charconv>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "model/fail.hpp"
 #include "model/validate.hpp"
@@ -16,8 +18,10 @@ namespace {
 
 using std::string_view;
 
-constexpr std::array<string_view, 3> kind_names{"c2c", "r2c", "c2r"};
-constexpr std::array<string_view, 3> precision_names{"f16", "f32", "f64"};
+constexpr string_view kind_names[] = {"c2c", "r2c", "c2r", "r2r", "conv", "rconv"};
+constexpr string_view precision_names[] = {"f16", "f32", "f64", "bf16", "i8", "u8", "i16", "u16"};
+constexpr string_view basis_names[] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                       "dst3", "dst4", "r2hc", "hc2r", "dht"};
 
 std::vector<string_view> split(string_view text, string_view separators) {
   std::vector<string_view> parts;
@@ -57,25 +61,56 @@ std::vector<Axis> parse_axes(string_view text) {
 }
 
 template <class Enum>
-Enum parse_name(string_view word, const std::array<string_view, 3>& names) {
-  const auto* found = std::ranges::find(names, word);
+Enum parse_name(string_view word, std::span<const string_view> names) {
+  const auto found = std::ranges::find(names, word);
   if (found == names.end()) fail(Cause::invalid_argument, "'{}' is not one of {}", word, fmt::join(names, ", "));
   return static_cast<Enum>(found - names.begin());
 }
 
-std::string axes_text(const std::vector<Axis>& axes) {
+template <class Enum>
+string_view name_of(Enum value, std::span<const string_view> names) {
+  return static_cast<std::size_t>(value) < names.size() ? names[static_cast<std::size_t>(value)] : "?";
+}
+
+Span parse_span(string_view text) {
+  const auto numbers = parse_integers(text, "@");
+  if (numbers.size() > 2) fail(Cause::invalid_argument, "'{}' is not COUNT or COUNT@FIRST", text);
+  return {numbers.size() == 2 ? numbers[1] : 0, numbers[0]};
+}
+
+template <class Text>
+std::string listed(const std::vector<Axis>& axes, Text text) {
   std::vector<std::string> parts(axes.size());
-  std::ranges::transform(axes, parts.begin(), [](const Axis& axis) {
-    return fmt::format("{}:{}:{}", axis.length, axis.input_stride, axis.output_stride);
-  });
+  std::ranges::transform(axes, parts.begin(), text);
   return fmt::format("{}", fmt::join(parts, ","));
 }
 
+std::string spans_text(const Problem& problem, Side side) {
+  if (std::ranges::all_of(problem.axes, [&](const Axis& axis) { return span_of(axis, side) == Span{}; })) return "";
+  return (side == Side::input ? " in=" : " out=") + listed(problem.axes, [&](const Axis& axis) {
+           const auto [first, count] = span_of(axis, side);
+           return first == 0 ? fmt::format("{}", count) : fmt::format("{}@{}", count, first);
+         });
+}
+
+std::string axes_text(const std::vector<Axis>& axes) {
+  return listed(axes, [](const Axis& axis) {
+    return fmt::format("{}:{}:{}", axis.length, axis.input_stride, axis.output_stride);
+  });
+}
+
 /// Packed arrays with the batch innermost.
-Problem columns(Kind kind, Precision precision, const std::vector<int64_t>& lengths, int64_t batch) {
-  Problem problem = packed(kind, precision, lengths, batch);
-  for (Axis& axis : problem.axes) axis = {axis.length, axis.input_stride * batch, axis.output_stride * batch};
-  problem.loops[0] = {batch, 1, 1};
+Problem columns(Problem problem) {
+  const Placement placement = problem.placement;
+  if (is_halved(problem.kind)) problem.placement = Placement::out_of_place;
+  problem = packed(std::move(problem));
+  problem.placement = placement;
+  Axis& batch = problem.loops[0];
+  batch.input_stride = batch.output_stride = 1;
+  for (Axis& axis : problem.axes) {
+    axis.input_stride *= batch.length;
+    axis.output_stride *= batch.length;
+  }
   return problem;
 }
 
@@ -84,13 +119,13 @@ std::string shape_text(const Problem& problem) {
   for (const Axis& axis : problem.axes) lengths.push_back(axis.length);
   if (problem.loops.size() == 1 && !lengths.empty()) {
     const int64_t batch = problem.loops[0].length;
-    const auto matches = [&](const Problem& other) {
+    const auto is_same = [&](const Problem& other) {
       return other.axes == problem.axes && other.loops == problem.loops;
     };
     std::string text = fmt::format("{}{}", fmt::join(lengths, "x"), batch == 1 ? "" : fmt::format(" batch={}", batch));
     try {
-      if (matches(packed(problem.kind, problem.precision, lengths, batch, problem.placement))) return text;
-      if (matches(columns(problem.kind, problem.precision, lengths, batch))) return text + " columns";
+      if (is_same(packed(problem))) return text;
+      if (is_same(columns(problem))) return text + " columns";
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): sizes that are refused still have the long form.
     }
   }
@@ -112,11 +147,23 @@ class Settings {
     return node ? std::optional(node.mapped()) : std::nullopt;
   }
 
+  /// Calls `set` with each axis and its item of the list.
+  template <class Setter>
+  void take_list(string_view name, std::vector<Axis>& axes, Setter set) {
+    const auto list = take(name);
+    if (!list) return;
+    const auto items = split(*list, ",");
+    if (items.size() != axes.size())
+      fail(Cause::invalid_argument, "'{}' has {} items for {} axes", name, items.size(), axes.size());
+    for (std::size_t a = 0; a < axes.size(); ++a) set(axes[a], items[a]);
+  }
+
   void refuse_the_rest() const {
     if (values_.empty()) return;
     fail(Cause::invalid_argument,
          "'{}' does not belong here: lengths take batch=N and columns, axes= takes loops=, and both take inverse "
-         "(c2c only), in-place, planar-in, planar-out, offsets=IN:OUT, scale=S and overwrite",
+         "(c2c only), in-place, planar-in, planar-out, offsets=IN:OUT, scale=S, overwrite, bases= (r2r only), in=, "
+         "out= and from=",
          values_.begin()->first);
   }
 
@@ -127,8 +174,12 @@ class Settings {
 }  // namespace
 
 std::string to_string(const Problem& problem) {
-  std::string text = fmt::format("{} {} {}", kind_names.at(static_cast<std::size_t>(problem.kind)),
-                                 precision_names.at(static_cast<std::size_t>(problem.precision)), shape_text(problem));
+  std::string text = fmt::format("{} {} {}", name_of(problem.kind, kind_names),
+                                 name_of(problem.precision, precision_names), shape_text(problem));
+  if (problem.kind == Kind::r2r && !problem.axes.empty())
+    text += " bases=" + listed(problem.axes, [](const Axis& axis) { return name_of(axis.basis, basis_names); });
+  text += spans_text(problem, Side::input) + spans_text(problem, Side::output);
+  if (problem.input_precision) text += fmt::format(" from={}", name_of(*problem.input_precision, precision_names));
   if (problem.kind == Kind::c2c && problem.direction == Direction::inverse) text += " inverse";
   if (problem.placement == Placement::in_place) text += " in-place";
   if (problem.input_layout == Layout::planar) text += " planar-in";
@@ -151,19 +202,26 @@ Problem parse_problem(string_view text) {
   const auto precision = parse_name<Precision>(words[1], precision_names);
   Settings settings;
   std::for_each(words.begin() + 3, words.end(), [&](string_view word) { settings.add(word); });
-  const Placement placement = settings.take("in-place") ? Placement::in_place : Placement::out_of_place;
 
   Problem problem{.kind = kind, .precision = precision};
-  if (constexpr string_view axes = "axes="; words[2].starts_with(axes)) {
+  if (settings.take("in-place")) problem.placement = Placement::in_place;
+  constexpr string_view axes = "axes=";
+  const bool has_strides = words[2].starts_with(axes);
+  if (has_strides) {
     problem.axes = parse_axes(words[2].substr(axes.size()));
     problem.loops = parse_axes(settings.take("loops=").value_or(""));
   } else {
-    const auto lengths = parse_integers(words[2], "x");
-    const auto batch = parse_number<int64_t>(settings.take("batch=").value_or("1"));
-    problem = settings.take("columns") ? columns(kind, precision, lengths, batch)
-                                       : packed(kind, precision, lengths, batch, placement);
+    for (const int64_t length : parse_integers(words[2], "x")) problem.axes.push_back({.length = length});
+    problem.loops = {{.length = parse_number<int64_t>(settings.take("batch=").value_or("1"))}};
   }
-  problem.placement = placement;
+  if (kind == Kind::r2r) {
+    settings.take_list("bases=", problem.axes,
+                       [](Axis& axis, string_view item) { axis.basis = parse_name<Basis>(item, basis_names); });
+  }
+  settings.take_list("in=", problem.axes, [](Axis& axis, string_view item) { axis.input = parse_span(item); });
+  settings.take_list("out=", problem.axes, [](Axis& axis, string_view item) { axis.output = parse_span(item); });
+  if (!has_strides) problem = settings.take("columns") ? columns(problem) : packed(problem);
+  if (const auto from = settings.take("from=")) problem.input_precision = parse_name<Precision>(*from, precision_names);
   if (kind == Kind::c2c && settings.take("inverse")) problem.direction = Direction::inverse;
   if (settings.take("planar-in")) problem.input_layout = Layout::planar;
   if (settings.take("planar-out")) problem.output_layout = Layout::planar;

@@ -1,6 +1,7 @@
 // What the planner produces and the executors run.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -19,6 +20,13 @@ struct Table {
     /// The DFT, over the product M of `factors`, of the conjugate chirp wrapped around 0, divided by M.
     /// With factors a, b, c, frequency i + a·j + ab·k is stored at (i·b + j)·c + k.
     chirp_spectrum,
+    /// exp(-2πi (a·n + b) / c) for n < length, where `factors` are a, b and c.
+    twist,
+    /// The caller's window for axis number `length`, two factors to an entry.
+    window,
+    /// The caller's spectrum over the product of the lengths, in `length` entries. `factors` are the digits of an
+    /// entry's number, lowest first, each as its extent, its dimension of the problem and its weight along that.
+    filter,
   };
   Kind kind;
   int64_t length;
@@ -34,7 +42,7 @@ enum class Format {
   complex,
   /// One real scalar. A load makes the imaginary part 0; a store drops it.
   real,
-  /// Two samples of a real array as the parts of one value.
+  /// Two elements of a real array as the parts of one value.
   real_pair,
 };
 
@@ -59,13 +67,43 @@ struct Fold {
   bool operator==(const Fold&) const = default;
 };
 
+/// Puts the parts of each value at other elements than its position p says, once a fold has mirrored that.
+///
+/// A part belongs to index j = first + step·p, which from `turn` on becomes turned_first + turned_step·j. It exists
+/// if j is then in [begin, end), and lies (j - p)·stride scalars from where the real part would without map or mirror.
+/// In a complex array both parts have the index of the first, and the imaginary one keeps its offset.
+struct Map {
+  struct Part {
+    int64_t first = 0;
+    int step = 1;
+    int64_t begin = 0;
+    int64_t end = 0;
+    bool negated = false;
+
+    bool operator==(const Part&) const = default;
+  };
+  std::array<Part, 2> parts{};
+  int64_t turn = 0;
+  int64_t turned_first = 0;
+  /// 1 wraps around, -1 reflects, and 0 means that there is no turn.
+  int turned_step = 0;
+  bool turn_negates = false;
+  int64_t stride = 1;
+  /// Multiplies each part by factor j.
+  std::optional<Table> window{};
+  /// Multiplies the value by entry p: last in a load, and first in a store.
+  std::optional<Table> twist{};
+
+  bool operator==(const Map&) const = default;
+};
+
 /// One end of a pass: where the elements are, and the steps that ride on the access.
 ///
 /// An element with index i[d] along each dimension d lies at scalar `offset + Σ i[d]·stride[d]` of the buffer. Its
 /// position, its index in the whole sequence that the pass works on a part of, is `Σ i[d]·weight[d]`.
 ///
-///   load:   fetch (limit or fold) → conjugate if the pass is inverse → factors → twiddle
-///   store:  twiddle → factors → conjugate if the pass is inverse → scale → narrow and put (limit or fold)
+///   load:   fetch and widen → map → limit or fold → conjugate if the pass is inverse → factors → twiddle
+///   store:  twiddle → factors → conjugate if the pass is inverse → scale → limit or fold → map → narrow and put
 struct Access {
   Buffer buffer = Buffer::input;
   Precision precision = Precision::f32;
@@ -77,6 +115,7 @@ struct Access {
   /// Only positions below this exist: a load takes the others as 0, and a store skips them.
   std::optional<int64_t> limit{};
   std::optional<Fold> fold{};
+  std::optional<Map> map{};
   /// Multiplies by entry `position` of this table, or by its conjugate. Positions past its end hold 0 or are skipped.
   std::optional<Table> factors{};
   bool conjugate_factors = false;
@@ -97,6 +136,8 @@ struct Dimension {
   int64_t load_weight = 0;
   int64_t store_weight = 0;
   int64_t twiddle_weight = 0;
+  /// In entries of a convolution's spectrum.
+  int64_t spectrum_stride = 0;
   /// On a GPU, how many indices of this loop share a tile. A CPU picks its own tiles.
   int tile = 1;
 
@@ -114,9 +155,16 @@ enum class Operation {
   /// A DFT along the other axes; mix(z) of M + 1 values, taking z[0] and z[M] as real, for k < M; a DFT along the
   /// first.
   tangle,
-  /// One axis: a DFT, times entry `k + Σ i[loop]·load_weight[loop]` of `spectrum`, an unnormalised inverse DFT.
+  /// One axis: a DFT, times entry `Σ i[d]·spectrum_stride[d]` of `spectrum`, an unnormalised inverse DFT.
   convolve,
+  /// One axis: untangle, times M + 1 such entries, and the inverse of tangle.
+  convolve_real,
 };
+
+constexpr bool convolves(Operation operation) { return operation >= Operation::convolve; }
+constexpr bool mixes(Operation operation) {
+  return operation != Operation::transform && operation != Operation::convolve;
+}
 
 /// One trip through memory. Each combination of loop indices is independent of the others, and all that it loads
 /// is loaded before any of it is stored, so a pass may write where it reads.

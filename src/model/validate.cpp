@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "model/factors.hpp"
 #include "model/fail.hpp"
 
 namespace skipper {
@@ -16,8 +18,14 @@ void check_enum(Enum value, Enum last, const char* name) {
 }
 
 void check_settings(const Problem& problem) {
-  check_enum(problem.kind, Kind::c2r, "kind");
-  check_enum(problem.precision, Precision::f64, "precision");
+  check_enum(problem.kind, Kind::real_convolution, "kind");
+  check_enum(problem.precision, Precision::bf16, "floating-point precision");
+  check_enum(precision_of(problem, Side::input), Precision::u16, "precision");
+  if (const Precision input = precision_of(problem, Side::input); input != problem.precision) {
+    if (scalar_bytes(input) > 2) fail(Cause::invalid_argument, "an input's own precision must have 8 or 16 bits");
+    if (problem.placement == Placement::in_place)
+      fail(Cause::invalid_layout, "in place, the input cannot have a precision of its own");
+  }
   check_enum(problem.direction, Direction::inverse, "direction");
   check_enum(problem.placement, Placement::in_place, "placement");
   check_enum(problem.input_layout, Layout::planar, "layout");
@@ -26,7 +34,7 @@ void check_settings(const Problem& problem) {
 }
 
 void check_lengths(const Problem& problem) {
-  if (problem.kind != Kind::c2c && problem.axes.empty()) fail(Cause::invalid_size, "a real transform needs an axis");
+  if (problem.kind != Kind::c2c && problem.axes.empty()) fail(Cause::invalid_size, "only c2c can do without an axis");
   int64_t values = 1;
   int dimensions = 0;
   for (const auto* list : {&problem.axes, &problem.loops}) {
@@ -43,6 +51,27 @@ void check_lengths(const Problem& problem) {
   if (dimensions > max_dimensions) {
     fail(Cause::invalid_size, "{} axes and loops are longer than 1; the limit is {}", dimensions, max_dimensions);
   }
+}
+
+void check_axes(const Problem& problem) {
+  for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+    const Axis& axis = problem.axes[a];
+    if (problem.kind == Kind::r2r) check_enum(axis.basis, Basis::dht, "basis");
+    if (problem.kind == Kind::r2r && axis.basis == Basis::dct1 && axis.length < 2)
+      fail(Cause::invalid_size, "dct1 needs a length of at least 2");
+    for (const Side side : {Side::input, Side::output}) {
+      const auto [first, count] = span_of(axis, side);
+      const int64_t whole = whole_length(problem, a, side);
+      if (count < 0 || count > whole)
+        fail(Cause::invalid_size, "an {} span holds {} of an axis's {} elements", name_of(side), count, whole);
+      const bool halved = is_halved(problem.kind) && !is_real(problem.kind, side) && a + 1 == problem.axes.size();
+      if (first != 0 && (halved || problem.kind == Kind::r2r))
+        fail(Cause::invalid_layout, "a span along a half spectrum or in r2r must start at 0, not at {}", first);
+    }
+  }
+  if (std::ranges::any_of(problem.loops,
+                          [](const Axis& loop) { return loop.input != Span{} || loop.output != Span{}; }))
+    fail(Cause::invalid_layout, "a loop cannot have a span");
 }
 
 void check_reach(const Array& array, Side side) {
@@ -80,7 +109,7 @@ void check_in_place(const Problem& problem, const Array& input, const Array& out
     const int64_t in = input.extents[d].stride;
     const int64_t out = output.extents[d].stride;
     if (std::max(input.extents[d].length, output.extents[d].length) == 1) continue;
-    if (problem.kind == Kind::c2c) {
+    if (!is_halved(problem.kind)) {
       if (in != out)
         fail(Cause::invalid_layout, "in place, input stride {} and output stride {} must be equal", in, out);
     } else if (d + 1 == problem.axes.size()) {
@@ -93,6 +122,14 @@ void check_in_place(const Problem& problem, const Array& input, const Array& out
     }
   }
   check_distinct(input, Side::input);
+  // Where one side stores more than the other, it must not run into the other's next row.
+  Array both = input.real ? output : input;
+  for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+    const int64_t other = (input.real ? input : output).extents[a].length;
+    const bool halved = is_halved(problem.kind) && a + 1 == problem.axes.size();
+    both.extents[a].length = std::max(both.extents[a].length, halved ? (other + 1) / 2 : other);
+  }
+  check_distinct(both, Side::input);
 }
 
 }  // namespace
@@ -100,6 +137,7 @@ void check_in_place(const Problem& problem, const Array& input, const Array& out
 void validate(const Problem& problem) {
   check_settings(problem);
   check_lengths(problem);
+  check_axes(problem);
   const Array input = array_of(problem, Side::input);
   const Array output = array_of(problem, Side::output);
   check_reach(input, Side::input);
@@ -110,14 +148,45 @@ void validate(const Problem& problem) {
 
 Problem normalised(Problem problem) {
   validate(problem);
-  const auto idle = [](const Axis& axis) { return axis.length == 1; };
-  // A halved axis of length 1 stays: it still turns real values into complex ones.
-  const bool keeps_idle_axis = problem.kind != Kind::c2c && idle(problem.axes.back());
-  std::erase_if(problem.axes, idle);
-  std::erase_if(problem.loops, idle);
-  if (keeps_idle_axis || problem.axes.empty()) problem.axes.emplace_back();
+  if (problem.axes.empty()) problem.axes.emplace_back();
+  for (Axis& axis : problem.axes) {
+    for (Span* span : {&axis.input, &axis.output})
+      span->first = (span->first % axis.length + axis.length) % axis.length;
+  }
+  for (auto* list : {&problem.axes, &problem.loops}) {
+    for (Axis& axis : *list) {
+      if (axis.length == 1) axis.input_stride = axis.output_stride = 1;
+    }
+  }
   if (problem.kind != Kind::c2c)
-    problem.direction = problem.kind == Kind::r2c ? Direction::forward : Direction::inverse;
+    problem.direction = problem.kind == Kind::c2r ? Direction::inverse : Direction::forward;
+  return problem;
+}
+
+Problem packed(Problem problem) {
+  check_lengths(problem);
+  check_axes(problem);
+  const Array input = array_of(problem, Side::input);
+  const Array output = array_of(problem, Side::output);
+  int64_t input_stride = 1;
+  int64_t output_stride = 1;
+  const auto append = [&](Axis& axis, int64_t input_length, int64_t output_length) {
+    axis.input_stride = std::exchange(input_stride, input_stride * input_length);
+    axis.output_stride = std::exchange(output_stride, output_stride * output_length);
+  };
+  for (std::size_t a = problem.axes.size(); a-- > 0;) {
+    int64_t lengths[] = {input.extents[a].length, output.extents[a].length};
+    if (problem.placement == Placement::in_place) {
+      // Both sides get the room of the larger. Two real samples fill the place of one complex value.
+      const bool halved = is_halved(problem.kind) && a + 1 == problem.axes.size();
+      const int64_t share[] = {halved && input.real ? 2 : 1, halved && output.real ? 2 : 1};
+      const int64_t places = std::max(divide_up(lengths[0], share[0]), divide_up(lengths[1], share[1]));
+      for (const int side : {0, 1}) lengths[side] = places * share[side];
+    }
+    append(problem.axes[a], lengths[0], lengths[1]);
+  }
+  for (std::size_t l = problem.loops.size(); l-- > 0;)
+    append(problem.loops[l], problem.loops[l].length, problem.loops[l].length);
   return problem;
 }
 
@@ -125,19 +194,7 @@ Problem packed(Kind kind, Precision precision, const std::vector<int64_t>& lengt
                Placement placement) {
   Problem problem{.kind = kind, .precision = precision, .loops = {{.length = batch}}, .placement = placement};
   for (const int64_t length : lengths) problem.axes.push_back({.length = length});
-  check_lengths(problem);
-  int64_t input_stride = 1;
-  int64_t output_stride = 1;
-  for (auto axis = problem.axes.rbegin(); axis != problem.axes.rend(); ++axis) {
-    *axis = {axis->length, input_stride, output_stride};
-    const bool halved = kind != Kind::c2c && axis == problem.axes.rbegin();
-    const int64_t complex_length = halved ? axis->length / 2 + 1 : axis->length;
-    const int64_t real_length = halved && placement == Placement::in_place ? 2 * complex_length : axis->length;
-    input_stride *= kind == Kind::r2c ? real_length : complex_length;
-    output_stride *= kind == Kind::c2r ? real_length : complex_length;
-  }
-  problem.loops[0] = {batch, input_stride, output_stride};
-  return problem;
+  return packed(std::move(problem));
 }
 
 }  // namespace skipper

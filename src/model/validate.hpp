@@ -12,7 +12,8 @@ constexpr int64_t max_offset = int64_t{1} << 56;
 /// Throws an Error that names the cause unless every device can run the problem.
 void validate(const Problem& problem);
 
-/// The same work with no axis or loop that does nothing, and at least one axis. Throws as validate() does.
+/// The same work with at least one axis, stride 1 wherever the length is 1, and spans that start within their axes.
+/// Throws as validate() does.
 Problem normalised(Problem problem);
 
 }  // namespace skipper

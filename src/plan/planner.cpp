@@ -23,7 +23,10 @@ class Search {
         source_(Home::of(problem, problem.kind == Kind::c2r ? Side::output : Side::input)),
         spectrum_(Home::of(problem, spectrum_side(problem.kind))) {
     for (std::size_t d = 0; d < problem.axes.size(); ++d) {
-      lines_.push_back({d, problem.axes[d].length, problem.kind != Kind::c2c && d + 1 == problem.axes.size()});
+      const bool last = d + 1 == problem.axes.size();
+      const bool real = problem.kind != Kind::c2c && last;
+      if (problem.axes[d].length > 1 || real || (last && lines_.empty()))
+        lines_.push_back({d, problem.axes[d].length, real});
     }
     // The real axis must come first. Axes that are neighbours in memory are those worth doing together.
     std::ranges::stable_sort(lines_, {}, [&](const Line& line) {
