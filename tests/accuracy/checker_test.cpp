@@ -1,6 +1,7 @@
 // The checks themselves: each kind of damage must be found.
 #include "api/kernels.hpp"
 #include "base/fftw.hpp"
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 #include "bench/contender.hpp"
@@ -152,15 +153,16 @@ TEST(Checker, HasAReferenceThatFollowsNumPyOnInputThatIsNotHermitian) {
 
 /// Runs `problem` as the benchmark does, and returns the estimate of the error in units of its limit.
 template <class Damage>
-double projected_error(const Problem& problem, const tools::Transfer& transfer, const Damage& damage) {
+double projected_error(const tools::Case& test, const tools::Transfer& transfer, const Damage& damage) {
+  const Problem& problem = test.problem;
   const std::size_t bytes =
       std::max(tools::buffer_bytes(problem, Side::input), tools::buffer_bytes(problem, Side::output));
   const tools::Allocation input = tools::allocate(bytes);
   const tools::Allocation output = tools::is_in_place(problem) ? input : tools::allocate(bytes);
-  transfer.fill(input.get(), problem.precision, bytes);
-  tools::native_contender(problem, {input.get(), output.get(), nullptr}).run(nullptr);
+  transfer.fill(input.get(), precision_of(problem, Side::input), bytes);
+  tools::native_contender(problem, {input.get(), output.get(), nullptr, tools::operands_of(test)}).run(nullptr);
   damage(output.get());
-  return tools::Projection(problem).error(output.get(), transfer) /
+  return tools::Projection(test).error(output.get(), transfer) /
          (tools::Projection::allowance * tools::error_bound(problem));
 }
 
@@ -168,7 +170,7 @@ TEST(Projection, AcceptsRightResultsInEveryLayout) {
   const UsingRuntime cpu(internal::runtime(Backend::cpu));
   const tools::Transfer transfer;
   for (const tools::Case& test : tools::random_cases(5, 200, 1 << 13)) {
-    EXPECT_LE(projected_error(test.problem, transfer, [](std::byte*) {}), 1) << to_string(test.problem);
+    EXPECT_LE(projected_error(test, transfer, [](std::byte*) {}), 1) << to_string(test.problem);
   }
 }
 
@@ -176,10 +178,10 @@ TEST(Projection, FindsOneSpoiledValueWhereverItIs) {
   const tools::Transfer transfer;
   for (const char* text : {"c2c f32 1024 batch=512", "c2r f32 128x64x128", "c2c f32 512 batch=1024 columns"}) {
     const Problem problem = parse_problem(text);
-    EXPECT_LE(projected_error(problem, transfer, [](std::byte*) {}), 1) << text;
+    EXPECT_LE(projected_error({problem}, transfer, [](std::byte*) {}), 1) << text;
     for (const int scalar : {0, 777'777, (1 << 20) - 1}) {
       const auto spoil = [&](std::byte* output) { alter<float>(output, scalar, [](float x) { return x + 20; }); };
-      EXPECT_GT(projected_error(problem, transfer, spoil), 1) << text << " at " << scalar;
+      EXPECT_GT(projected_error({problem}, transfer, spoil), 1) << text << " at " << scalar;
     }
   }
 }
@@ -188,8 +190,8 @@ TEST(Projection, ReadsOutputThatIsLargerThanItsTransferBuffer) {
   const Problem problem = parse_problem("c2c f32 axes=64:1:1 loops=5:64:10000000");
   ASSERT_GT(tools::buffer_bytes(problem, Side::output), tools::Transfer::bytes);
   const tools::Transfer transfer;
-  EXPECT_LE(projected_error(problem, transfer, [](std::byte*) {}), 1);
-  EXPECT_GT(projected_error(problem, transfer, [](std::byte* output) { add_one<float>(output, 80'000'127); }), 1);
+  EXPECT_LE(projected_error({problem}, transfer, [](std::byte*) {}), 1);
+  EXPECT_GT(projected_error({problem}, transfer, [](std::byte* output) { add_one<float>(output, 80'000'127); }), 1);
 }
 
 }  // namespace

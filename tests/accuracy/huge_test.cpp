@@ -21,7 +21,7 @@ class Huge : public testing::Test {
     const tools::Transfer transfer;
     transfer.fill(data.get(), problem.precision, bytes);
     Plan(problem).execute_in_place(data.get());
-    EXPECT_LE(tools::Projection(problem).error(data.get(), transfer),
+    EXPECT_LE(tools::Projection({problem}).error(data.get(), transfer),
               tools::Projection::allowance * tools::error_bound(problem));
   }
 };

@@ -64,7 +64,8 @@ TEST(Verify, TakesAProblemATokenAListOrASweep) {
   expect_run("skipper verify real_inverse_len_12_double_op_batch_2_CB", 0,
              {"c2r f64 12 batch=2 load-callback store-callback", "1 passed"});
   expect_run(two_families + "skipper verify --list /dev/stdin --fill 1 --family a", 0, {"64 batch=2048", "2 passed"});
-  expect_run("skipper verify --backend cpu -q --random 20 --seed 9 --elements 500 c2c f32 1..5", 0, {"25 passed"});
+  expect_run("skipper verify --backend cpu -q --random 20 --variety basic --seed 9 --elements 500 c2c f32 1..5", 0,
+             {"25 passed"});
 }
 
 TEST(Verify, DoesNotSucceedWhenAllIsSkipped) {

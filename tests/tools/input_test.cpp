@@ -132,7 +132,7 @@ TEST(RandomCases, FollowTheSeed) {
 TEST(RandomShapes, KeepToTheirFamilies) {
   std::map<std::string, int> counts;
   int in_place = 0;
-  for (const auto& [family, test] : random_shapes(1, 180, shipped_list("gpu-shapes.tsv"))) {
+  for (const auto& [family, test, tuning] : random_shapes(1, 180, shipped_list("gpu-shapes.tsv"))) {
     const Problem& problem = test.problem;
     SCOPED_TRACE(family + ": " + to_string(test));
     ++counts[family];

@@ -10,12 +10,12 @@
 
 namespace skipper::tools {
 
-/// A transform of two fixed, interleaved arrays. It may overwrite the input of c2r.
+/// A transform of two fixed, interleaved arrays. It may overwrite the input of c2r and of hc2r.
 class FftwPlan {
  public:
   enum Effort : unsigned { measure = 0, estimate = 1U << 6 };
 
-  /// `prefix` is "fftwf", "fftw" or "fftwl". It reads the kind, direction, axes and loops of `problem`.
+  /// `prefix` is "fftwf", "fftw" or "fftwl". It reads the kind, direction, axes and loops of `problem`, but no spans.
   FftwPlan(const Library& library, const std::string& prefix, const Problem& problem, void* input, void* output,
            Effort effort);
   void execute() const { execute_(plan_.get()); }
@@ -32,6 +32,7 @@ using Values = std::vector<std::complex<long double>>;
 void require_reference();
 
 /// The unscaled result of `problem` in long double, for as many transforms as `input` holds.
+/// It ignores spans, and takes no convolution.
 Values reference_transform(const Problem& problem, Values input);
 
 }  // namespace skipper::tools

@@ -33,6 +33,33 @@ inline bool has_planar_side(const Problem& problem) {
   return problem.input_layout == Layout::planar || problem.output_layout == Layout::planar;
 }
 
+inline bool has_spans(const Problem& problem, Side side) {
+  return std::ranges::any_of(problem.axes, [side](const Axis& axis) { return span_of(axis, side) != Span{}; });
+}
+
+/// Whether FFTW could be given its axes and its arrays as they are.
+inline bool is_whole_transform(const Problem& problem) {
+  return !is_convolution(problem.kind) && !has_spans(problem, Side::input) && !has_spans(problem, Side::output) &&
+         problem.precision != Precision::bf16 && precision_of(problem, Side::input) == problem.precision;
+}
+
+/// Whether it uses nothing that rocFFT and cuFFT lack.
+inline bool is_basic(const Problem& problem) { return is_whole_transform(problem) && problem.kind != Kind::r2r; }
+
+/// The index along `axis` that stored element `j` of `side` stands for.
+inline int64_t index_of(const Axis& axis, Side side, int64_t j) {
+  return (span_of(axis, side).first % axis.length + axis.length + j) % axis.length;
+}
+
+/// How many elements `side` would store without its spans.
+inline int64_t whole_count(const Problem& problem, Side side) {
+  int64_t count = product(problem.loops);
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) count *= whole_length(problem, axis, side);
+  return count;
+}
+
+inline int scalar_bytes_of(const Problem& problem, Side side) { return scalar_bytes(precision_of(problem, side)); }
+
 /// Whether each stride clears all smaller ones, which proves that no two elements coincide.
 inline bool is_nested(Array array) {
   std::ranges::sort(array.extents, {}, [](const Extent& extent) { return std::abs(extent.stride); });
@@ -44,15 +71,27 @@ inline bool is_nested(Array array) {
   return true;
 }
 
+constexpr double unit_roundoff(Precision precision) {
+  if (precision == Precision::f16) return 0x1p-11;
+  if (precision == Precision::bf16) return 0x1p-8;
+  return precision == Precision::f32 ? 0x1p-24 : 0x1p-53;
+}
+
 /// The relative L2 error that the library promises not to pass.
 inline double error_bound(const Problem& problem) {
-  const bool half = problem.precision == Precision::f16;
-  const double unit_roundoff = half ? 0x1p-11 : problem.precision == Precision::f32 ? 0x1p-24 : 0x1p-53;
-  const bool large_prime =
-      std::ranges::any_of(problem.axes, [](const Axis& axis) { return !is_smooth(axis.length, 13); });
+  const bool harder = std::ranges::any_of(problem.axes, [&](const Axis& axis) {
+    return !is_smooth(axis.length, 13) || (problem.kind == Kind::r2r && axis.basis <= Basis::dst4);
+  });
+  const int arithmetic = (harder ? 2 : 1) * (is_convolution(problem.kind) ? 2 : 1);
   const bool few_values = array_of(problem, Side::output).count() < 256;
-  return 1.5 * unit_roundoff * std::sqrt(std::max(1.0, std::log2(product(problem.axes)))) *
-         (large_prime && !half ? 2 : 1) * (few_values ? 2 : 1);
+  return 1.5 * unit_roundoff(problem.precision) * std::sqrt(std::max(1.0, std::log2(product(problem.axes)))) *
+         (computed(problem.precision) == problem.precision ? arithmetic : 1) * (few_values ? 2 : 1);
+}
+
+/// The size that the error of a cropped output is measured against. Arithmetic errs in proportion to the whole result,
+/// however little of it is kept; rounding to 16 bits errs in proportion to what is kept.
+inline double yardstick(Precision precision, double kept, double whole) {
+  return std::max(kept, whole * unit_roundoff(computed(precision)) / unit_roundoff(precision));
 }
 
 }  // namespace skipper::tools

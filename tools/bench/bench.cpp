@@ -1,10 +1,11 @@
 #include "bench/bench.hpp"
 
-#include <array>
+#include <map>
 #include <mutex>
 #include <optional>
 
 #include "base/fftw.hpp"
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "bench/projection.hpp"
 #include "model/fail.hpp"
@@ -25,12 +26,12 @@ std::size_t larger_buffer_bytes(const Problem& problem) {
 }
 
 std::size_t moved_bytes(const Problem& problem) {
-  std::size_t scalars = 0;
+  std::size_t bytes = 0;
   for (const Side side : {Side::input, Side::output}) {
     const Array array = array_of(problem, side);
-    scalars += array.count() * (array.real ? 1 : 2);
+    bytes += array.count() * (array.real ? 1 : 2) * scalar_bytes_of(problem, side);
   }
-  return scalars * scalar_bytes(problem.precision);
+  return bytes;
 }
 
 }  // namespace
@@ -42,10 +43,10 @@ class Bench::Workspace {
     for (const Shape& shape : shapes) {
       const Problem& problem = shape.test.problem;
       if (!reason_to_skip(problem).empty()) continue;
-      std::size_t& bytes = source_bytes_[static_cast<int>(problem.precision)];
-      bytes = std::max(bytes, larger_buffer_bytes(problem));
+      std::size_t& bytes = source_bytes_[precision_of(problem, Side::input)];
+      bytes = std::max(bytes, buffer_bytes(problem, Side::input));
+      bytes_ = std::max(bytes_, larger_buffer_bytes(problem));
     }
-    bytes_ = std::ranges::max(source_bytes_);
     input_ = allocate(bytes_);
     output_ = allocate(bytes_);
   }
@@ -60,8 +61,8 @@ class Bench::Workspace {
     return fmt::format("it needs {} of memory, and {} is free", describe_bytes(needed), describe_bytes(free_bytes_));
   }
 
-  [[nodiscard]] Buffers buffers(const Problem& problem) const {
-    return {input_.get(), is_in_place(problem) ? input_.get() : output_.get(), stream_.get()};
+  [[nodiscard]] Buffers buffers(const Case& test) const {
+    return {input_.get(), output_of(test.problem), stream_.get(), operands_of(test)};
   }
 
   [[nodiscard]] Contender copy(const Problem& problem) const {
@@ -74,7 +75,7 @@ class Bench::Workspace {
   double check(const Contender& contender, const Problem& problem, const Projection& projection) {
     runtime_.fill(output_.get(), 0xff, buffer_bytes(problem, Side::output), stream_.get());
     time(contender, problem, 1);
-    return contender.checkable ? projection.error(buffers(problem).output, transfer_) : 0;
+    return contender.checkable ? projection.error(output_of(problem), transfer_) : 0;
   }
 
   /// Seconds for each of `runs` runs on end, the first of them on fresh input.
@@ -84,7 +85,8 @@ class Bench::Workspace {
       work_ = allocate(contender.work_bytes);
       work_bytes_ = contender.work_bytes;
     }
-    runtime_.copy(input_.get(), source(problem.precision), buffer_bytes(problem, Side::input), stream_.get());
+    runtime_.copy(input_.get(), source(precision_of(problem, Side::input)), buffer_bytes(problem, Side::input),
+                  stream_.get());
     runtime_.record_event(start_.get(), stream_.get());
     for (int run = 0; run < runs; ++run) contender.run(work_.get());
     runtime_.record_event(stop_.get(), stream_.get());
@@ -93,15 +95,18 @@ class Bench::Workspace {
   }
 
  private:
+  [[nodiscard]] std::byte* output_of(const Problem& problem) const {
+    return (is_in_place(problem) ? input_ : output_).get();
+  }
+
   const std::byte* source(Precision precision) {
-    const auto index = static_cast<int>(precision);
-    if (!sources_[index]) {
-      const std::size_t bytes = source_bytes_[index];
-      if (runtime_.free_bytes() < 2 * bytes) sources_ = {};
-      sources_[index] = allocate(bytes);
-      transfer_.fill(sources_[index].get(), precision, bytes);
+    if (!sources_[precision]) {
+      const std::size_t bytes = source_bytes_[precision];
+      if (runtime_.free_bytes() < 2 * bytes) sources_.clear();
+      sources_[precision] = allocate(bytes);
+      transfer_.fill(sources_[precision].get(), precision, bytes);
     }
-    return sources_[index].get();
+    return sources_[precision].get();
   }
 
   std::shared_ptr<void> owned(void* handle, void (Runtime::*destroy)(void*)) {
@@ -114,8 +119,8 @@ class Bench::Workspace {
   std::shared_ptr<void> start_ = owned(runtime_.create_event(), &Runtime::destroy_event);
   std::shared_ptr<void> stop_ = owned(runtime_.create_event(), &Runtime::destroy_event);
   Transfer transfer_;
-  std::array<std::size_t, 3> source_bytes_{};
-  std::array<Allocation, 3> sources_;
+  std::map<Precision, std::size_t> source_bytes_;
+  std::map<Precision, Allocation> sources_;
   std::size_t bytes_ = 0;
   Allocation input_;
   Allocation output_;
@@ -167,8 +172,8 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
             .peers = std::vector<Contender>(peers_.size())};
   heat.measurement.ours.note = workspace.reason_to_skip(problem);
   if (!heat.measurement.ours.note.empty()) return heat;
+  const Buffers buffers = workspace.buffers(shape.test);
   try {
-    const Buffers buffers = workspace.buffers(problem);
     heat.ours = shape.tuning ? tuned_contender(problem, buffers, *shape.tuning) : ours_(problem, buffers);
   } catch (const Error& error) {
     heat.give_up(error);
@@ -176,14 +181,16 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
   }
   for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
     try {
-      heat.peers[peer] = peers_[peer].make(problem, workspace.buffers(problem));
+      if (settings_.comparison == Comparison::peers && !(is_whole_transform(problem) && shape.test.windows.empty()))
+        fail(Cause::unsupported, "it cannot express this problem");
+      heat.peers[peer] = peers_[peer].make(problem, buffers);
     } catch (const Error& error) {
       heat.measurement.peers[peer].note = error.what();
     }
   }
   if (!settings_.checks) return heat;
-  heat.projection.emplace(problem);
-  if (settings_.comparison == Comparison::window) heat.windowed.emplace(problem, hann_window(problem));
+  heat.projection.emplace(shape.test);
+  if (settings_.comparison == Comparison::window) heat.windowed.emplace(shape.test, hann_window(problem));
   return heat;
 }
 

@@ -16,6 +16,8 @@ struct Buffers {
   std::byte* input;
   std::byte* output;
   void* stream;
+  /// The windows and the spectrum that go with the input.
+  Options operands{};
 };
 
 /// One library's plan for one problem on fixed buffers. The makers below throw Cause::unsupported if it has none.

@@ -6,6 +6,7 @@
 #include "base/values.hpp"
 #include "bench/contender.hpp"
 #include "bench/projection.hpp"
+#include "input/shape_list.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
@@ -13,12 +14,15 @@ namespace {
 
 Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocation& load_data = {}) {
   const Problem problem = plan.problem();
-  const int64_t plane = plane_scalars(problem) * scalar_bytes(problem.precision);
-  const Arrays<const void> input(buffers.input,
-                                 problem.input_layout == Layout::planar ? buffers.input + plane : nullptr);
-  const Arrays<void> output(buffers.output, problem.output_layout == Layout::planar ? buffers.output + plane : nullptr);
+  const auto arrays = [&](std::byte* buffer, Side side) -> Arrays<void> {
+    const int64_t plane = plane_scalars(problem) * scalar_bytes_of(problem, side);
+    return {buffer, array_of(problem, side).planar ? buffer + plane : nullptr};
+  };
+  const Arrays<void> input = arrays(buffers.input, Side::input);
+  const Arrays<void> output = arrays(buffers.output, Side::output);
   const auto run = [=, stream = buffers.stream, bytes = plan.work_bytes()](std::byte* work) {
-    plan.execute(input, output, {.stream = stream, .work = work, .work_bytes = bytes, .load_data = load_data.get()});
+    plan.execute({input.data, input.imaginary}, output,
+                 {.stream = stream, .work = work, .work_bytes = bytes, .load_data = load_data.get()});
   };
   return {run, plan.work_bytes(), "c++"};
 }
@@ -26,7 +30,9 @@ Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocatio
 }  // namespace
 
 Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning) {
-  return contender_of(Plan(problem, {.planning = planning}), buffers);
+  Options options = buffers.operands;
+  options.planning = planning;
+  return contender_of(Plan(problem, options), buffers);
 }
 
 Contender tuned_contender(const Problem& problem, const Buffers& buffers, const Tuning& tuning) {
@@ -42,28 +48,29 @@ std::vector<float> hann_window(const Problem& problem) {
 }
 
 Contender windowed_contender(const Problem& problem, const Buffers& buffers) {
-  Problem rows =
-      packed(problem.kind, problem.precision, lengths_of(problem), product(problem.loops), problem.placement);
-  if (rows.axes != problem.axes || rows.loops != problem.loops || problem.input_offset != 0) {
+  const Problem rows = reshaped(problem, lengths_of(problem), product(problem.loops), problem.placement);
+  if (packed(rows).axes != problem.axes || rows.loops != problem.loops || problem.input_offset != 0) {
     fail(Cause::unsupported, "the window needs packed rows");
   }
   const int64_t pitch = (rows.axes.size() > 1 ? rows.axes[rows.axes.size() - 2] : rows.loops[0]).input_stride;
   const std::vector<float> window = hann_window(problem);
+  Options options = buffers.operands;
 
   if (internal::runtime().backend() == Backend::cpu) {
-    const auto load = [=, precision = problem.precision, real = problem.kind == Kind::r2c](const void* buffer,
-                                                                                           std::size_t offset) {
+    options.load = [=, precision = problem.precision, real = is_real(problem.kind, Side::input)](const void* buffer,
+                                                                                                 std::size_t offset) {
       const int bytes = scalar_bytes(precision);
       const std::byte* element = static_cast<const std::byte*>(buffer) + offset * bytes * (real ? 1 : 2);
       return std::complex(read_scalar(precision, element), real ? 0 : read_scalar(precision, element + bytes)) *
              double{window[offset % pitch]};
     };
-    return contender_of(Plan(problem, {.load = load}), buffers);
+    return contender_of(Plan(problem, options), buffers);
   }
   const Allocation table = allocate(window.size() * sizeof(float));
   copy_now(table.get(), window.data(), window.size() * sizeof(float));
   const std::string factor = fmt::format("const float factor = ((const float*)data)[offset % {}];", pitch);
-  return contender_of(Plan(problem, {.load = scaling_callback(problem, Side::input, factor, true)}), buffers, table);
+  options.load = scaling_callback(problem, Side::input, factor, true);
+  return contender_of(Plan(problem, options), buffers, table);
 }
 
 }  // namespace skipper::tools

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/operands.hpp"
 #include "bench/bench.hpp"
 #include "model/fail.hpp"
 
@@ -33,9 +34,10 @@ bool in_fresh_process(int device, const std::function<void()>& work) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-double seconds_to_plan(const Problem& problem) {
+double seconds_to_plan(const Case& test) {
+  const Options options = operands_of(test);
   const Stopwatch stopwatch;
-  const Plan plan(problem);
+  const Plan plan(test.problem, options);
   return stopwatch.seconds();
 }
 
@@ -51,7 +53,7 @@ void time_cold_plans(std::span<const Shape> shapes, unsigned jobs) {
   Progress progress("Planning", shapes.size());
   std::mutex progress_mutex;
   in_parallel(shapes.size(), jobs, [&](std::size_t index) {
-    seconds[index] = seconds_to_plan(shapes[index].test.problem);
+    seconds[index] = seconds_to_plan(shapes[index].test);
     const std::scoped_lock lock(progress_mutex);
     progress.advance();
   });
@@ -62,8 +64,8 @@ void time_warm_plans(std::span<const Shape> shapes) {
   std::vector<double> first;
   std::vector<double> second;
   for (const Shape& shape : shapes) {
-    first.push_back(seconds_to_plan(shape.test.problem));
-    second.push_back(seconds_to_plan(shape.test.problem));
+    first.push_back(seconds_to_plan(shape.test));
+    second.push_back(seconds_to_plan(shape.test));
   }
   print_row("from the disk cache", first);
   print_row("met before", second);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/fftw.hpp"
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 
@@ -112,18 +113,76 @@ const std::vector<float>& half_values() {
   return values;
 }
 
-/// F r for one axis, with the factor 2 for each element of a half spectrum that stands for its mirror image too.
-Values input_weights(const Problem& problem, std::size_t axis) {
+/// The matrix of a basis is one of plain cosines or sines, with column j multiplied by this.
+int column_factor(Basis basis, int64_t j, int64_t length) {
+  switch (basis) {
+    case Basis::dct1: return j == 0 || j == length - 1 ? 1 : 2;
+    case Basis::dct3: return j == 0 ? 1 : 2;
+    case Basis::dst3: return j == length - 1 ? 1 : 2;
+    case Basis::hc2r: return 2 * j % length == 0 ? 1 : 2;
+    case Basis::r2hc:
+    case Basis::dht: return 1;
+    default: return 2;
+  }
+}
+
+/// The basis whose plain matrix is the transpose of this one's.
+Basis partner_of(Basis basis) {
+  for (const auto& [a, b] :
+       {std::pair{Basis::dct2, Basis::dct3}, {Basis::dst2, Basis::dst3}, {Basis::r2hc, Basis::hc2r}}) {
+    if (basis == a || basis == b) return basis == a ? b : a;
+  }
+  return basis;
+}
+
+/// Aᵀr along the whole of one axis. An element of a half spectrum that stands for its mirror image too counts twice.
+Values transposed_transform(const Problem& problem, std::size_t axis, Values r) {
   const int64_t length = problem.axes[axis].length;
-  Values weights(length);
-  const int64_t outputs = array_of(problem, Side::output).extents[axis].length;
-  for (int64_t index = 0; index < outputs; ++index) weights[index] = random_weight(axis, index);
-  weights = reference_transform(
-      {.axes = {{length}}, .direction = is_inverse(problem) ? Direction::inverse : Direction::forward},
-      std::move(weights));
+  const auto fourier = [&](Direction direction) {
+    r = reference_transform({.axes = {{length}}, .direction = direction}, std::move(r));
+  };
+  if (problem.kind == Kind::r2r) {
+    const Basis basis = problem.axes[axis].basis;
+    const Basis partner = partner_of(basis);
+    for (int64_t j = 0; j < length; ++j) r[j] /= column_factor(partner, j, length);
+    r = reference_transform({.kind = Kind::r2r, .axes = {{.length = length, .basis = partner}}}, std::move(r));
+    for (int64_t j = 0; j < length; ++j) r[j] *= column_factor(basis, j, length);
+    return r;
+  }
+  if (is_convolution(problem.kind)) {
+    fourier(Direction::inverse);
+    const std::vector<std::complex<double>> factors = spectrum_factors(problem, axis);
+    for (int64_t k = 0; k < length; ++k) r[k] *= Sum(factors[k]) / static_cast<long double>(length);
+  }
+  fourier(is_inverse(problem) ? Direction::inverse : Direction::forward);
   if (problem.kind == Kind::c2r && axis + 1 == problem.axes.size()) {
-    weights.resize(length / 2 + 1);
-    for (int64_t index = 1; 2 * index < length; ++index) weights[index] *= 2;
+    r.resize(length / 2 + 1);
+    for (int64_t index = 1; 2 * index < length; ++index) r[index] *= 2;
+  }
+  return r;
+}
+
+/// The weights of the input along one axis or loop, and what their squares add up to on average.
+struct Weights {
+  Values table;
+  long double power = 0;
+};
+
+Weights input_weights(const Problem& problem, std::size_t axis, const std::vector<double>& window) {
+  const Axis& along = problem.axes[axis];
+  Values whole(along.length);
+  const int64_t outputs = array_of(problem, Side::output).extents[axis].length;
+  for (int64_t j = 0; j < outputs; ++j) whole[index_of(along, Side::output, j)] = random_weight(axis, j);
+  whole = transposed_transform(problem, axis, std::move(whole));
+  const long double mean_square =
+      std::accumulate(whole.begin(), whole.end(), 0.0L, [](auto sum, Sum x) { return sum + std::norm(x); }) /
+      whole.size();
+
+  Weights weights{Values(array_of(problem, Side::input).extents[axis].length)};
+  for (int64_t j = 0; j < std::ssize(weights.table); ++j) {
+    const long double factor = window.empty() ? 1 : window[j];
+    weights.table[j] = whole[index_of(along, Side::input, j)] * factor;
+    weights.power += mean_square * factor * factor;
   }
   return weights;
 }
@@ -137,13 +196,14 @@ int64_t plane_scalars(const Problem& problem) {
 std::size_t buffer_bytes(const Problem& problem, Side side) {
   const Array array = array_of(problem, side);
   return (array.planar ? 2 * plane_scalars(problem) : array.end() * array.element_scalars()) *
-         scalar_bytes(problem.precision);
+         scalar_bytes_of(problem, side);
 }
 
 void Transfer::fill(std::byte* buffer, Precision precision, std::size_t buffer_bytes) const {
   with_scalar(precision, [&]<class Stored>(Stored) {
     std::vector<Stored> levels(sample_levels);
-    for (int level = 0; level < sample_levels; ++level) levels[level] = static_cast<Stored>(sample_of_level(level));
+    for (int level = 0; level < sample_levels; ++level)
+      levels[level] = static_cast<Stored>(sample_of_level(level, precision));
     auto* const scalars = reinterpret_cast<Stored*>(data());
     for (std::size_t done = 0; done < buffer_bytes; done += bytes) {
       const int64_t count = std::min<std::size_t>(bytes, buffer_bytes - done) / sizeof(Stored);
@@ -157,44 +217,61 @@ void Transfer::fill(std::byte* buffer, Precision precision, std::size_t buffer_b
   });
 }
 
-Projection::Projection(const Problem& problem, std::span<const float> window) : problem_(problem) {
-  std::vector<Values> tables(problem.axes.size());
-  for (std::size_t axis = 0; axis < tables.size(); ++axis) tables[axis] = input_weights(problem, axis);
-  for (std::size_t index = 0; index < window.size(); ++index) tables.back()[index] *= window[index];
-
+Projection::Projection(const Case& test, std::span<const float> window) : problem_(test.problem) {
+  const Problem& problem = test.problem;
   const Array input = array_of(problem, Side::input);
+  const Array output = array_of(problem, Side::output);
+  std::vector<double> samples(sample_levels);
+  for (int level = 0; level < sample_levels; ++level)
+    samples[level] = sample_of_level(level, precision_of(problem, Side::input));
+
+  long double variance = std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0) / sample_levels *
+                         (input.real || output.real ? 1 : 2);
+  // A random weight has a mean square of 7/12.
+  for (const Axis& loop : problem.loops) variance *= loop.length * 7 / 12.0;
+  std::vector<Values> tables;
+  for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
+    std::vector<double> factors = window_of(test, axis);
+    if (axis + 1 == problem.axes.size() && !window.empty()) {
+      factors.resize(window.size(), 1);
+      std::ranges::transform(factors, window, factors.begin(), std::multiplies{});
+    }
+    Weights weights = input_weights(problem, axis, factors);
+    variance *= weights.power;
+    tables.push_back(std::move(weights.table));
+  }
+  if (test.spectra) {
+    Values& gains = tables.emplace_back(problem.loops[0].length);
+    for (int64_t j = 0; j < std::ssize(gains); ++j) gains[j] = random_weight(problem.axes.size(), j) * spectrum_gain(j);
+  }
+  const double whole_over_kept = static_cast<double>(whole_count(problem, Side::output)) / output.count();
+  typical_size_ = std::sqrt(variance) * yardstick(problem.precision, 1, std::sqrt(whole_over_kept)) *
+                  (problem.scale == 0 ? 1 : std::abs(problem.scale));
+
   const int64_t imaginary = input.planar ? plane_scalars(problem) : 1;
-  const auto read = [imaginary, real = input.real](int64_t at) {
-    return std::complex(sample(at), real ? 0 : sample(at + imaginary));
+  const auto read = [&samples, imaginary, real = input.real](int64_t at) {
+    return std::complex(samples[sample_level(at)], real ? 0 : samples[sample_level(at + imaginary)]);
   };
   const Box box = whole_box(input, tables);
   expected_ = problem.precision == Precision::f64 ? parallel_sum<double>(box, read) : parallel_sum<float>(box, read);
-  if (problem.kind == Kind::c2r) expected_.imag(0);
+  if (output.real) expected_.imag(0);
   expected_ *= problem.scale;
-
-  // A sample has variance 1/12, and a random weight a mean square of 7/12.
-  long double variance = (problem.kind == Kind::c2c ? 2 : 1) / 12.0;
-  for (const Axis& loop : problem.loops) variance *= loop.length * 7 / 12.0;
-  for (const Values& table : tables) {
-    variance *= std::accumulate(table.begin(), table.end(), 0.0L, [](auto sum, Sum x) { return sum + std::norm(x); });
-  }
-  typical_size_ = std::sqrt(variance) * (problem.scale == 0 ? 1 : std::abs(problem.scale));
 }
 
 double Projection::error(const std::byte* output, const Transfer& transfer) const {
   const Array array = array_of(problem_, Side::output);
   Sum sum;
-  with_scalar(problem_.precision, [&]<class Stored>(Stored) {
+  with_float(problem_.precision, [&]<class Stored>(Stored) {
     const int64_t capacity = Transfer::bytes / sizeof(Stored) / (array.planar ? 2 : 1);
     std::vector<Box> pieces;
     cut(whole_box(array, {}), [&](const Array& piece) { return piece.end() - piece.begin() < capacity; }, pieces);
 
     auto* const scalars = reinterpret_cast<Stored*>(transfer.data());
     const auto scalar = [scalars, halves = half_values().data()](int64_t at) -> double {
-      if constexpr (sizeof(Stored) == 2) {
+      if constexpr (std::is_same_v<Stored, _Float16>) {
         return halves[std::bit_cast<std::uint16_t>(scalars[at])];
       } else {
-        return scalars[at];
+        return static_cast<double>(scalars[at]);
       }
     };
     const auto read = [scalar, real = array.real, imaginary = array.planar ? capacity : 1](int64_t at) {

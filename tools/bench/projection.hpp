@@ -1,8 +1,8 @@
 // A check of every output element that costs one read of the output, and needs no reference of the same size.
 //
-// For random weights r, Σ r[k]·X[k] = Σ x[j]·(F r)[j]. When r is a product of one vector for each axis and loop, F r
-// takes only a one-dimensional transform of each axis's vector. The difference of the two sums, over their typical
-// size, is a Gaussian variable whose standard deviation is the relative L2 error of the whole output.
+// For a transform A and random weights r, Σ r[k]·(A x)[k] = Σ x[j]·(Aᵀr)[j]. When r is a product of one vector for each
+// axis and loop, Aᵀr takes only a one-dimensional transform of each axis's vector. The difference of the two sums, over
+// their typical size, is a Gaussian variable whose standard deviation is the relative L2 error of the whole output.
 #pragma once
 
 #include <complex>
@@ -10,6 +10,7 @@
 #include <span>
 
 #include "base/system.hpp"
+#include "input/case.hpp"
 
 namespace skipper::tools {
 
@@ -24,7 +25,7 @@ class Transfer {
  public:
   static constexpr int64_t bytes = 256 << 20;
 
-  /// Sets scalar i of `buffer` to sample(i).
+  /// Sets scalar i of `buffer` to sample(i, precision).
   void fill(std::byte* buffer, Precision precision, std::size_t buffer_bytes) const;
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
 
@@ -37,8 +38,8 @@ class Projection {
   /// The estimate passes this many times error_bound() about once in a million when the error is just at the bound.
   static constexpr double allowance = 5;
 
-  /// For input as Transfer::fill leaves it, times `window` along the last axis if there is one.
-  explicit Projection(const Problem& problem, std::span<const float> window = {});
+  /// For input as Transfer::fill leaves it and operands_of(test), times `window` along the last axis if there is one.
+  explicit Projection(const Case& test, std::span<const float> window = {});
 
   /// An estimate of the relative L2 error of the device buffer `output`; NaN if any element is.
   [[nodiscard]] double error(const std::byte* output, const Transfer& transfer) const;

@@ -42,7 +42,7 @@ Report::Report(const Bench& bench, std::span<const Shape> shapes, std::FILE* tab
     : bench_(bench), table_(table), tsv_(tsv) {
   for (const Shape& shape : shapes) {
     family_width_ = std::max(family_width_, shape.family.size());
-    problem_width_ = std::max(problem_width_, to_string(shape.test.problem).size());
+    problem_width_ = std::max(problem_width_, to_string(shape.test).size());
   }
   const auto note = [&](const std::string& text) {
     write_line(table, text);
@@ -68,9 +68,10 @@ void Report::add(const Measurement& measurement) {
   measurements_.push_back(measurement);
   const Problem& problem = measurement.shape.test.problem;
   const std::string& family = measurement.shape.family;
-  std::string row = fmt::format("{:{}} {:{}} {:>10}", family, family_width_, to_string(problem), problem_width_,
-                                microseconds(measurement.ours));
-  std::string fields = fmt::format("{}\t{}\t{}", family, to_string(problem), microseconds(measurement.ours));
+  std::string row = fmt::format("{:{}} {:{}} {:>10}", family, family_width_, to_string(measurement.shape.test),
+                                problem_width_, microseconds(measurement.ours));
+  std::string fields =
+      fmt::format("{}\t{}\t{}", family, to_string(measurement.shape.test), microseconds(measurement.ours));
   std::string note = measurement.ours.note;
   if (!note.empty()) note = fmt::format("{}: {}", measurement.failed ? "FAILED" : "skipped", note);
   for (std::size_t index = 0; index < measurement.peers.size(); ++index) {

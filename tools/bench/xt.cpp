@@ -40,7 +40,7 @@ std::optional<Embedding> embedding_of(const Problem& problem, Side side) {
 }
 
 bool is_expressible(const Problem& problem) {
-  return embedding_of(problem, Side::input) && embedding_of(problem, Side::output);
+  return is_basic(problem) && embedding_of(problem, Side::input) && embedding_of(problem, Side::output);
 }
 
 /// A cudaDataType, or the hipDataType of the same number.
@@ -103,7 +103,8 @@ std::string hipfft_beside_libskipper() {
 
 Contender hipfft_contender(const Problem& problem, const Buffers& buffers) {
   static const Library library{hipfft_beside_libskipper()};
-  if (!library || !is_expressible(problem) || problem.may_overwrite_input) return native_contender(problem, buffers);
+  if (!library || !is_expressible(problem) || problem.may_overwrite_input || !buffers.operands.windows.empty())
+    return native_contender(problem, buffers);
   return xt_contender<void*>(library, "hipfft", problem, buffers);
 }
 

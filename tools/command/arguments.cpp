@@ -13,10 +13,12 @@ namespace {
 constexpr const char* version = "SkipperFFT " SKIPPER_VERSION;
 
 constexpr const char* problem_help = R"(A problem is a rocFFT token, or
-  c2c|r2c|c2r f16|f32|f64 LENGTHxLENGTH... [batch=N] [columns] [inverse] [in-place]
-                          [planar-in] [planar-out] [offsets=IN:OUT] [scale=S] [overwrite]
-with lengths slowest first. For any strides, write axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...]
-in place of the lengths and the batch. Kind and precision may be lists, and the length a range:
+  c2c|r2c|c2r|r2r|conv|rconv f16|bf16|f32|f64 LENGTHxLENGTH... [batch=N] [columns] [inverse] [in-place]
+      [planar-in] [planar-out] [offsets=IN:OUT] [scale=S] [overwrite] [from=f16|bf16|i8|u8|i16|u16] [spectra]
+      [bases=dct1..4|dst1..4|r2hc|hc2r|dht,...] [in=COUNT[@FIRST],...] [out=COUNT[@FIRST],...] [windows=0|1,...]
+with lengths slowest first, and an item for each axis in a list. For any strides, write
+axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...] in place of the lengths and the batch.
+Kind and precision may be lists, and the length a range:
   c2c,r2c f64,f32 1..4096 batch=3)";
 
 template <class Run>
@@ -79,6 +81,14 @@ CLI::App& add_verify(CLI::App& app, Selection& selection, VerifyRequest& request
   command.add_option("--elements", request.most_elements, "The most elements of a random problem")
       ->check(CLI::Range(1, 1 << 30))
       ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--variety",
+          [&request](const std::string& name) {
+            request.variety = name == "basic" ? Variety::basic : name == "extended" ? Variety::extended : Variety::all;
+          },
+          "Random problems that rocFFT has too, those that it lacks, or all")
+      ->check(CLI::IsMember(std::vector<std::string>{"basic", "extended", "all"}));
   command.add_option("--jobs", request.settings.jobs, "Problems prepared at once")
       ->check(CLI::Range(1, 1024))
       ->capture_default_str();

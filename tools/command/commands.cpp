@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "bench/plan_times.hpp"
 #include "bench/report.hpp"
@@ -53,7 +54,8 @@ std::vector<Shape> required_shapes(const Selection& selection) {
 
 int run_verify(const Selection& selection, const VerifyRequest& request) {
   std::vector<Shape> shapes = named_shapes(selection);
-  for (const Case& test : random_cases(selection.seed, selection.random_count, request.most_elements)) {
+  for (const Case& test :
+       random_cases(selection.seed, selection.random_count, request.most_elements, request.variety)) {
     shapes.push_back({"-", test});
   }
   require_some(shapes.size());
@@ -99,11 +101,12 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
   if (selection.random_count > 0) shapes = random_shapes(selection.seed, selection.random_count, shapes);
   for (Shape& shape : shapes) {
     Problem& problem = shape.test.problem;
-    if (shape.test != Case{problem}) {
+    if (shape.test != Case{.problem = problem, .spectra = shape.test.spectra, .windows = shape.test.windows}) {
       fail(Cause::invalid_argument, "only verify takes callbacks and ways of calling, as in \"{}\"",
            to_string(shape.test));
     }
     if (request.in_place) problem = reshaped(problem, lengths_of(problem), product(problem.loops), Placement::in_place);
+    internal::validate(problem);
   }
   if (selection.dry_run) return print_cases(shapes), success;
   if (request.plan_times) return print_plan_times(shapes, selection.device, request.cold_jobs) ? success : check_failed;
@@ -132,8 +135,9 @@ int run_explain(const Selection& selection) {
   const std::vector<Shape> shapes = required_shapes(selection);
   internal::runtime().select_device(selection.device);
   std::vector<std::string> texts(shapes.size());
-  in_parallel(shapes.size(), core_count(),
-              [&](std::size_t index) { texts[index] = Plan(shapes[index].test.problem).explain(); });
+  in_parallel(shapes.size(), core_count(), [&](std::size_t index) {
+    texts[index] = Plan(shapes[index].test.problem, operands_of(shapes[index].test)).explain();
+  });
   for (const std::string& text : texts) fmt::print("{}{}", &text == texts.data() ? "" : "\n", text);
   return success;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/bench.hpp"
+#include "input/random.hpp"
 #include "input/token.hpp"
 #include "verify/verify.hpp"
 
@@ -30,6 +31,7 @@ struct Selection {
 struct VerifyRequest {
   VerifySettings settings{};
   std::int64_t most_elements = 1 << 18;
+  Variety variety = Variety::all;
   bool quiet = false;
 };
 

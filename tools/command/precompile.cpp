@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "api/kernels.hpp"
+#include "base/operands.hpp"
 #include "command/commands.hpp"
 #include "gpu/driver/parallel.hpp"
 #include "model/fail.hpp"
@@ -31,8 +32,9 @@ int run_precompile(const Selection& selection, const PrecompileRequest& request)
   Progress progress("Compiling", count);
   gpu::in_parallel(count, [&](std::size_t index) {
     const std::size_t target = index / shapes.size();
-    const Problem& problem = shapes[index % shapes.size()].test.problem;
-    for (const gpu::KernelSource& source : internal::kernel_sources(problem, machines[target])) {
+    const Case& test = shapes[index % shapes.size()].test;
+    for (const gpu::KernelSource& source :
+         internal::kernel_sources(test.problem, machines[target], operands_of(test))) {
       internal::precompile({&source, 1}, request.architectures[target]);
     }
     const std::lock_guard lock(mutex);

@@ -1,11 +1,14 @@
 #include "input/case.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <charconv>
 
 #include "api/internal.hpp"
 #include "input/token.hpp"
 #include "model/fail.hpp"
+#include "model/geometry.hpp"
 
 namespace skipper::tools {
 namespace {
@@ -17,8 +20,28 @@ struct Flag {
   bool Case::* member;
 };
 constexpr std::array flags{Flag{"load-callback", &Case::load_callback}, Flag{"store-callback", &Case::store_callback},
-                           Flag{"own-work", &Case::own_work}, Flag{"misaligned", &Case::misaligned},
-                           Flag{"reversed", &Case::reversed}};
+                           Flag{"own-work", &Case::own_work},           Flag{"misaligned", &Case::misaligned},
+                           Flag{"reversed", &Case::reversed},           Flag{"spectra", &Case::spectra}};
+constexpr std::string_view windows_word = "windows=";
+
+std::vector<bool> parse_windows(std::string_view list) {
+  std::vector<bool> windows;
+  for (const std::string_view item : split(list, ",")) {
+    if (item != "0" && item != "1")
+      fail(Cause::invalid_argument, "windows= takes 0 or 1 for each axis, not \"{}\"", item);
+    windows.push_back(item == "1");
+  }
+  if (windows.empty()) fail(Cause::invalid_argument, "windows= takes 0 or 1 for each axis");
+  return windows;
+}
+
+void check(const Case& test) {
+  const Problem& problem = test.problem;
+  if (!test.windows.empty() && test.windows.size() != problem.axes.size())
+    fail(Cause::invalid_argument, "windows= has {} items for {} axes", test.windows.size(), problem.axes.size());
+  if (test.spectra && (!is_convolution(problem.kind) || problem.loops.empty()))
+    fail(Cause::invalid_argument, "spectra needs a convolution with a batch or a loop");
+}
 
 }  // namespace
 
@@ -48,6 +71,8 @@ Case parse_case(std::string_view text) {
   for (const std::string_view word : split(text)) {
     if (const auto* flag = std::ranges::find(flags, word, &Flag::word); flag != flags.end()) {
       test.*flag->member = true;
+    } else if (word.starts_with(windows_word)) {
+      test.windows = parse_windows(word.substr(windows_word.size()));
     } else {
       rest.append(rest.empty() ? "" : " ").append(word);
     }
@@ -62,6 +87,7 @@ Case parse_case(std::string_view text) {
   }
   internal::validate(test.problem);
   if (test.problem.axes.empty()) test.problem.axes.emplace_back();
+  check(test);
   return test;
 }
 
@@ -70,6 +96,9 @@ std::string to_string(const Case& test) {
   for (const Flag& flag : flags) {
     if (test.*flag.member) text.append(" ").append(flag.word);
   }
+  if (!test.windows.empty())
+    text += fmt::format(" {}{:d}", windows_word,
+                        fmt::join(std::vector<int>(test.windows.begin(), test.windows.end()), ","));
   return text;
 }
 

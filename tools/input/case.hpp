@@ -20,11 +20,16 @@ struct Case {
   bool misaligned = false;
   /// The plan is made for the opposite direction, and then reversed.
   bool reversed = false;
+  /// A convolution has a spectrum for each index of the first loop.
+  bool spectra = false;
+  /// Empty, or for each axis whether it has a window.
+  std::vector<bool> windows{};
 
   bool operator==(const Case&) const = default;
 };
 
-/// Problem text or a rocFFT token, then any of: load-callback store-callback own-work misaligned reversed.
+/// Problem text or a rocFFT token, then any of: load-callback store-callback own-work misaligned reversed spectra
+/// windows=0|1,...
 /// The problem is valid, and has an axis.
 Case parse_case(std::string_view text);
 std::string to_string(const Case& test);

@@ -53,8 +53,7 @@ std::vector<Axis> random_axes(Random& random, int count, int64_t total) {
 
 /// Gives `side` strides that are packed, or else permuted, padded or negative, and an offset that keeps it above 0.
 /// With `dense_rows`, the last axis has stride 1.
-void lay_out(Random& random, Problem& problem, Side side, bool dense_rows) {
-  const std::vector<Extent> extents = array_of(problem, side).extents;
+void lay_out(Random& random, Problem& problem, Side side, const std::vector<Extent>& extents, bool dense_rows) {
   const auto rank = std::ssize(problem.axes);
   std::vector<int64_t> fastest_first(extents.size());
   std::iota(fastest_first.begin(), fastest_first.end(), 0);
@@ -76,30 +75,85 @@ void lay_out(Random& random, Problem& problem, Side side, bool dense_rows) {
 }
 
 void lay_out_in_place(Random& random, Problem& problem) {
-  const bool real = problem.kind != Kind::c2c;
+  const bool halved = is_halved(problem.kind);
   const bool from_output = problem.kind == Kind::r2c;
-  lay_out(random, problem, from_output ? Side::output : Side::input, real);
+  const Side leader = from_output ? Side::output : Side::input;
+  // Each axis gets the room of the side that stores more.
+  std::vector<Extent> room = array_of(problem, leader).extents;
+  const Array follower = array_of(problem, from_output ? Side::input : Side::output);
+  for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+    const int64_t share = halved && a + 1 == problem.axes.size() ? 2 : 1;
+    room[a].length = std::max(room[a].length, divide_up(follower.extents[a].length, share));
+  }
+  lay_out(random, problem, leader, room, halved);
   const auto follow = [&](int64_t& input, int64_t& output) {
-    (from_output ? input : output) = (from_output ? output : input) * (real ? 2 : 1);
+    (from_output ? input : output) = (from_output ? output : input) * (halved ? 2 : 1);
   };
   for (Axis& axis : problem.axes) follow(axis.input_stride, axis.output_stride);
   for (Axis& loop : problem.loops) follow(loop.input_stride, loop.output_stride);
   follow(problem.input_offset, problem.output_offset);
-  if (real) problem.axes.back().input_stride = problem.axes.back().output_stride = 1;
-  if (!real && random.one_in(4)) problem.input_layout = problem.output_layout = Layout::planar;
+  if (halved) problem.axes.back().input_stride = problem.axes.back().output_stride = 1;
+  if (!follower.real && random.one_in(4)) problem.input_layout = problem.output_layout = Layout::planar;
 }
 
 void lay_out_apart(Random& random, Problem& problem) {
-  lay_out(random, problem, Side::input, false);
-  lay_out(random, problem, Side::output, false);
-  if (problem.kind != Kind::r2c && random.one_in(4)) problem.input_layout = Layout::planar;
-  if (problem.kind != Kind::c2r && random.one_in(4)) problem.output_layout = Layout::planar;
+  for (const Side side : {Side::input, Side::output})
+    lay_out(random, problem, side, array_of(problem, side).extents, false);
+  if (!is_real(problem.kind, Side::input) && random.one_in(4)) problem.input_layout = Layout::planar;
+  if (!is_real(problem.kind, Side::output) && random.one_in(4)) problem.output_layout = Layout::planar;
   problem.may_overwrite_input = random.one_in(5);
   // Frames that overlap, as in a spectrogram.
   if (!problem.may_overwrite_input && !problem.loops.empty() && random.one_in(10)) problem.loops[0].input_stride /= 3;
 }
 
-Case random_case(Random& random, int64_t most_elements) {
+Span random_span(Random& random, const Problem& problem, std::size_t axis, Side side) {
+  const int64_t whole = whole_length(problem, axis, side);
+  const int64_t count = random.pick(std::array{whole, divide_up(whole, 2), random.between(1, whole)});
+  const bool half_spectrum = is_halved(problem.kind) && !is_real(problem.kind, side) && axis + 1 == problem.axes.size();
+  if (half_spectrum || problem.kind == Kind::r2r) return {0, count};
+  const int64_t first = random.between(-whole, 2 * whole);
+  return random.pick(std::array{Span{0, count}, centred(count), Span{first, count}, Span{first, 0}});
+}
+
+/// Keeps what integers sum to within the range of half precision.
+double scale_for_half(const Problem& problem) {
+  const double terms = static_cast<double>(array_of(problem, Side::input).count()) / product(problem.loops);
+  const int growth_bits = is_convolution(problem.kind) ? 0 : static_cast<int>(std::log2(terms) / 2);
+  return std::ldexp(1, -8 * scalar_bytes_of(problem, Side::input) - growth_bits);
+}
+
+/// Turns a basic case that has yet to be laid out into an extended one.
+void extend(Random& random, Case& test) {
+  Problem& problem = test.problem;
+  problem.kind = random.pick(std::array{Kind::c2c, Kind::r2c, Kind::c2r, Kind::r2r, Kind::r2r, Kind::r2r,
+                                        Kind::complex_convolution, Kind::real_convolution});
+  if (problem.kind != Kind::c2c) problem.direction = Direction::forward;
+  for (Axis& axis : problem.axes) {
+    const Basis first = axis.length == 1 ? Basis::dct2 : Basis::dct1;
+    if (problem.kind == Kind::r2r)
+      axis.basis = static_cast<Basis>(random.between(static_cast<int>(first), static_cast<int>(Basis::dht)));
+  }
+  test.spectra = is_convolution(problem.kind) && !problem.loops.empty() && random.one_in(2);
+  do {
+    const bool pads = random.one_in(3);
+    const bool crops = random.one_in(3);
+    const bool windowed = random.one_in(4);
+    for (std::size_t a = 0; a < problem.axes.size(); ++a) {
+      if (pads && !random.one_in(3)) problem.axes[a].input = random_span(random, problem, a, Side::input);
+      if (crops && !random.one_in(3)) problem.axes[a].output = random_span(random, problem, a, Side::output);
+      if (windowed) test.windows.push_back(!random.one_in(3));
+    }
+    if (random.one_in(8)) problem.precision = Precision::bf16;
+    if (!is_in_place(problem) && random.one_in(4)) {
+      problem.input_precision = random.pick(
+          std::array{Precision::f16, Precision::bf16, Precision::i8, Precision::u8, Precision::i16, Precision::u16});
+    }
+  } while (is_basic(problem) && test.windows.empty());
+  if (problem.precision == Precision::f16 && is_integer(precision_of(problem, Side::input)))
+    problem.scale = scale_for_half(problem);
+}
+
+Case random_case(Random& random, int64_t most_elements, bool extended) {
   Case test;
   Problem& problem = test.problem;
   problem.kind = random.pick(std::array{Kind::c2c, Kind::c2c, Kind::r2c, Kind::c2r});
@@ -113,10 +167,13 @@ Case random_case(Random& random, int64_t most_elements) {
   if (problem.kind == Kind::c2c && random.one_in(2)) problem.direction = Direction::inverse;
   if (random.one_in(4)) problem.scale = random.pick(std::array{0.1239, -3.0, 0.125});
   if (random.one_in(3)) problem.placement = Placement::in_place;
+  if (extended) extend(random, test);
   (is_in_place(problem) ? lay_out_in_place : lay_out_apart)(random, problem);
 
-  test.load_callback = random.one_in(5) && !has_planar_side(problem);
-  test.store_callback = random.one_in(5) && !has_planar_side(problem);
+  const bool takes_callbacks =
+      !has_planar_side(problem) && problem.precision != Precision::bf16 && !problem.input_precision;
+  test.load_callback = random.one_in(5) && takes_callbacks;
+  test.store_callback = random.one_in(5) && takes_callbacks;
   test.own_work = random.one_in(2);
   test.misaligned = random.one_in(3);
   test.reversed = problem.kind == Kind::c2c && random.one_in(4);
@@ -137,10 +194,13 @@ int64_t length_like(Random& random, int64_t model, double spread, bool power_of_
 
 }  // namespace
 
-std::vector<Case> random_cases(std::uint64_t seed, std::size_t count, int64_t most_elements) {
+std::vector<Case> random_cases(std::uint64_t seed, std::size_t count, int64_t most_elements, Variety variety) {
   Random random(seed);
   std::vector<Case> cases;
-  while (cases.size() < count) cases.push_back(random_case(random, most_elements));
+  while (cases.size() < count) {
+    const bool extended = variety == Variety::all ? random.one_in(2) : variety == Variety::extended;
+    cases.push_back(random_case(random, most_elements, extended));
+  }
   return cases;
 }
 
@@ -163,8 +223,9 @@ std::vector<Shape> random_shapes(std::uint64_t seed, std::size_t count, const st
       batch *= static_cast<double>(length) / drawn;
       length = drawn;
     }
+    const bool in_place = random.one_in(2) && !model.input_precision;
     shape.test.problem = reshaped(model, lengths, product(model.loops) == 1 ? 1 : std::max<int64_t>(1, batch),
-                                  random.one_in(2) ? Placement::in_place : Placement::out_of_place);
+                                  in_place ? Placement::in_place : Placement::out_of_place);
     shapes.push_back(shape);
   }
   return shapes;

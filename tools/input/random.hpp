@@ -8,8 +8,17 @@
 
 namespace skipper::tools {
 
-/// Cases of every kind, precision, rank, layout and way of calling, with at most `most_elements` elements.
-std::vector<Case> random_cases(std::uint64_t seed, std::size_t count, std::int64_t most_elements);
+enum class Variety {
+  /// What rocFFT has too: c2c, r2c and c2r in f16, f32 and f64.
+  basic,
+  /// Each has at least one of: r2r, a convolution, a span, a window, bf16, an input precision.
+  extended,
+  all,
+};
+
+/// Cases of every rank, layout and way of calling, with at most `most_elements` elements.
+std::vector<Case> random_cases(std::uint64_t seed, std::size_t count, std::int64_t most_elements,
+                               Variety variety = Variety::basic);
 
 /// Shapes like those of `models`, family after family in turn: other lengths of the same sort and about the same size,
 /// in and out of place.

@@ -1,5 +1,6 @@
 #include "input/shape_list.hpp"
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -13,7 +14,10 @@ namespace {
 
 constexpr std::size_t most_bytes = 16 << 20;
 
-bool is_kind(std::string_view word) { return word == "c2c" || word == "r2c" || word == "c2r"; }
+bool is_kind(std::string_view word) {
+  constexpr auto kinds = std::to_array<std::string_view>({"c2c", "r2c", "c2r", "r2r", "conv", "rconv"});
+  return std::ranges::find(kinds, word) != kinds.end();
+}
 
 Shape parse_row(const std::vector<std::string_view>& words, int64_t fill_mebibytes) {
   if (words.size() != 6) {
@@ -28,7 +32,8 @@ Shape parse_row(const std::vector<std::string_view>& words, int64_t fill_mebibyt
   int64_t batch = parse_count(words[4], "the batch");
   if (batch == 0) {
     const Problem problem = parse_case(one).problem;
-    const int element_bytes = scalar_bytes(problem.precision) * (problem.kind == Kind::c2c ? 2 : 1);
+    const bool real = is_real(problem.kind, Side::input) || is_real(problem.kind, Side::output);
+    const int element_bytes = scalar_bytes(problem.precision) * (real ? 1 : 2);
     batch = std::max<int64_t>(1, (fill_mebibytes << 20) / element_bytes / product(problem.axes));
   }
   return {std::string(words[0]),
@@ -74,11 +79,28 @@ std::vector<Shape> read_shape_list(const std::string& path, int64_t fill_mebibyt
 }
 
 Problem reshaped(const Problem& problem, const std::vector<int64_t>& lengths, int64_t batch, Placement placement) {
-  Problem result = packed(problem.kind, problem.precision, lengths, batch, placement);
-  result.direction = problem.direction;
-  result.scale = problem.scale;
+  Problem result{.kind = problem.kind,
+                 .precision = problem.precision,
+                 .axes = problem.axes,
+                 .loops = {{.length = batch}},
+                 .direction = problem.direction,
+                 .placement = placement,
+                 .scale = problem.scale,
+                 .input_precision = problem.input_precision};
+  for (std::size_t a = 0; a < lengths.size(); ++a) {
+    Axis& axis = result.axes[a];
+    const double growth = static_cast<double>(lengths[a]) / axis.length;
+    axis.length = lengths[a];
+    for (const Side side : {Side::input, Side::output}) {
+      Span& span = side == Side::input ? axis.input : axis.output;
+      span.first = std::llround(span.first % problem.axes[a].length * growth);
+      if (span.count != 0)
+        span.count = std::clamp<int64_t>(std::llround(span.count * growth), 1, whole_length(result, a, side));
+    }
+  }
+  result = packed(std::move(result));
   const bool columns = problem.axes.back().input_stride > 1 && problem.loops.size() == 1 &&
-                       problem.loops[0].input_stride == 1 && (problem.kind == Kind::c2c || !is_in_place(result));
+                       problem.loops[0].input_stride == 1 && (!is_halved(problem.kind) || !is_in_place(result));
   return columns ? parse_problem(skipper::to_string(result) + " columns") : result;
 }
 

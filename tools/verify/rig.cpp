@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/callback_text.hpp"
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 
 constexpr std::size_t guard_bytes = 4096;
 
-/// Repeated, either is NaN in every precision. There are two, so that a gap copied from the input shows in the output.
+/// Repeated, either is NaN in every floating-point precision. There are two, so that a gap copied from the input shows
+/// in the output.
 constexpr std::uint16_t input_poison = 0xfff5;
 constexpr std::uint16_t poison = 0x7ff5;
 
@@ -42,9 +44,10 @@ template <class Use>
 void for_each_input(const Problem& problem, const Use& use) {
   const Array array = array_of(problem, Side::input);
   const bool distinct = is_nested(array);
+  const Precision precision = precision_of(problem, Side::input);
   for_each_element(problem, array, [&](int64_t index, int64_t offset) {
     const std::uint64_t key = distinct ? index : offset;
-    use(offset, std::complex<double>(sample(2 * key), array.real ? 0 : sample(2 * key + 1)));
+    use(offset, std::complex<double>(sample(2 * key, precision), array.real ? 0 : sample(2 * key + 1, precision)));
   });
 }
 
@@ -61,17 +64,16 @@ Values input_values(const Case& test) {
 
 Rig::Rig(const Case& test)
     : test_(test),
-      scalar_bytes_(scalar_bytes(test.problem.precision)),
-      input_{array_of(test.problem, Side::input)},
-      output_{array_of(test.problem, Side::output)} {
+      input_{array_of(test.problem, Side::input), scalar_bytes_of(test.problem, Side::input)},
+      output_{array_of(test.problem, Side::output), scalar_bytes_of(test.problem, Side::output)} {
   const auto add_arrays = [&](const std::string& name, Place& place, const Place& sharing) {
     const auto bytes = [&](const Place& of, int64_t offset) {
-      return offset * of.array.element_scalars() * scalar_bytes_;
+      return offset * of.array.element_scalars() * of.scalar_bytes;
     };
     const int64_t begin = std::min(bytes(place, place.array.begin()), bytes(sharing, sharing.array.begin()));
     const int64_t end = std::max(bytes(place, place.array.end()), bytes(sharing, sharing.array.end()));
-    place.data = add_region(name, begin, end, scalar_bytes_);
-    if (place.array.planar) place.imaginary = add_region("imaginary " + name, begin, end, scalar_bytes_);
+    place.data = add_region(name, begin, end, place.scalar_bytes);
+    if (place.array.planar) place.imaginary = add_region("imaginary " + name, begin, end, place.scalar_bytes);
   };
   if (is_in_place(test.problem)) {
     add_arrays("array", input_, output_);
@@ -96,8 +98,8 @@ std::size_t Rig::add_region(const std::string& name, int64_t begin, int64_t end,
 }
 
 std::size_t Rig::locate(const Place& place, int64_t offset, int part) const {
-  if (place.array.planar) return (part == 0 ? place.data : place.imaginary) + offset * scalar_bytes_;
-  return place.data + (offset * place.array.element_scalars() + part) * scalar_bytes_;
+  if (place.array.planar) return (part == 0 ? place.data : place.imaginary) + offset * place.scalar_bytes;
+  return place.data + (offset * place.array.element_scalars() + part) * place.scalar_bytes;
 }
 
 std::string Rig::callback_statements(Side side) const {
@@ -115,7 +117,7 @@ std::string Rig::callback_statements(Side side) const {
 }
 
 Options Rig::options() {
-  Options options;
+  Options options = operands_of(test_);
   const Precision precision = test_.problem.precision;
   if (internal::runtime().backend() != Backend::cpu) {
     const auto source = [&](Side side) {
@@ -127,12 +129,12 @@ Options Rig::options() {
   }
   const auto count = [this](const Place& place, std::size_t offset) {
     if (place.calls != 0) ++reinterpret_cast<unsigned char&>(base_[place.calls + offset]);
-    return static_cast<int64_t>(offset) * place.array.element_scalars() * scalar_bytes_;
+    return static_cast<int64_t>(offset) * place.array.element_scalars() * place.scalar_bytes;
   };
   if (test_.load_callback) {
     options.load = [this, count, precision](const void* buffer, std::size_t offset) {
       const std::byte* element = static_cast<const std::byte*>(buffer) + count(input_, offset);
-      const double imaginary = input_.array.real ? 0 : read_scalar(precision, element + scalar_bytes_);
+      const double imaginary = input_.array.real ? 0 : read_scalar(precision, element + scalar_bytes(precision));
       return std::complex(read_scalar(precision, element), imaginary) * callback_factor(offset);
     };
   }
@@ -142,7 +144,7 @@ Options Rig::options() {
       if (!is_in_place(test_.problem) && std::memcmp(element, &poison, sizeof poison) != 0) count(output_, offset);
       value *= callback_factor(offset);
       write_scalar(precision, element, value.real());
-      if (!output_.array.real) write_scalar(precision, element + scalar_bytes_, value.imag());
+      if (!output_.array.real) write_scalar(precision, element + scalar_bytes(precision), value.imag());
     };
   }
   return options;
@@ -160,9 +162,10 @@ const std::vector<std::byte>& Rig::prepare(std::size_t work_bytes) {
     const std::uint16_t pattern = counts ? 0 : region.name.ends_with("input") ? input_poison : poison;
     for (; at < region.end; at += sizeof pattern) std::memcpy(&before_[at], &pattern, sizeof pattern);
   }
+  const Precision precision = precision_of(test_.problem, Side::input);
   for_each_input(test_.problem, [&](int64_t offset, std::complex<double> value) {
-    write_scalar(test_.problem.precision, &before_[locate(input_, offset, 0)], value.real());
-    if (!input_.array.real) write_scalar(test_.problem.precision, &before_[locate(input_, offset, 1)], value.imag());
+    write_scalar(precision, &before_[locate(input_, offset, 0)], value.real());
+    if (!input_.array.real) write_scalar(precision, &before_[locate(input_, offset, 1)], value.imag());
   });
   return before_;
 }
@@ -195,10 +198,14 @@ std::string Rig::find_damage(std::vector<std::byte> after) const {
   const auto undo = [&](const Place& place, bool may_change) {
     if (!may_change && place.calls == 0) return;
     for_each_element(test_.problem, place.array, [&](int64_t, int64_t offset) {
-      if (place.calls != 0) --reinterpret_cast<unsigned char&>(after[place.calls + offset]);
+      if (place.calls != 0) {
+        auto& calls = reinterpret_cast<unsigned char&>(after[place.calls + offset]);
+        // An r2r plan may read an element for its mirror image too.
+        calls -= calls == 2 && &place == &input_ && test_.problem.kind == Kind::r2r ? 2 : 1;
+      }
       for (int part = 0; may_change && part < (place.array.real ? 1 : 2); ++part) {
         const std::size_t at = locate(place, offset, part);
-        std::memcpy(&after[at], &before_[at], scalar_bytes_);
+        std::memcpy(&after[at], &before_[at], place.scalar_bytes);
       }
     });
   };

@@ -11,7 +11,7 @@
 namespace skipper::tools {
 
 /// What the transform of `test` sees, after the load callback. Without that or overlapping elements, it depends on
-/// kind and lengths alone, and a smaller batch sees the start of a larger one's.
+/// the kind, the stored lengths and the kind of samples alone, and a smaller batch sees the start of a larger one's.
 Values input_values(const Case& test);
 
 /// All arrays of a case in one block, between guard zones, with NaN in every gap and in all that is yet to be written.
@@ -26,7 +26,7 @@ class Rig {
 
   explicit Rig(const Case& test);
 
-  /// The callbacks, for the automatic back end. They refer to this rig.
+  /// The windows, the spectrum and the callbacks, for the automatic back end. The callbacks refer to this rig.
   [[nodiscard]] Options options();
 
   /// Adds the work memory and returns the block as it is before the transform.
@@ -52,6 +52,7 @@ class Rig {
   /// One side. Its members are places in the block.
   struct Place {
     Array array;
+    int scalar_bytes;
     std::size_t data = 0;
     std::size_t imaginary = 0;
     /// One byte for each offset; 0 if calls are not counted.
@@ -64,7 +65,6 @@ class Rig {
   [[nodiscard]] std::string callback_statements(Side side) const;
 
   Case test_;
-  int scalar_bytes_;
   Place input_;
   Place output_;
   std::size_t work_ = 0;

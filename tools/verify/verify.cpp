@@ -9,23 +9,30 @@
 #include <mutex>
 #include <optional>
 
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
+#include "verify/reference.hpp"
 #include "verify/rig.hpp"
 
 namespace skipper::tools {
 namespace {
 
 using Verdict = Outcome::Verdict;
-using Reference = std::shared_future<Values>;
+using FutureReference = std::shared_future<Reference>;
+
+constexpr double largest_half = 65504;
 
 bool can_share_reference(const Case& earlier, const Case& later) {
   const auto plain = [](const Case& test) {
-    return !test.load_callback && is_nested(array_of(test.problem, Side::input));
+    const Problem& problem = test.problem;
+    return is_whole_transform(problem) && test.windows.empty() && !test.load_callback &&
+           is_nested(array_of(problem, Side::input));
   };
   const Problem& a = earlier.problem;
   const Problem& b = later.problem;
   return plain(earlier) && plain(later) && a.kind == b.kind && is_inverse(a) == is_inverse(b) &&
-         lengths_of(a) == lengths_of(b) && product(a.loops) >= product(b.loops);
+         lengths_of(a) == lengths_of(b) && std::ranges::equal(a.axes, b.axes, {}, &Axis::basis, &Axis::basis) &&
+         product(a.loops) >= product(b.loops);
 }
 
 struct Footprint {
@@ -33,16 +40,18 @@ struct Footprint {
   double host_bytes;
 };
 
-Footprint footprint_of(const Case& test, Planning planning) {
-  double block = work_bytes(test.problem, {.planning = planning});
+Footprint footprint_of(const Case& test, std::size_t work_bytes) {
+  double block = work_bytes;
   double values = 0;
   for (const Side side : {Side::input, Side::output}) {
     const Array array = array_of(test.problem, side);
     const double span = static_cast<double>(std::max<int64_t>(array.end(), 0)) - std::min<int64_t>(array.begin(), 0);
     // Callbacks need counters, and may be staged.
-    block += span * scalar_bytes(test.problem.precision) * (array.real ? 1 : 2) *
+    block += span * scalar_bytes_of(test.problem, side) * (array.real ? 1 : 2) *
              (test.load_callback || test.store_callback ? 3 : 1);
-    values += static_cast<double>(array.count()) * sizeof(Values::value_type);
+    // Spans and spectra need a second array.
+    values += static_cast<double>(whole_count(test.problem, side)) * sizeof(Values::value_type) *
+              (is_whole_transform(test.problem) ? 1 : 2);
   }
   // FFTW's tables, and its padded arrays for a large prime.
   double tables = 0;
@@ -50,7 +59,8 @@ Footprint footprint_of(const Case& test, Planning planning) {
   return {block, 3 * block + values + tables};
 }
 
-void judge(const Problem& problem, const Values& result, const Values& reference, Outcome& outcome) {
+void judge(const Problem& problem, const Values& result, const Reference& truth, Outcome& outcome) {
+  const Values& reference = truth.values;
   double error_sum = 0;
   double reference_sum = 0;
   double largest_error = 0;
@@ -67,8 +77,16 @@ void judge(const Problem& problem, const Values& result, const Values& reference
     error_sum += error;
     reference_sum += size;
   }
-  outcome.l2_error = error_sum == 0 ? 0 : std::sqrt(error_sum / reference_sum);
-  outcome.max_error = error_sum == 0 ? 0 : std::sqrt(largest_error / largest_reference);
+  if (problem.precision == Precision::f16 && std::sqrt(largest_reference) * std::abs(problem.scale) > largest_half) {
+    outcome.verdict = Verdict::skipped;
+    outcome.reason = "the result is too large for half precision: give a scale";
+    return;
+  }
+  const auto relative = [&](double error, double kept, double whole) {
+    return error == 0 ? 0 : std::sqrt(error) / yardstick(problem.precision, std::sqrt(kept), std::sqrt(whole));
+  };
+  outcome.l2_error = relative(error_sum, reference_sum, truth.whole_sum);
+  outcome.max_error = relative(largest_error, largest_reference, truth.whole_largest);
   outcome.bound = error_bound(problem);
   if (outcome.l2_error <= outcome.bound && outcome.max_error <= max_error_allowance * outcome.bound) return;
 
@@ -92,17 +110,23 @@ class Verifier {
     const Case& test = cases_[index];
     Outcome outcome;
     try {
-      const Footprint footprint = footprint_of(test, settings_.planning);
+      // First without the work memory, whose size depends on a spectrum that may not fit itself.
+      outcome.reason = reason_to_skip(footprint_of(test, 0));
+      if (!outcome.reason.empty()) return {index, {Verdict::skipped, outcome.reason}};
+      Options operands = operands_of(test);
+      operands.planning = settings_.planning;
+      const Footprint footprint = footprint_of(test, work_bytes(test.problem, operands));
       outcome.reason = reason_to_skip(footprint);
       if (!outcome.reason.empty()) return {index, {Verdict::skipped, outcome.reason}};
       const std::shared_ptr<void> reservation = reserve(footprint.host_bytes);
       outcome.reused_reference = referenced_ != nullptr && can_share_reference(*referenced_, test);
       if (!outcome.reused_reference) {
         referenced_ = &test;
-        reference_ =
-            std::async(std::launch::async, [&test] { return reference_transform(test.problem, input_values(test)); });
+        reference_ = std::async(std::launch::async, [&test, operands = std::move(operands)] {
+          return reference_of(test.problem, operands, input_values(test));
+        });
       }
-      const Reference reference = reference_;
+      const FutureReference reference = reference_;
       turn.unlock();
       run(test, reference, outcome);
     } catch (const Error& error) {
@@ -139,7 +163,7 @@ class Verifier {
             }};
   }
 
-  void run(const Case& test, const Reference& reference, Outcome& outcome) {
+  void run(const Case& test, const FutureReference& reference, Outcome& outcome) {
     Rig rig(test);
     Options options = rig.options();
     options.planning = settings_.planning;
@@ -149,7 +173,7 @@ class Verifier {
 
     std::vector<std::byte> block = rig.prepare(plan.work_bytes());
     execute(plan, rig, block);
-    const Values& expected = reference.get();
+    const Reference& expected = reference.get();
     judge(test.problem, rig.output_values(block), expected, outcome);
     if (const std::string damage = rig.find_damage(std::move(block)); !damage.empty()) {
       outcome.reason += (outcome.reason.empty() ? "" : "; ") + damage;
@@ -176,7 +200,7 @@ class Verifier {
   std::mutex turn_mutex_;
   std::size_t next_ = 0;
   const Case* referenced_ = nullptr;
-  Reference reference_;
+  FutureReference reference_;
 
   std::mutex memory_mutex_;
   std::condition_variable memory_freed_;

@@ -15,7 +15,7 @@ struct Outcome {
   Verdict verdict = Verdict::passed;
   /// Why it did not pass.
   std::string reason{};
-  /// ‖error‖₂ / ‖reference‖₂, which `bound` limits.
+  /// ‖error‖₂ / ‖reference‖₂, which `bound` limits. For a cropped output, the divisors are those of yardstick().
   double l2_error = 0;
   /// max |error| / max |reference|, which `max_error_allowance` times `bound` limits.
   double max_error = 0;
