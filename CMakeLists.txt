@@ -1,13 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
 project(SkipperFFT VERSION 0.1.0 DESCRIPTION "Fast Fourier transforms for NVIDIA GPUs, AMD GPUs and CPUs" LANGUAGES C CXX)
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  # The parent's tests are not ours.
+  set(BUILD_TESTING OFF)
+endif()
 option(SKIPPER_TOOLS "Build the skipper command and the bench fronts" ${PROJECT_IS_TOP_LEVEL})
+option(SKIPPER_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(SKIPPER_WERROR "Treat warnings in the libraries and tools as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+# A parent project without a build type still gets fast transforms.
+add_compile_options($<$<CONFIG:>:-O2>)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -32,8 +40,12 @@ target_compile_options(skipper_settings INTERFACE -Wall -Wextra $<$<BOOL:$<TARGE
 target_link_libraries(skipper_settings INTERFACE fmt::fmt Threads::Threads)
 
 add_subdirectory(src)
+add_subdirectory(packaging)
 if(SKIPPER_TOOLS OR BUILD_TESTING)
   add_subdirectory(tools)
+endif()
+if(SKIPPER_PYTHON)
+  add_subdirectory(python)
 endif()
 if(BUILD_TESTING)
   set(SKIPPER_WERROR OFF)

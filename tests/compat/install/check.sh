@@ -5,7 +5,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-"${CMAKE:-cmake}" --install "$1/src/compat" --prefix "$work/first" >/dev/null
+"${CMAKE:-cmake}" --install "$1/packaging" --prefix "$work/first" >/dev/null
 cd "$work"
 mv first moved
 unset LD_LIBRARY_PATH

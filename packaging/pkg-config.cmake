@@ -1,7 +1,4 @@
-# Libraries, headers and pkg-config files. No file holds the prefix, so an installation can be moved.
-install(TARGETS skipper rocfft hipfft)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN skipper-hip EXCLUDE)
-
+# The pkg-config files.
 set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH to_includes ${pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
@@ -24,16 +21,17 @@ endfunction()
 skipper_pkg_config(skipper ${PROJECT_VERSION} ${PROJECT_DESCRIPTION} "" [[-I${includedir}]]
                    [[-L${libdir} -lskipper -Xlinker -rpath=${libdir}]])
 if(SKIPPER_HIP_LAYER)
-  install(TARGETS skipper_hip)
-  install(DIRECTORY ${layer_headers} TYPE INCLUDE)
   set(hip_cflags [[-I${includedir}/skipper-hip]])
   set(hip_libs -lskipper_hip)
 else()
-  cmake_path(GET SKIPPER_HIP_INCLUDE_DIR PARENT_PATH rocm)
   set(hip_cflags "-I${SKIPPER_HIP_INCLUDE_DIR} -D__HIP_PLATFORM_AMD__")
   set(hip_libs "-L${rocm}/lib -lamdhip64")
 endif()
-skipper_pkg_config(rocfft 1.0.41 "rocFFT's interface, served by SkipperFFT" skipper ${hip_cflags}
+skipper_pkg_config(rocfft ${rocfft_version} "rocFFT's interface, served by SkipperFFT" skipper ${hip_cflags}
                    "-L\${libdir} -lrocfft ${hip_libs}")
-skipper_pkg_config(hipfft 1.0.27 "hipFFT's interface, served by SkipperFFT" skipper ${hip_cflags}
+skipper_pkg_config(hipfft ${hipfft_version} "hipFFT's interface, served by SkipperFFT" skipper ${hip_cflags}
                    "-L\${libdir} -lhipfft ${hip_libs}")
+skipper_pkg_config(hipfftw ${hipfft_version} "hipFFTW's interface, served by SkipperFFT" skipper ${hip_cflags}
+                   "-L\${libdir} -lhipfftw ${hip_libs}")
+skipper_pkg_config(skipper-fftw ${PROJECT_VERSION} "FFTW's interface, served by SkipperFFT" skipper
+                   [[-I${includedir}/skipper-fftw]] [[-L${libdir} -lhipfftw]])

@@ -1,0 +1,44 @@
+// For the sources that are compiled once for each precision, with SKIPPER_FFTW_SINGLE as 0 and as 1.
+#pragma once
+
+#include <type_traits>
+
+#include "compat/fftw/planner.hpp"
+
+#if SKIPPER_FFTW_SINGLE
+#define FFTW(name) fftwf_##name
+#else
+#define FFTW(name) fftw_##name
+#endif
+
+namespace skipper::fftw {
+inline namespace FFTW(precision) {
+
+using Real = std::conditional_t<SKIPPER_FFTW_SINGLE, float, double>;
+using Complex = FFTW(complex);
+using Handle = FFTW(plan);
+
+/// Never destroyed, so that plans can be made during exit.
+inline Planner& planner() {
+  static auto* const planner = new Planner{SKIPPER_FFTW_SINGLE ? Precision::f32 : Precision::f64};
+  return *planner;
+}
+
+/// What `body` returns, or 0 or null if it throws.
+template <class Body>
+auto guarded(const Body& body) noexcept -> decltype(body()) {
+  try {
+    return body();
+  } catch (...) {
+    note_failure();
+    return decltype(body())();
+  }
+}
+
+inline const Transform& transform_of(Handle plan) {
+  if (plan == nullptr) throw Error(Cause::invalid_argument, "the plan is null");
+  return *reinterpret_cast<const Transform*>(plan);
+}
+
+}  // namespace FFTW(precision)
+}  // namespace skipper::fftw

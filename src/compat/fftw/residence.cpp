@@ -1,0 +1,66 @@
+#include "compat/fftw/residence.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+
+namespace skipper::fftw {
+namespace {
+
+/// CUpointer_attribute.
+enum CudaAttribute : int { cuda_memory_type = 2, cuda_is_managed = 8, cuda_device_ordinal = 9 };
+
+/// hipPointerAttribute_t, since ROCm 6.
+struct HipAttributes {
+  int type;
+  int device;
+  void* addresses[2];
+  int is_managed;
+  unsigned flags;
+};
+
+/// Of both CUmemorytype and hipMemoryType.
+constexpr int device_memory = 2;
+
+std::atomic<int (*)(unsigned, const CudaAttribute*, void**, const void*)> cuda_attributes;
+std::atomic<int (*)(HipAttributes*, const void*)> hip_attributes;
+
+template <class Function>
+void notice(std::atomic<Function*>& function, const char* library, const char* name) {
+  if (function) return;
+  if (void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD)) {
+    function = reinterpret_cast<Function*>(dlsym(handle, name));
+  }
+}
+
+}  // namespace
+
+void notice_gpu_runtimes() {
+  notice(cuda_attributes, "libcuda.so.1", "cuPointerGetAttributes");
+  for (const char* library : {"libamdhip64.so.7", "libamdhip64.so.6"}) {
+    notice(hip_attributes, library, "hipPointerGetAttributes");
+  }
+}
+
+Residence residence_of(const void* address) {
+  if (address == nullptr) return {};
+  if (const auto ask = cuda_attributes.load()) {
+    int type = 0;
+    int is_managed = 0;
+    int device = 0;
+    const CudaAttribute questions[] = {cuda_memory_type, cuda_is_managed, cuda_device_ordinal};
+    void* answers[] = {&type, &is_managed, &device};
+    if (ask(3, questions, answers, address) == 0 && (type == device_memory || is_managed != 0)) {
+      return {Backend::cuda, device, is_managed != 0};
+    }
+  }
+  if (const auto ask = hip_attributes.load()) {
+    HipAttributes found{};
+    if (ask(&found, address) == 0 && (found.type == device_memory || found.is_managed != 0)) {
+      return {Backend::hip, found.device, found.is_managed != 0};
+    }
+  }
+  return {};
+}
+
+}  // namespace skipper::fftw

@@ -1,0 +1,5 @@
+add_executable(fftw_tests interface_test.cpp transform_test.cpp)
+target_link_libraries(fftw_tests PRIVATE skipper skipper_settings GTest::gtest_main ${CMAKE_DL_LIBS})
+target_compile_options(fftw_tests PRIVATE -O0)
+add_dependencies(fftw_tests hipfftw)
+gtest_discover_tests(fftw_tests DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,71 @@
+#!/bin/bash
+# Gets SkipperFFT by one route, as a newcomer would, and runs transforms with it outside the checkout.
+#   check.sh moved|tarball|deb BUILD    from a finished build
+#   check.sh wheel FILE
+#   check.sh fetch|pip                  from the checkout's last commit, which is built again
+set -euo pipefail
+route=$1
+source=$(realpath "${2:-.}")
+here=$(cd "$(dirname "$0")" && pwd)
+checkout=$(realpath "$here/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+unset LD_LIBRARY_PATH PYTHONPATH
+
+use_from_cmake() {
+  cp -r "$here/consumer" .
+  cmake -S consumer -B consumer/build -G Ninja --log-level=WARNING "$@"
+  cmake --build consumer/build
+  ctest --test-dir consumer/build --output-on-failure --no-tests=error
+}
+
+use_prefix() {
+  "$1/bin/skipper" verify c2c f32 60
+  use_from_cmake -DCMAKE_PREFIX_PATH="$1"
+}
+
+use_from_pkg_config() {
+  read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$1" -name skipper.pc)") pkg-config --cflags --libs skipper-fftw)
+  cc consumer/fftw.c "${flags[@]}" -o with_pkg_config
+  ./with_pkg_config
+}
+
+use_in_place_of_fftw() {
+  cc consumer/fftw.c -lfftw3 -o linked_to_fftw
+  LD_PRELOAD=$(find "$1" -name libhipfftw.so.0) ./linked_to_fftw
+}
+
+use_from_python() {
+  python3 -m venv venv
+  venv/bin/pip install --quiet "$1"
+  venv/bin/python -c 'import skipperfft; assert skipperfft.fft([1, 2, 3, 4]).tolist() == [10, -2 + 2j, -2, -2 - 2j]'
+  ls venv/lib/*/site-packages/skipperfft/py.typed
+}
+
+case $route in
+  moved)
+    cmake --install "$source" --prefix "$work/first" >/dev/null
+    mv first "moved elsewhere"
+    use_prefix "$work/moved elsewhere"
+    ;;
+  tarball)
+    cpack --config "$source/CPackConfig.cmake" -G TGZ -B "$work"
+    mkdir unpacked
+    tar -xf skipperfft-*.tar.gz -C unpacked --strip-components=1
+    use_prefix "$work/unpacked"
+    use_from_pkg_config "$work/unpacked"
+    use_in_place_of_fftw "$work/unpacked"
+    ;;
+  deb)
+    cpack --config "$source/CPackConfig.cmake" -G DEB -B "$work"
+    dpkg-deb --field skipperfft_*.deb Depends | grep libsqlite3
+    dpkg-deb --extract skipperfft_*.deb root
+    use_prefix "$work/root/opt/skipperfft"
+    ;;
+  fetch) use_from_cmake -DREPOSITORY="file://$checkout" -DCOMMIT="$(git -C "$checkout" rev-parse HEAD)" ;;
+  wheel) use_from_python "$source" ;;
+  pip) use_from_python "git+file://$checkout@$(git -C "$checkout" rev-parse HEAD)" ;;
+  *) echo "There is no route '$route'" >&2 && exit 2 ;;
+esac
+echo "A transform ran by the route '$route'."
