@@ -1,5 +1,6 @@
 // A callback replaces the plan's own read of each input element, or write of each output element. It runs exactly
 // once per element, in no fixed order and on many threads, and the plan reaches that buffer through it alone.
+// (In r2r, a load may run twice for an element.)
 // `buffer` is the pointer given to Plan::execute; `offset` counts elements from it, with strides and offset applied.
 #pragma once
 

@@ -7,7 +7,7 @@
 namespace skipper {
 namespace {
 
-using Question = std::tuple<Problem, Machine, bool, FusedCallbacks, Tuning>;
+using Question = std::tuple<Problem, Machine, bool, Extras, Tuning>;
 
 /// The most recently used first.
 class Answers {
@@ -35,18 +35,18 @@ class Answers {
 
 }  // namespace
 
-std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general,
-                                     FusedCallbacks callbacks, const Tuning& tuning) {
+std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general, const Extras& extras,
+                                     const Tuning& tuning) {
   static Answers& answers = *new Answers;  // Never destroyed, so that plans can be made during exit.
-  Question question{problem, machine, general, callbacks, tuning};
+  Question question{problem, machine, general, extras, tuning};
   if (auto known = answers.find(question)) return known;
 
   const auto fresh = std::make_shared<Design>();
   if (general) {
-    fresh->schedule = plan(problem, gpu::general_machine(machine), callbacks);
+    fresh->schedule = plan(problem, gpu::general_machine(machine), extras);
     fresh->lowered = gpu::lower_for_general_kernels(fresh->schedule, machine);
   } else {
-    fresh->schedule = plan(problem, machine, callbacks, tuning);
+    fresh->schedule = plan(problem, machine, extras, tuning);
     if (machine.is_gpu()) fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
   }
   answers.add(std::move(question), fresh);

@@ -17,7 +17,7 @@ struct Design {
 
 /// For `general` kernels or specialised ones. The latest are remembered, so a plan that was met before is not searched
 /// for again.
-std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general,
-                                     FusedCallbacks callbacks, const Tuning& tuning);
+std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general, const Extras& extras,
+                                     const Tuning& tuning);
 
 }  // namespace skipper

@@ -47,6 +47,7 @@ Tuning tuning_for(const Problem& problem, const Device& device) {
 
 struct Plan::State {
   Problem problem;
+  /// Only the callbacks.
   Options options;
   Backend backend;
   std::shared_ptr<const Device> device;
@@ -62,8 +63,9 @@ Plan::Plan(const Problem& problem, const Options& options, const Tuning* tuning)
   const std::shared_ptr<const Device> device = runtime.device();
   auto [design, executor] =
       prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device));
+  const Options callbacks{.load = options.load, .store = options.store};
   state_ = std::make_shared<State>(
-      State{problem, options, runtime.backend(), device, std::move(design), std::move(executor)});
+      State{problem, callbacks, runtime.backend(), device, std::move(design), std::move(executor)});
 }
 
 void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {

@@ -37,14 +37,17 @@ bool asks_for_quick(Planning planning) {
 
 /// What the options come to on one machine.
 struct Request {
-  FusedCallbacks callbacks;
+  Extras extras;
   /// A callback has to be compiled, so it rules the general kernels out.
   bool may_be_general;
   bool prefers_general;
 
   Request(const Problem& problem, const Options& options, const Machine& machine)
-      : callbacks{is_fused(options.load, problem, machine), is_fused(options.store, problem, machine)},
-        may_be_general(machine.is_gpu() && !callbacks.load && !callbacks.store),
+      : extras{.load_callback = is_fused(options.load, problem, machine),
+               .store_callback = is_fused(options.store, problem, machine),
+               .windows = windowed_axes(problem, options),
+               .many_filters = filter_count(problem, options) > 1},
+        may_be_general(machine.is_gpu() && !extras.load_callback && !extras.store_callback),
         prefers_general(asks_for_quick(options.planning) && may_be_general) {}
 };
 
@@ -54,25 +57,31 @@ void check_takes_callbacks(const Problem& problem) {
   if (problem.input_layout == Layout::planar || problem.output_layout == Layout::planar) {
     fail(Cause::unsupported, "a plan with a planar side cannot have callbacks");
   }
+  if (problem.precision == Precision::bf16 || precision_of(problem, Side::input) != problem.precision) {
+    fail(Cause::unsupported, "a plan in bf16, or whose input has a precision of its own, cannot have callbacks");
+  }
 }
 
 std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
                                          const Tuning& tuning) {
   const Request request(problem, options, machine);
-  return design(problem, machine, request.prefers_general, request.callbacks, tuning);
+  return design(problem, machine, request.prefers_general, request.extras, tuning);
 }
 
 Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning) {
   const Request request(problem, options, device.machine());
+  if (is_convolution(problem.kind) && options.spectrum.empty())
+    fail(Cause::invalid_argument, "a convolution needs a spectrum in its options");
+  const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const auto with = [&](bool general, const std::string& reason) {
-    Prepared prepared{design(problem, device.machine(), general, request.callbacks, tuning), {}};
+    Prepared prepared{design(problem, device.machine(), general, request.extras, tuning), {}};
     const auto& [schedule, lowered] = *prepared.design;
     if (!device.machine().is_gpu()) {
-      prepared.executor = cpu::make_executor(schedule, compute_table);
+      prepared.executor = cpu::make_executor(schedule, tables);
     } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
-      prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, compute_table);
+      prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, tables);
     } else {
-      prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, compute_table);
+      prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, tables);
     }
     return prepared;
   };

@@ -1,6 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-skipper_room(cpu chunks.cpp dft.cpp executor.cpp port.cpp processor.cpp rows.cpp runtime.cpp sweep.cpp tables.cpp
+skipper_room(cpu chunks.cpp dft.cpp executor.cpp port.cpp processor.cpp rows.cpp runtime.cpp scalars.cpp sweep.cpp tables.cpp
              threads.cpp tiles.cpp)
 target_link_libraries(skipper_cpu PUBLIC skipper_model PRIVATE OpenMP::OpenMP_CXX)
 

@@ -38,8 +38,8 @@ bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place
     auto& all = buffers[static_cast<int>(in_place && access.buffer == Buffer::input ? Buffer::output : access.buffer)];
     if (!all) all = slab;
     all = {std::min(all->begin, slab.begin), std::max(all->end, slab.end), all->stride};
-    // A mirror image may lie outside the slab.
-    const bool mirrors = access.fold && access.fold->period > 1;
+    // A mirror image or a mapped element may lie outside the slab.
+    const bool mirrors = access.map || (access.fold && access.fold->period > 1);
     return !mirrors && slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
   };
   return std::ranges::all_of(passes, [&](const Pass& pass) {
@@ -82,7 +82,8 @@ Dimension take_chunk_loop(Pass& pass, int64_t chunks) {
           inner.store_stride * steps,
           inner.load_weight * steps,
           inner.store_weight * steps,
-          inner.twiddle_weight * steps};
+          inner.twiddle_weight * steps,
+          inner.spectrum_stride * steps};
 }
 
 }  // namespace skipper::cpu

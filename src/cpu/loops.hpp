@@ -14,18 +14,19 @@ struct Place {
   Bytes offset = 0;
   int64_t position = 0;
   int64_t twiddle = 0;
+  int64_t spectrum = 0;
 
   Place operator+(const Place& other) const {
-    return {offset + other.offset, position + other.position, twiddle + other.twiddle};
+    return {offset + other.offset, position + other.position, twiddle + other.twiddle, spectrum + other.spectrum};
   }
-  Place operator*(int64_t steps) const { return {offset * steps, position * steps, twiddle * steps}; }
+  Place operator*(int64_t steps) const { return {offset * steps, position * steps, twiddle * steps, spectrum * steps}; }
 };
 
 inline Place step_along(const Dimension& dimension, const Pass& pass, Side side) {
   const bool loads = side == Side::input;
   return {loads ? dimension.load_stride * scalar_bytes(pass.load.precision)
                 : dimension.store_stride * scalar_bytes(pass.store.precision),
-          loads ? dimension.load_weight : dimension.store_weight, dimension.twiddle_weight};
+          loads ? dimension.load_weight : dimension.store_weight, dimension.twiddle_weight, dimension.spectrum_stride};
 }
 
 /// Numbers the items of a pass, first loop fastest. An item is up to `width` indices of the first loop.

@@ -11,6 +11,11 @@ namespace {
 /// A larger table would push the data out of the cache, and take long to make.
 constexpr Bytes most_twiddle_bytes = 256 << 10;
 
+int points_below(int points, int64_t limit, int64_t first, int64_t step) {
+  if (first >= limit) return 0;
+  return first + (points - 1) * step < limit ? points : static_cast<int>(divide_up(limit - first, step));
+}
+
 }  // namespace
 
 Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store)
@@ -20,12 +25,14 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       complex_bytes_(2 * scalar_bytes(precision)),
       tiling_(tiling),
       points_(static_cast<int>(pass.axes[0].length)),
+      spectrum_points_(points_ + (pass.operation == Operation::convolve_real ? 1 : 0)),
       point_(step_along(pass.axes[0], pass, side)),
       lane_(step_along(pass.loops[0], pass, side)),
       factors_(store.find(access_.factors)),
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   const bool has_extra_point = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
   if (has_extra_point) ++points_;
+  if (ScalarMover::is_needed(access_)) scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
@@ -39,7 +46,7 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
     }
   }
   if (factors_ || spectrum_ || access_.twiddle_period) {
-    in_order_.resize(points_);
+    in_order_.resize(points_ + 1);
     std::iota(in_order_.begin(), in_order_.end(), 0);
   }
   if (const int64_t period = access_.twiddle_period) {
@@ -63,40 +70,35 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
 }
 
 Bytes Port::spare_bytes() const {
-  const bool gathers_factors = (factors_ || spectrum_) && lane_.position != 0;
-  return points_ * complex_bytes_ * (gathers_factors ? tiling_.lanes : roots_ ? 1 : 0);
+  const bool gathers_factors = (factors_ && lane_.position != 0) || (spectrum_ && lane_.spectrum != 0);
+  return (points_ + 1) * complex_bytes_ * (gathers_factors ? tiling_.lanes : roots_ ? 1 : 0);
 }
 
 void Port::load(const Visit& visit, Tile tile) const {
   if (twiddles_array(visit)) return twiddle(visit, array_as_tile(visit), tile);
   move(visit, tile);
-  if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
+  if (factors_) multiply(visit, tile, tile, *factors_, &Place::position, points_, access_.conjugate_factors);
   if (access_.twiddle_period) twiddle(visit, tile, tile);
 }
 
 void Port::store(const Visit& visit, Tile tile) const {
   if (twiddles_array(visit)) return twiddle(visit, tile, array_as_tile(visit));
   if (access_.twiddle_period) twiddle(visit, tile, tile);
-  if (factors_) multiply(visit, tile, tile, *factors_, point_.position, access_.conjugate_factors);
+  if (factors_) multiply(visit, tile, tile, *factors_, &Place::position, points_, access_.conjugate_factors);
   move(visit, tile);
 }
 
 void Port::multiply_by_spectrum(const Visit& visit, Tile from, Tile to) const {
-  multiply(visit, from, to, *spectrum_, 1, false);
-}
-
-int Port::points_below(int64_t limit, int64_t first, int64_t step) const {
-  if (first >= limit) return 0;
-  return first + (points_ - 1) * step < limit ? points_ : static_cast<int>(divide_up(limit - first, step));
+  multiply(visit, from, to, *spectrum_, &Place::spectrum, spectrum_points_, false);
 }
 
 Port::Reach Port::reach(int64_t position) const {
-  const int end = access_.limit ? points_below(*access_.limit, position, point_.position) : points_;
+  const int end = access_.limit ? points_below(points_, *access_.limit, position, point_.position) : points_;
   if (!access_.fold) return {end, end};
   const Fold& fold = *access_.fold;
-  const int lower = std::min(end, points_below(fold.length / 2 + 1, position, point_.position));
+  const int lower = std::min(end, points_below(points_, fold.length / 2 + 1, position, point_.position));
   if (2 * position % fold.period != 0)
-    return {lower, std::min(end, points_below(fold.length, position, point_.position))};
+    return {lower, std::min(end, points_below(points_, fold.length, position, point_.position))};
   return {.lower = lower,
           .end = lower,
           .own_mirror = true,
@@ -117,6 +119,7 @@ void Port::move(const Visit& visit, Tile tile) const {
                 .padded_lanes = (end == visit.lanes ? visit.padded_lanes : end) - begin,
                 .half_precision = access_.precision == Precision::f16};
   };
+  if (scalar_mover_) return (*scalar_mover_)(lanes(0, visit.lanes), visit.place.position);
   if (!access_.limit && !access_.fold) {
     return (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(lanes(0, visit.lanes));
   }
@@ -167,35 +170,37 @@ void Port::move_alike(const Move& lanes, int64_t position, const Reach& reach) c
   }
 }
 
-void Port::multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t step,
-                    bool conjugate) const {
-  const int64_t position = visit.place.position;
+void Port::multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t Place::* entry,
+                    int all_points, bool conjugate) const {
+  const int64_t position = visit.place.*entry;
+  const int64_t step = point_.*entry;
+  const int64_t lane_step = lane_.*entry;
   Product product{.from = from,
                   .to = to,
-                  .points = points_below(factors.count, position, step),
+                  .points = points_below(all_points, factors.count, position, step),
                   .lanes = visit.padded_lanes,
                   .conjugate_factors = conjugate != visit.inverse};
   if (product.points == 0) return;
   std::byte* const first = &factors.values[position * complex_bytes_];
-  if (lane_.position == 0) {
+  if (lane_step == 0) {
     product.point_factors = first;
     product.point_factor_stride = step * complex_bytes_;
-  } else if (lane_.position == 1) {
+  } else if (lane_step == 1) {
     product.lane_factors = first;
     product.lane_factor_stride = step * complex_bytes_;
   } else {
     product.lane_factors = visit.spare;
     product.lane_factor_stride = visit.padded_lanes * complex_bytes_;
     // The points that every lane has go together, and the others one by one.
-    const int common = points_below(factors.count, position + (visit.lanes - 1) * lane_.position, step);
+    const int common = points_below(all_points, factors.count, position + (visit.lanes - 1) * lane_step, step);
     for (int point = 0, points = 0; point < product.points; point += points) {
       points = point < common ? common : 1;
-      const int64_t lanes = divide_up(factors.count - position - point * step, lane_.position);
+      const int64_t lanes = divide_up(factors.count - position - point * step, lane_step);
       std::byte* const real = first + point * step * complex_bytes_;
       tiling_.kernels->load({.real = real,
                              .imaginary = real + complex_bytes_ / 2,
                              .point_stride = step * complex_bytes_,
-                             .lane_stride = lane_.position * complex_bytes_,
+                             .lane_stride = lane_step * complex_bytes_,
                              .tile = {visit.spare, product.lane_factor_stride, &in_order_[point]},
                              .points = points,
                              .lanes = static_cast<int>(std::min<int64_t>(lanes, visit.lanes)),

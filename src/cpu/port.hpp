@@ -3,6 +3,7 @@
 
 #include "cpu/dft.hpp"
 #include "cpu/loops.hpp"
+#include "cpu/scalars.hpp"
 #include "cpu/tables.hpp"
 
 namespace skipper::cpu {
@@ -65,11 +66,11 @@ class Port {
     bool operator==(const Reach&) const = default;
   };
 
-  [[nodiscard]] int points_below(int64_t limit, int64_t first, int64_t step) const;
   [[nodiscard]] Reach reach(int64_t position) const;
   void move(const Visit& visit, Tile tile) const;
   void move_alike(const Move& lanes, int64_t position, const Reach& reach) const;
-  void multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t step, bool conjugate) const;
+  void multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t Place::* entry, int points,
+                bool conjugate) const;
   void twiddle(const Visit& visit, Tile from, Tile to) const;
   /// Whether the twiddle can do the fetching or putting too.
   [[nodiscard]] bool twiddles_array(const Visit& visit) const {
@@ -85,6 +86,7 @@ class Port {
   Bytes complex_bytes_;
   Tiling tiling_;
   int points_;
+  int spectrum_points_;
   Place point_;
   Place lane_;
   bool plain_columns_;
@@ -98,6 +100,7 @@ class Port {
   /// loop, it is the whole of it, and there are no roots.
   Allocation lane_twiddles_;
   std::optional<Roots> roots_;
+  std::optional<ScalarMover> scalar_mover_;
 };
 
 }  // namespace skipper::cpu

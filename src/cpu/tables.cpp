@@ -28,7 +28,7 @@ Roots::Roots(int64_t period)
 }
 
 Allocation mix_roots(const Pass& pass, Precision precision) {
-  if (pass.operation != Operation::tangle && pass.operation != Operation::untangle) return nullptr;
+  if (!mixes(pass.operation)) return nullptr;
   const int64_t length = pass.axes[0].length;
   const Roots roots(4 * length);
   return tabulate(precision, length / 2 + 1,

@@ -46,10 +46,9 @@ class TileSweep final : public Sweep {
   }
 
  private:
-  [[nodiscard]] Bytes tiles_bytes() const { return dft_.tile_bytes() * (operation_ == Operation::convolve ? 2 : 1); }
+  [[nodiscard]] Bytes tiles_bytes() const { return dft_.tile_bytes() * (convolves(operation_) ? 2 : 1); }
 
   void run_tile(const Visit& load, const Visit& store, const Loops::Item& next, std::byte* tile) const {
-    const Mix mix{length_, mix_roots_.get(), operation_ == Operation::untangle, load.inverse};
     DftCall call{.tile = tile,
                  .lanes = load.padded_lanes,
                  .inverse = load.inverse,
@@ -58,16 +57,21 @@ class TileSweep final : public Sweep {
                  .to = store_.columns(store),
                  .needed_soon = store_.footprint(store, store.place),
                  .needed_later = load_.footprint(load, next.load)};
+    const auto mix = [&](bool untangles) {
+      const Tile values = untangles ? dft_.output(call.tile) : dft_.input(call.tile);
+      tiling_.kernels->mix_tile({length_, mix_roots_.get(), untangles, call.inverse}, values, call.lanes);
+    };
     if (!call.from.data) load_.load(load, dft_.input(tile));
-    if (operation_ == Operation::tangle) tiling_.kernels->mix_tile(mix, dft_.input(tile), call.lanes);
-    if (operation_ == Operation::convolve) {
+    if (convolves(operation_)) {
       dft_.run({.tile = tile, .lanes = call.lanes, .inverse = call.inverse, .from = std::exchange(call.from, {})});
+      if (operation_ == Operation::convolve_real) mix(true);
       call.tile += dft_.tile_bytes();
       call.inverse = !call.inverse;
       load_.multiply_by_spectrum(load, dft_.output(tile), dft_.input(call.tile));
     }
+    if (operation_ == Operation::tangle || operation_ == Operation::convolve_real) mix(false);
     dft_.run(call);
-    if (operation_ == Operation::untangle) tiling_.kernels->mix_tile(mix, dft_.output(tile), call.lanes);
+    if (operation_ == Operation::untangle) mix(true);
     if (!call.to.data) store_.store(store, dft_.output(call.tile));
   }
 

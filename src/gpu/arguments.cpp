@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -50,12 +51,20 @@ Values twiddles(const Lowered& lowered) {
   return values;
 }
 
+/// Plans share a table by its key, unless its values are the caller's.
+std::string key_of(const Table& table) {
+  static std::atomic<std::uint64_t> given = 0;
+  if (table.kind == Table::Kind::window || table.kind == Table::Kind::filter) return fmt::format("given {}", ++given);
+  return fmt::format("table {} {} {}", static_cast<int>(table.kind), table.length, fmt::join(table.factors, " "));
+}
+
 kernel::Range range_of(const Dimension& dimension) {
   const auto tiles = static_cast<std::uint64_t>(divide_up(dimension.length, dimension.tile));
   const auto shift = static_cast<unsigned>(std::bit_width(tiles - 1));
   return {.stride = {dimension.load_stride, dimension.store_stride},
           .weight = {dimension.load_weight, dimension.store_weight},
           .twiddle_weight = dimension.twiddle_weight,
+          .spectrum_stride = dimension.spectrum_stride,
           .length = dimension.length,
           .tile = dimension.tile,
           .tiles = static_cast<unsigned>(tiles),
@@ -74,6 +83,17 @@ kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
     memory.fold_period = access.fold->period;
     memory.fold_stride = access.fold->stride;
   }
+  if (const auto& map = access.map) {
+    const auto& [real, imaginary] = map->parts;
+    memory.map = {.first = {real.first, imaginary.first},
+                  .begin = {real.begin, imaginary.begin},
+                  .count = {real.end - real.begin, imaginary.end - imaginary.begin},
+                  .turn = map->turn,
+                  .turned_first = map->turned_first,
+                  .stride = map->stride,
+                  .window = nullptr,
+                  .twist = nullptr};
+  }
   if (access.twiddle_period != 0) memory.twiddle_period = Period<Real>::of(access.twiddle_period);
   const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || stride_at(d, end) % 2 == 0; };
   memory.aligned = std::ranges::all_of(pass.axes, keeps_alignment) && std::ranges::all_of(pass.loops, keeps_alignment);
@@ -91,10 +111,8 @@ PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, con
         device.constants(fmt::format("{} {}", sizeof(Real), key), [&] { return narrowed<Real>(values()); }));
     return static_cast<const Complex<Real>*>(constants_.back().get());
   };
-  const auto keep_table = [&](const Table& table) {
-    const auto key =
-        fmt::format("table {} {} {}", static_cast<int>(table.kind), table.length, fmt::join(table.factors, " "));
-    return keep(key, [&] { return tables(table); });
+  const auto keep_table = [&](const std::optional<Table>& table) {
+    return table ? keep(key_of(*table), [&] { return tables(*table); }) : nullptr;
   };
 
   auto& arguments = prepared_;
@@ -106,10 +124,14 @@ PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, con
   if (std::ranges::any_of(lowered.stages, [](const kernel::Stage& s) { return s.twiddle_count > 1 || s.mix; })) {
     arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
   }
-  if (pass.spectrum) arguments.spectrum = keep_table(*pass.spectrum);
+  arguments.spectrum = keep_table(pass.spectrum);
   for (const auto end : {kernel::load_end, kernel::store_end}) {
-    arguments.memory[end] = memory_of<Real>(pass, end);
-    if (const auto& factors = access_at(pass, end).factors) arguments.memory[end].factors = keep_table(*factors);
+    const Access& access = access_at(pass, end);
+    kernel::Memory<Real>& memory = arguments.memory[end] = memory_of<Real>(pass, end);
+    memory.factors = keep_table(access.factors);
+    if (!access.map) continue;
+    memory.map.window = reinterpret_cast<const Real*>(keep_table(access.map->window));
+    memory.map.twist = keep_table(access.map->twist);
   }
   arguments.scale = static_cast<Real>(pass.scale);
   const auto* ranges_end = std::ranges::transform(kernel_dimensions(pass), arguments.ranges, range_of).out;

@@ -138,7 +138,7 @@ class Estimator {
     const int fair_values = 128 / value_bytes(computed_);
     const int together = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
-    const bool convolves = pass_.operation == Operation::convolve;
+    const bool convolves = skipper::convolves(pass_.operation);
     const int register_rows = machine_.unit_registers / registers_for(choice.thread_values, computed_, convolves) / 128;
     const int most_threads = std::min(machine_.block_threads, register_rows * 128);
     const auto rounds = std::max<int64_t>(together, divide_up(widest.butterflies, most_threads));
@@ -194,7 +194,7 @@ class Estimator {
 
 std::vector<Choice> ranked_choices(const Pass& pass, Precision computed, const Machine& machine) {
   Estimator estimator(pass, computed, machine);
-  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
+  const bool real = mixes(pass.operation);
   const auto can_be_sliced = [&](const Choice::Radix& digit) {
     return digit.radix % pass.cluster_blocks == 0 && !(real && digit.axis == 0);  // A mix needs its whole axis.
   };

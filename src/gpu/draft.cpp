@@ -16,7 +16,7 @@ class Drafter {
       frequency_weights_.push_back(done[axis]);
       done[axis] *= radix;
       add_digit(axis, radix, static_cast<int>(pass.axes[axis].length) / done[axis]);
-      if (axis == 0 && (pass.operation == Operation::untangle || pass.operation == Operation::tangle)) {
+      if (axis == 0 && mixes(pass.operation)) {
         mixed_after_ = static_cast<int>(digits_.size());
       }
     }
@@ -35,13 +35,13 @@ class Drafter {
       if (i + 1 == mixed_after_) stages.push_back(mix());
     }
     if (backwards) stages = transposed(stages);
-    if (pass_.operation == Operation::convolve) {
+    if (convolves(pass_.operation)) {
       const auto back = transposed({stages.begin(), stages.end() - 1});
       stages.back().stage.convolves = true;
       stages.back().stage.twiddles_after = stages.back().stage.twiddles_before;
       stages.insert(stages.end(), back.begin(), back.end());
     }
-    const bool ends_on_samples = backwards || pass_.operation == Operation::convolve;
+    const bool ends_on_samples = backwards || convolves(pass_.operation);
     if (choice_.copies[load_end]) stages.insert(stages.begin(), copy(backwards ? count_ : 0));
     if (choice_.copies[store_end]) stages.push_back(copy(ends_on_samples ? 0 : count_));
     return stages;

@@ -19,8 +19,7 @@ Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kerne
   if (source.text.empty()) {
     program_ = upload_program(lowered[0], device);
   } else if (relay == nullptr) {
-    launch_.starts_early =
-        device.machine().cluster_blocks > 1 && !getenv("K_NOPDL");  // The two came with the same hardware.
+    launch_.starts_early = device.machine().cluster_blocks > 1;  // The two came with the same hardware.
   } else {
     constexpr int assignment_bytes = 16;
     relay_ = *relay;

@@ -26,11 +26,22 @@ int index_bound(const Pass& pass, kernel::End end) {
   return static_cast<int>(half * weight_at(axis, end) >= limit ? half : axis.length);
 }
 
+kernel::MapSteps map_steps_of(const Map& map) {
+  const auto& [real, imaginary] = map.parts;
+  return {.step = {real.begin < real.end ? real.step : 0, imaginary.begin < imaginary.end ? imaginary.step : 0},
+          .negated = {real.negated, imaginary.negated},
+          .turned_step = map.turned_step,
+          .turn_negates = map.turn_negates,
+          .windows = map.window.has_value(),
+          .twists = map.twist.has_value()};
+}
+
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
   const Access& access = access_at(pass, end);
-  kernel::Steps steps{.half = access.precision == Precision::f16,
+  kernel::Steps steps{.precision = static_cast<int>(access.precision),
                       .format = static_cast<int>(access.format),
-                      .adjacent = access.format != Format::real && access.imaginary_offset == 1,
+                      .adjacent = access.format != Format::real && access.imaginary_offset == 1 &&
+                                  !(access.map && access.format == Format::real_pair),
                       .limits = access.limit.has_value(),
                       .folds = access.fold.has_value(),
                       .folds_rows = access.fold && access.fold->period > 1,
@@ -39,9 +50,11 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .twiddles = access.twiddle_period != 0,
                       .index_bound = index_bound(pass, end),
                       .unit_weight = weight_at(pass.axes[0], end) == 1,
-                      .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache) && !getenv("K_NOHINT"),
+                      .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache),
                       .fixed_dimension = -1,
-                      .fixed_stride = 0};
+                      .fixed_stride = 0,
+                      .maps = access.map.has_value(),
+                      .map = access.map ? map_steps_of(*access.map) : kernel::MapSteps{}};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
   const int unit = steps.adjacent ? 2 : 1;
   const auto found = std::ranges::find(dimensions, unit, [&](const Dimension& d) { return stride_at(d, end); });
@@ -83,9 +96,10 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   program.axis_count = static_cast<int>(pass.axes.size());
   program.loop_count = static_cast<int>(dimensions.size()) - kernel::max_axes;
   program.length = static_cast<int>(pass.axes[0].length);
-  program.convolves = pass.operation == Operation::convolve;
+  program.convolves = convolves(pass.operation);
+  program.unit_spectrum_stride = pass.axes[0].spectrum_stride == 1;
   for (const auto end : {kernel::load_end, kernel::store_end}) program.steps[end] = steps_of(pass, dimensions, end);
-  if (pass.operation == Operation::untangle || pass.operation == Operation::tangle) {
+  if (mixes(pass.operation)) {
     for (const DraftDigit& digit : stages.digits) {
       if (digit.dimension == 0) program.spectrum_digits[program.spectrum_digit_count++] = finished(digit);
     }
@@ -103,7 +117,7 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
 std::string to_string(const Lowered& lowered) {
   std::vector<std::string> stages;
   for (const kernel::Stage& stage : lowered.stages) {
-    stages.push_back(stage.mix      ? "mix"
+    stages.push_back(stage.mix      ? (stage.convolves ? "mix and convolve" : "mix")
                      : stage.copies ? "copy"
                                     : fmt::format("{}{}", stage.radix, stage.convolves ? " convolve" : ""));
     if (stage.scatters) stages.back() += fmt::format(" across {} blocks", lowered.program.cluster_blocks);

@@ -29,16 +29,20 @@ bool fits_32_bits(const Pass& pass) {
                         ? std::abs(static_cast<double>(access.fold->stride) * static_cast<double>(access.fold->length))
                         : 0;
     double position = 0;
+    double entry = 0;
     for (const auto* list : {&pass.axes, &pass.loops}) {
       for (const Dimension& dimension : *list) {
         // Threads past the end of a short tile work out addresses too, which they then leave alone.
         const auto extent = static_cast<double>(list == &pass.axes ? dimension.length + 1 : dimension.tile - 1);
         offset += extent * std::abs(static_cast<double>(stride_at(dimension, end)));
+        entry += extent * static_cast<double>(dimension.spectrum_stride);
         position += static_cast<double>(dimension.length * (dimension.load_weight + dimension.store_weight));
       }
     }
+    // A map's index is at most twice a position, or the length of its line more than that.
+    if (access.map) offset += 4 * (position + 2) * std::max(1.0, std::abs(static_cast<double>(access.map->stride)));
     constexpr double margin = 16;  // Four for quarter turns, and four more for a twiddle on a padded axis.
-    const double largest = std::max({offset, 2 * position, margin * static_cast<double>(access.twiddle_period)});
+    const double largest = std::max({offset, 2 * position, entry, margin * static_cast<double>(access.twiddle_period)});
     if (largest > std::numeric_limits<int>::max()) return false;
   }
   return true;

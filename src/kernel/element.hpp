@@ -4,24 +4,38 @@
 #include "kernel/callback.hpp"
 #include "kernel/port.hpp"
 #include "kernel/program.hpp"
+#include "math/bfloat.hpp"
 
 namespace skipper::kernel {
 
 /// How the parts of a value are reached.
 enum class Reach { together, apart, callback };
 
-template <class Real>
-SKIPPER_INLINE Complex<Real> widened(Complex<Real> value) {
-  return value;
+SKIPPER_CONSTEXPR int stored_bytes(const Steps& steps) {
+  if (steps.precision == Steps::f32 || steps.precision == Steps::f64) return steps.precision == Steps::f32 ? 4 : 8;
+  return steps.precision == Steps::i8 || steps.precision == Steps::u8 ? 1 : 2;
 }
-SKIPPER_INLINE Complex<float> widened(Complex<Half> value) { return {to_float(value.re), to_float(value.im)}; }
+
+/// A scalar is stored as Real, as the bits of a Half whatever they mean, or as a byte.
+template <class Real, class Stored>
+SKIPPER_INLINE Real widened(Stored stored, int precision) {
+  if constexpr (sizeof(Stored) == 1) {
+    return static_cast<Real>(precision == Steps::i8 ? static_cast<signed char>(stored) : static_cast<int>(stored));
+  } else if constexpr (sizeof(Stored) == 2) {
+    if (precision == Steps::f16) return to_float(stored);
+    if (precision == Steps::bf16) return float_with_bits(from_bfloat(stored.bits));
+    return static_cast<Real>(precision == Steps::i16 ? static_cast<short>(stored.bits) : static_cast<int>(stored.bits));
+  } else {
+    return stored;
+  }
+}
 
 template <class Stored, class Real>
-SKIPPER_INLINE Complex<Stored> narrowed(Complex<Real> value) {
+SKIPPER_INLINE Stored narrowed(Real value, int precision) {
   if constexpr (sizeof(Stored) == sizeof(Real)) {
     return value;
   } else {
-    return {to_half(value.re), to_half(value.im)};
+    return precision == Steps::f16 ? to_half(value) : Half{to_bfloat(bits_of(value))};
   }
 }
 
@@ -49,36 +63,46 @@ struct Elements {
     return (memory.offset + first + scalars) >> (steps.format == Steps::complex ? 1 : 0);
   }
 
-  SKIPPER_INLINE Value read(long long step) const {
-    if constexpr (reach == Reach::together) {
-      return load_whole(reinterpret_cast<const Value*>(start + step), View::is_specialised && steps.streams);
-    } else if constexpr (reach == Reach::apart) {
-      const Stored* real = start + step;
-      return {*real, steps.format == Steps::real ? Stored{} : real[to_imaginary()]};
+  /// One element of a real array.
+  SKIPPER_INLINE Stored read_real(long long step) const {
+    if constexpr (reach == Reach::callback) {
+      return Callbacks::template load<Real>(memory.buffer, element(step), memory.data).re;
     } else {
-      const auto load = [&](long long scalars) {
-        return Callbacks::template load<Real>(memory.buffer, element(scalars), memory.data);
-      };
-      Value value = load(step);
-      if (steps.format == Steps::real_pair) value.im = load(step + to_imaginary()).re;
-      return value;
+      return start[step];
     }
   }
 
-  SKIPPER_INLINE void write(long long step, Complex<Real> computed) const {
-    const Value value = narrowed<Stored>(computed);
-    if constexpr (reach == Reach::together) {
-      store_whole(reinterpret_cast<Value*>(start + step), value, View::is_specialised && steps.streams);
-    } else if constexpr (reach == Reach::apart) {
-      Stored* real = start + step;
-      *real = value.re;
-      if (steps.format != Steps::real) real[to_imaginary()] = value.im;
+  SKIPPER_INLINE void write_real(long long step, Real value) const {
+    if constexpr (reach == Reach::callback) {
+      Callbacks::store(memory.buffer, element(step), Value{value, 0}, memory.data);
     } else {
-      const auto store = [&](long long scalars, Value part) {
-        Callbacks::store(memory.buffer, element(scalars), part, memory.data);
-      };
-      store(step, value);
-      if (steps.format == Steps::real_pair) store(step + to_imaginary(), {value.im, 0});
+      start[step] = narrowed<Stored>(value, steps.precision);
+    }
+  }
+
+  SKIPPER_INLINE Value read(long long step) const {
+    if constexpr (reach == Reach::together) {
+      return load_whole(reinterpret_cast<const Value*>(start + step), View::is_specialised && steps.streams);
+    } else {
+      if constexpr (reach == Reach::callback) {
+        if (steps.format == Steps::complex)
+          return Callbacks::template load<Real>(memory.buffer, element(step), memory.data);
+      }
+      return {read_real(step), steps.format == Steps::real ? Stored{} : read_real(step + to_imaginary())};
+    }
+  }
+
+  SKIPPER_INLINE void write(long long step, Complex<Real> value) const {
+    if constexpr (reach == Reach::together) {
+      store_whole(reinterpret_cast<Value*>(start + step),
+                  Value{narrowed<Stored>(value.re, steps.precision), narrowed<Stored>(value.im, steps.precision)},
+                  View::is_specialised && steps.streams);
+    } else {
+      if constexpr (reach == Reach::callback) {
+        if (steps.format == Steps::complex) return Callbacks::store(memory.buffer, element(step), value, memory.data);
+      }
+      write_real(step, value.re);
+      if (steps.format != Steps::real) write_real(step + to_imaginary(), value.im);
     }
   }
 };
@@ -90,21 +114,22 @@ SKIPPER_INLINE void with_elements(const View& view, long long tile_offset, Use u
   using Real = typename View::Real;
   const Steps& steps = view.program.steps[end];
   const Memory<Real>& memory = view.arguments.memory[end];
-  const auto with_precision = [&]<class Stored>(Stored) {
-    if (steps.adjacent && memory.aligned) {
-      use(Elements<View, Stored, Reach::together>{steps, memory, tile_offset});
-    } else {
-      use(Elements<View, Stored, Reach::apart>{steps, memory, tile_offset});
+  const auto use_if_stored_as = [&]<class Stored>(Stored) {
+    if constexpr (View::may_have_bytes(end, sizeof(Stored))) {
+      if (stored_bytes(steps) != sizeof(Stored)) return;
+      if (steps.adjacent && memory.aligned) {
+        use(Elements<View, Stored, Reach::together>{steps, memory, tile_offset});
+      } else {
+        use(Elements<View, Stored, Reach::apart>{steps, memory, tile_offset});
+      }
     }
   };
   if constexpr (end == load_end ? View::Callbacks::loads : View::Callbacks::stores) {
     use(Elements<View, Real, Reach::callback>{steps, memory, tile_offset});
-  } else if constexpr (!View::may_be_half(end)) {
-    with_precision(Real{});
-  } else if constexpr (View::is_specialised) {
-    with_precision(Half{});
   } else {
-    steps.half ? with_precision(Half{}) : with_precision(Real{});
+    use_if_stored_as(Real{});
+    use_if_stored_as(Half{});
+    use_if_stored_as(static_cast<unsigned char>(0));
   }
 }
 

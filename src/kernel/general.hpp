@@ -11,7 +11,9 @@ struct GeneralView {
   using Index = long long;
   using Callbacks = NoCallbacks;
   static constexpr bool is_specialised = false;
-  static SKIPPER_CONSTEXPR bool may_be_half(End /*end*/) { return sizeof(Real) == 4; }
+  static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
+    return end == load_end || bytes == sizeof(Real) || (bytes == 2 && sizeof(Real) == 4);
+  }
   const Program& program;
   const Stage& stage;
   const Arguments<Real>& arguments;

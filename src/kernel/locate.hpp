@@ -16,6 +16,7 @@ struct Tile {
   long long offset[2];
   Index position[2];
   Index twiddle_index;
+  long long spectrum;
   /// How many indices of each tiled loop exist, the last tile being short.
   int filled[max_tiled_loops];
   int rank;
@@ -37,6 +38,8 @@ struct Spot {
   Index offset[2];
   Index position[2];
   Index twiddle_index;
+  /// From the tile's entry of the spectrum.
+  Index spectrum;
 };
 
 template <class View>
@@ -56,6 +59,7 @@ SKIPPER_INLINE auto locate_tile(const View& view, unsigned block) {
       tile.position[end] += static_cast<Index>(first) * static_cast<Index>(loop.weight[end]);
     }
     tile.twiddle_index += static_cast<Index>(first) * static_cast<Index>(loop.twiddle_weight);
+    tile.spectrum += first * loop.spectrum_stride;
     SKIPPER_UNROLL
     for (int t = 0; t < max_tiled_loops; ++t) {
       if (t == l) tile.filled[t] = loop.length - first < loop.tile ? static_cast<int>(loop.length - first) : loop.tile;
@@ -77,6 +81,12 @@ SKIPPER_INLINE auto weight_of(const View& view, int end, int dimension) {
   const bool is_known =
       View::is_specialised && dimension < max_axes && (dimension > 0 || view.program.steps[end].unit_weight);
   return static_cast<typename View::Index>(is_known ? dimension == 0 : view.arguments.ranges[dimension].weight[end]);
+}
+
+template <class View>
+SKIPPER_INLINE auto spectrum_stride_of(const View& view, int dimension) {
+  const bool is_known = View::is_specialised && dimension == 0 && view.program.unit_spectrum_stride;
+  return static_cast<typename View::Index>(is_known ? 1 : view.arguments.ranges[dimension].spectrum_stride);
 }
 
 /// Takes the lowest digit off `number`. The highest digit is all that is left.
@@ -133,6 +143,7 @@ SKIPPER_INLINE Spot<Index> locate(const View& view, const Tile<Index>& tile, uns
       spot.offset[end] += index * stride_of(view, end, digit.dimension);
       spot.position[end] += index * weight_of(view, end, digit.dimension);
     }
+    if (stage.convolves) spot.spectrum += index * spectrum_stride_of(view, digit.dimension);
     if (digit.dimension < max_axes) return;
     spot.twiddle_index += index * static_cast<Index>(range.twiddle_weight);
     spot.exists &= index < filled_along(tile, digit.dimension);

@@ -38,6 +38,9 @@ SKIPPER_INLINE void* shared_memory() {
   return memory;
 }
 
+SKIPPER_INLINE float float_with_bits(unsigned bits) { return __uint_as_float(bits); }
+SKIPPER_INLINE unsigned bits_of(float value) { return __float_as_uint(value); }
+
 /// IEEE binary16.
 struct Half {
   unsigned short bits;
@@ -84,8 +87,10 @@ SKIPPER_INLINE Complex<double> unpacked(double2 word) { return {word.x, word.y};
 
 template <class Value>
 SKIPPER_INLINE Value load_whole(const Value* place, bool streams) {
-  using Word = decltype(packed(*place));
-  return streams ? unpacked(__ldcs(reinterpret_cast<const Word*>(place))) : *place;
+  if constexpr (sizeof(Value) > 2) {
+    if (streams) return unpacked(__ldcs(reinterpret_cast<const decltype(packed(*place))*>(place)));
+  }
+  return *place;
 }
 template <class Value>
 SKIPPER_INLINE void store_whole(Value* place, Value value, bool streams) {

@@ -53,6 +53,7 @@ struct Stage {
   enum { no_mix, untangle, tangle };
   int mix;
   /// Transforms, multiplies by the spectrum, conjugates and transforms again, after which the values stay conjugated.
+  /// A stage that mixes untangles and tangles in place of the two transforms.
   Flag convolves;
   Flag twiddles_before;
   Flag twiddles_after;
@@ -68,10 +69,22 @@ struct Stage {
   Digit digits[max_digits];
 };
 
+/// The small numbers of the schedule's Map. Arrays of two are by part.
+struct MapSteps {
+  /// 0 if the part never exists.
+  int step[2];
+  Flag negated[2];
+  int turned_step;
+  Flag turn_negates;
+  Flag windows;
+  Flag twists;
+};
+
 /// The steps at one end of the pass; Access in the schedule defines them.
 struct Steps {
-  Flag half;
-  /// Those of the schedule's Format.
+  /// Those of Precision, and of the schedule's Format.
+  enum { f16, f32, f64, bf16, i8, u8, i16, u16 };
+  int precision;
   enum { complex, real, real_pair };
   int format;
   /// The two parts are neighbours, so that one access moves both if they are aligned.
@@ -92,6 +105,8 @@ struct Steps {
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
   int fixed_dimension;
   int fixed_stride;
+  Flag maps;
+  MapSteps map;
 };
 
 struct Program {
@@ -103,7 +118,9 @@ struct Program {
   /// The length of the first axis.
   int length;
   Flag convolves;
+  Flag unit_spectrum_stride;
   int spectrum_digit_count;
+  int unused;
 
   Steps steps[2];
   /// The first axis's digits, in the order in which they count in a frequency.
@@ -115,12 +132,26 @@ struct Range {
   long long stride[2];
   long long weight[2];
   long long twiddle_weight;
+  long long spectrum_stride;
   long long length;
   int tile;
   /// n / tiles is (multiply_high(n, magic) + n) >> shift.
   unsigned tiles;
   unsigned magic;
   unsigned shift;
+};
+
+/// The rest of a Map.
+template <class Real>
+struct MapArguments {
+  long long first[2];
+  long long begin[2];
+  long long count[2];
+  long long turn;
+  long long turned_first;
+  long long stride;
+  const Real* window;
+  const Complex<Real>* twist;
 };
 
 template <class Real>
@@ -140,6 +171,7 @@ struct Memory {
   Period<Real> twiddle_period;
   /// Every value is aligned for a single access.
   Flag aligned;
+  MapArguments<Real> map;
 };
 
 /// What can change without compiling. A kernel is handed only as many ranges as it has.

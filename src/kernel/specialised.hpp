@@ -18,7 +18,9 @@ struct Specialised {
     static constexpr bool is_specialised = true;
     static constexpr const Program& program = constant_program;
     static constexpr const Stage& stage = stages[number];
-    static SKIPPER_CONSTEXPR bool may_be_half(End end) { return program.steps[end].half; }
+    static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
+      return stored_bytes(program.steps[end]) == bytes;
+    }
     const Arguments& arguments;
 
     template <class Body>

@@ -24,15 +24,17 @@ SKIPPER_INLINE void twiddle(const View& view, const Spot<Index>& spot, Complex<R
 }
 
 template <Form form, class View, class Index, class Real>
-SKIPPER_INLINE void transform(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
+SKIPPER_INLINE void transform(const View& view, const Tile<Index>& tile, const Spot<Index>& spot,
+                              Complex<Real> (&x)[form.radix]) {
   if (view.stage.twiddles_before) twiddle(view, spot, x);
   butterfly(x);
   if constexpr (form.has(Form::may_convolve)) {
     // The inverse DFT is the forward one between conjugations; the store makes the second.
     if (view.stage.convolves) {
-      const Complex<Real>* spectrum = view.arguments.spectrum + spot.position[load_end];
+      const Complex<Real>* spectrum = view.arguments.spectrum + tile.spectrum + spot.spectrum;
+      const Index stride = view.stage.own.weight * spectrum_stride_of(view, 0);
       SKIPPER_UNROLL
-      for (int r = 0; r < form.radix; ++r) x[r] = conj(x[r] * spectrum[r * view.stage.own.weight]);
+      for (int r = 0; r < form.radix; ++r) x[r] = conj(x[r] * spectrum[r * stride]);
       butterfly(x);
     }
   }
@@ -40,13 +42,21 @@ SKIPPER_INLINE void transform(const View& view, const Spot<Index>& spot, Complex
 }
 
 template <class View, class Index, class Real>
-SKIPPER_INLINE void mix_pair(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[2]) {
-  if (view.stage.mix == Stage::tangle) {
-    if (2 * spot.index == view.program.length) x[1] = x[0];
-    if (spot.index == 0) x[0].im = x[1].im = 0;
+SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Spot<Index>& spot,
+                             Complex<Real> (&x)[2]) {
+  const Complex<Real> root = view.arguments.twiddles[view.stage.twiddle_offset + spot.index];
+  const int to_mirror = view.program.length - 2 * spot.index;
+  if (view.stage.mix == Stage::untangle) mix(x[0], x[1], root, Real(0.5));
+  if (view.stage.convolves) {
+    const Complex<Real>* spectrum = view.arguments.spectrum + tile.spectrum + spot.spectrum;
+    x[0] = conj(x[0] * spectrum[0]);
+    x[1] = conj(x[1] * spectrum[to_mirror * spectrum_stride_of(view, 0)]);
   }
-  mix(x[0], x[1], view.arguments.twiddles[view.stage.twiddle_offset + spot.index],
-      Real(view.stage.mix == Stage::tangle ? 1 : 0.5));
+  if (view.stage.mix == Stage::tangle || view.stage.convolves) {
+    if (to_mirror == 0) x[1] = x[0];
+    if (spot.index == 0) x[0].im = x[1].im = 0;
+    mix(x[0], x[1], root, Real(1));
+  }
 }
 
 /// A general kernel copies with the largest radix, whatever the stage has.
@@ -74,8 +84,9 @@ template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
   Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) +
                          (View::is_specialised || form.has(Form::loads) ? spot.write : spot.read);
-  const int stride = form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.mix == Stage::tangle)
-                                           : view.stage.own.write_stride;
+  const int stride = form.has(Form::mixes)
+                         ? mirror_distance(view, spot.index, view.stage.mix == Stage::tangle || view.stage.convolves)
+                         : view.stage.own.write_stride;
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) {
     if (View::is_specialised && view.stage.scatters) {
@@ -123,9 +134,9 @@ SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
         read_shared<form>(view, spots[b], x[b]);
       }
       if constexpr (form.has(Form::mixes)) {
-        mix_pair(view, spots[b], x[b]);
+        mix_pair(view, tile, spots[b], x[b]);
       } else if constexpr (!form.has(Form::copies)) {
-        transform<form>(view, spots[b], x[b]);
+        transform<form>(view, tile, spots[b], x[b]);
       }
       if constexpr (form.has(Form::stores)) {
         store(view, tile, spots[b], x[b]);

@@ -19,11 +19,12 @@ std::string lengths_text(const std::vector<Dimension>& dimensions) {
 std::string access_text(const Access& access, const char* limit_name) {
   constexpr std::array buffers{"input", "output", "work"};
   std::vector<std::string> steps;
-  if (access.precision == Precision::f16) steps.emplace_back("f16");
+  if (scalar_bytes(access.precision) < 4) steps.push_back(fmt::format("{} bits", 8 * scalar_bytes(access.precision)));
   if (access.format != Format::complex) steps.emplace_back(access.format == Format::real ? "real" : "real pairs");
   if (!access.imaginary_offset) steps.emplace_back("planar");
   if (access.limit) steps.push_back(fmt::format("{} {}", limit_name, *access.limit));
   if (access.fold) steps.emplace_back("half spectrum");
+  if (access.map) steps.emplace_back(access.map->window ? "window" : access.map->twist ? "map, twist" : "map");
   if (access.factors) steps.emplace_back("chirp");
   if (access.in_cache) steps.emplace_back("in cache");
   if (access.twiddle_period != 0) steps.push_back(fmt::format("twiddle {}", access.twiddle_period));
@@ -34,7 +35,8 @@ std::string access_text(const Access& access, const char* limit_name) {
 }  // namespace
 
 std::string to_string(const Pass& pass) {
-  constexpr std::array operations{"transform", "transform and untangle", "tangle and transform", "convolve"};
+  constexpr std::array operations{"transform", "transform and untangle", "tangle and transform", "convolve",
+                                  "convolve pairs"};
   return fmt::format("{}{} {}, over {}: {} -> {}{}", pass.direction == Direction::inverse ? "inverse " : "",
                      operations.at(static_cast<std::size_t>(pass.operation)), lengths_text(pass.axes),
                      lengths_text(pass.loops), access_text(pass.load, "padded from"),

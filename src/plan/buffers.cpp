@@ -10,14 +10,17 @@ namespace {
 /// `caller` is the memory of the spectrum side, `apart` that of the other side of an out-of-place problem.
 enum Slot { first_work, second_work, caller, apart };
 
-bool caller_holds_intermediates(const Problem& problem, FusedCallbacks callbacks) {
-  if (problem.precision != computed(problem.precision)) return false;  // Half would overflow before it is scaled.
-  if (problem.placement == Placement::in_place) return !callbacks.load && !callbacks.store && !is_shifted(problem);
-  return problem.kind == Kind::c2r ? problem.may_overwrite_input && !callbacks.load : !callbacks.store;
+bool caller_holds_intermediates(const Problem& problem, const Extras& extras) {
+  // Half would overflow before it is scaled.
+  if (precision_of(problem, spectrum_side(problem.kind)) != computed(problem.precision)) return false;
+  if (problem.placement == Placement::in_place)
+    return !extras.load_callback && !extras.store_callback && !is_shifted(problem);
+  return problem.kind == Kind::c2r ? problem.may_overwrite_input && !extras.load_callback : !extras.store_callback;
 }
 
-/// Slot i holds what trip i loads. From the last back, each takes the best that the trip's store allows.
-std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const Home& spectrum, bool may_use_caller) {
+/// Slot i holds what trip i loads, in shape i. From the last back, each takes the best that the trip's store allows.
+std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const std::vector<Shape>& shapes,
+                               const Home& spectrum, bool may_use_caller) {
   const bool in_place = problem.placement == Placement::in_place;
   std::vector<Slot> slots(trips.size() + 1);
   slots.front() = in_place || problem.kind == Kind::c2r ? caller : apart;
@@ -25,11 +28,11 @@ std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const
   for (std::size_t i = trips.size() - 1; i > 0; --i) {
     const Trip& trip = trips[i];
     const Slot next = slots[i + 1];
-    const bool fits_caller = may_use_caller && trip.load_length == spectrum.extents[trip.dimensions[0]].length;
+    const bool fits_caller = may_use_caller && spectrum.has_room_for(shapes[i]);
     const bool first_trip_can_store = i > 1 || slots.front() != caller || trips.front().keeps_place();
     if (fits_caller && first_trip_can_store && (next != caller || trip.keeps_place())) {
       slots[i] = caller;
-    } else if (next < caller && trip.keeps_place() && trip.load_length == trip.store_length) {
+    } else if (next < caller && trip.keeps_place() && shapes[i] == shapes[i + 1]) {
       slots[i] = next;
     } else {
       slots[i] = next == first_work ? second_work : first_work;
@@ -45,17 +48,18 @@ bool is_shifted(const Problem& problem) {
          Home::of(problem, Side::input).offset != Home::of(problem, Side::output).offset;
 }
 
-Schedule assign_buffers(const Problem& problem, const Trips& trips, FusedCallbacks callbacks) {
-  const Home spectrum = Home::of(problem, spectrum_side(problem.kind));
-  const auto slots = choose_slots(problem, trips, spectrum, caller_holds_intermediates(problem, callbacks));
-
+Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras& extras) {
   std::vector<Home> homes{Home::of(problem, Side::input)};
+  std::vector<Shape> shapes{homes[0].shape};
+  for (const Trip& trip : trips) shapes.push_back(shapes.back().after(trip));
+  const Home spectrum = Home::of(problem, spectrum_side(problem.kind));
+  const auto slots = choose_slots(problem, trips, shapes, spectrum, caller_holds_intermediates(problem, extras));
+
   std::array<int64_t, 2> slot_scalars{};
   for (std::size_t i = 1; i < trips.size(); ++i) {
-    homes.push_back(slots[i] == caller ? spectrum : spectrum.repacked(trips[i].dimensions[0], trips[i].load_length));
-    if (slots[i] == caller) continue;
-    for (const Extent& extent : homes[i].extents) {
-      slot_scalars[slots[i]] = std::max(slot_scalars[slots[i]], extent.length * extent.stride);
+    homes.push_back(slots[i] == caller ? spectrum.cut_to(shapes[i]) : spectrum.repacked(shapes[i]));
+    for (std::size_t d = 0; slots[i] != caller && d < spectrum.strides.size(); ++d) {
+      slot_scalars[slots[i]] = std::max(slot_scalars[slots[i]], shapes[i].lengths[d] * homes[i].strides[d]);
     }
   }
   homes.push_back(Home::of(problem, Side::output));

@@ -12,6 +12,6 @@ constexpr Side spectrum_side(Kind kind) { return kind == Kind::c2r ? Side::input
 bool is_shifted(const Problem& problem);
 
 /// Gives every intermediate result a home, in the caller's own buffers where that is allowed.
-Schedule assign_buffers(const Problem& problem, const Trips& trips, FusedCallbacks callbacks);
+Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras& extras);
 
 }  // namespace skipper

@@ -36,7 +36,8 @@ double access_work(const Access& access, int64_t point_stride, int64_t lane_stri
   const int64_t next = access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
   const double scalars = scalar_work * static_cast<double>(lanes);
   const double products = product_work * (access.factors.has_value() + (access.twiddle_period != 0));
-  if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
+  if (access.precision != computed || access.map || (lane_stride != next && point_stride != next))
+    return products + scalars;
   if (lane_stride == next && is_plain(access, computed)) return 0;
   return products + (lane_stride == next ? copy_work : transpose_work) + (access.fold ? scalars / 2 : 0);
 }
@@ -45,7 +46,7 @@ double access_work(const Access& access, int64_t point_stride, int64_t lane_stri
 double work_by_tiles(const Pass& pass, Precision computed, const Machine& machine) {
   const Dimension& axis = pass.axes[0];
   const int64_t lanes = machine.vector_bytes / scalar_bytes(computed);
-  const int dfts = pass.operation == Operation::convolve ? 2 : 1;
+  const int dfts = convolves(pass.operation) ? 2 : 1;
   const double tile_bytes = 2.0 * static_cast<double>(axis.length) * machine.vector_bytes * dfts;
   if (tile_bytes > static_cast<double>(machine.block_bytes)) return infinity;
   const double on_chip =

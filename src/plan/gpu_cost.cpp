@@ -61,19 +61,19 @@ double instructions_per_value(const Pass& pass) {
     const double stages = std::ceil(std::log2(static_cast<double>(axis.length)) / 4.5);
     instructions += butterfly_work(axis.length) + 10 * stages;
   }
-  if (pass.operation == Operation::convolve) instructions *= 2;
+  if (convolves(pass.operation)) instructions *= 2;
   if (pass.operation != Operation::transform) instructions += 12;
   if (pass.cluster_blocks > 1) instructions += 25;
   for (const Access* access : {&pass.load, &pass.store}) {
-    instructions += (access->twiddle_period != 0 ? 16 : 0) + (access->factors ? 6 : 0) + (access->fold ? 6 : 0);
+    instructions += (access->twiddle_period != 0 ? 16 : 0) + (access->factors ? 6 : 0) + (access->fold ? 6 : 0) +
+                    (access->map ? 10 : 0);
   }
   return instructions;
 }
 
 /// The shared memory of each block, with a sixteenth for padding, and for a real pass's last frequency.
 double block_bytes(const Pass& pass, Precision computed) {
-  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
-  const double room = real && pass.axes.size() > 1 ? 1.5 : 1.0625;
+  const double room = mixes(pass.operation) && pass.axes.size() > 1 ? 1.5 : 1.0625;
   return room * static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed) / pass.cluster_blocks;
 }
 
@@ -113,8 +113,7 @@ double grow_tiles(Pass& pass, Precision computed, const Machine& machine) {
 
 /// Values change blocks between two digits of the last axis that the blocks divide; a mix needs its axis whole.
 bool can_be_clustered(const Pass& pass, int blocks) {
-  const bool real = pass.operation == Operation::untangle || pass.operation == Operation::tangle;
-  return pass.axes.back().length % (blocks * blocks) == 0 && !(real && pass.axes.size() == 1);
+  return pass.axes.back().length % (blocks * blocks) == 0 && !(mixes(pass.operation) && pass.axes.size() == 1);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr std::size_t max_relay_loops = 4;
 
 int64_t side_bytes(const Problem& problem, Side side) {
   const Array array = array_of(problem, side);
-  return array.count() * (array.real ? 1 : 2) * scalar_bytes(problem.precision);
+  return array.count() * (array.real ? 1 : 2) * scalar_bytes(precision_of(problem, side));
 }
 
 int64_t larger_side_bytes(const Problem& problem) {
@@ -29,6 +29,7 @@ int64_t larger_side_bytes(const Problem& problem) {
 
 /// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
 bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
+  if (access.map) return false;
   const bool has_extra_value = access.format == Format::complex &&
                                (pass.operation == Operation::untangle || pass.operation == Operation::tangle);
   std::vector<Dimension> inner = pass.axes;

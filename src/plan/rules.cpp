@@ -74,9 +74,11 @@ Pass leaf(int64_t length, bool real, int64_t load_stride, int64_t store_stride, 
     axis.length = padded_length(length);
     pass.operation = Operation::convolve;
     pass.spectrum = Table{Table::Kind::chirp_spectrum, length, {axis.length}};
+    axis.spectrum_stride = 1;
     wrap_in_chirps(pass.load, pass.store, length, real);
   } else if (real && length % 2 == 0) {
     axis.length /= 2;
+    pass.load.imaginary_offset = load_stride;
     axis.load_stride *= 2;
     pass.operation = Operation::untangle;
     pass.load.format = Format::real_pair;
@@ -93,7 +95,9 @@ Pass leaf(int64_t length, bool real, int64_t load_stride, int64_t store_stride, 
 std::optional<Trips> four_step(const Line& line, const Factors& factors, int largest_prime) {
   const std::size_t last = factors.size() - 1;
   const bool folds = line.real && last > 0;
-  if (folds && !is_smooth(factors[last], largest_prime)) return std::nullopt;  // Chirp and fold both need the position.
+  // A chirp needs the position within its own digit, and a fold or a map that within the line.
+  if (last > 0 && line.samples.map && !is_smooth(factors[0], largest_prime)) return std::nullopt;
+  if (last > 0 && (folds || line.spectrum.map) && !is_smooth(factors[last], largest_prime)) return std::nullopt;
   const int64_t first_rows = spectrum_length(factors[0], line.real);
   const int64_t between = first_rows * sample_weight(factors, 0);
   const std::size_t transposing = line.real ? last : 0;
@@ -118,44 +122,77 @@ std::optional<Trips> four_step(const Line& line, const Factors& factors, int lar
     }
     trips.push_back({std::move(pass), {line.dimension}, between, between});
   }
-  trips.front().load_length = line.length;
-  trips.back().store_length = spectrum_length(line.length, line.real);
   return trips;
 }
 
-/// Bluestein's convolution over several trips. Nothing is transposed: the way back is the adjoint of the way there,
-/// and the two share the trip over the last digit. So that it needs no twiddle, each trip twiddles as it stores.
-Trips long_convolution(const Line& line, const Factors& factors) {
-  const int64_t padded = product(factors);
+/// A convolution over a trip for each digit, there and back. Nothing is transposed: the way back is the adjoint of the
+/// way there, and the two share the trip over the last digit. So that it needs no twiddle, each trip twiddles as it
+/// stores. A real line keeps half of its first digit, unless that is odd and the only one.
+Trips convolution(std::size_t dimension, const Factors& factors, bool real, Table spectrum, int largest_prime) {
   const std::size_t last = factors.size() - 1;
+  const int64_t first_rows = spectrum_length(factors[0], real && (last > 0 || factors[0] % 2 == 0));
+  const int64_t between = first_rows * sample_weight(factors, 0);
   Trips trips;
   for (std::size_t i = 0; i <= last; ++i) {
-    Pass pass;
+    Pass pass = leaf(factors[i], real && i == 0, sample_weight(factors, i), sample_weight(factors, i), largest_prime);
     for (std::size_t j = 0; j <= last; ++j) {
       const int64_t stride = sample_weight(factors, j);
-      const int64_t weight = i == 0 || i == last ? stride : 0;
-      (j == i ? pass.axes : pass.loops).push_back({factors[j], stride, stride, weight, weight, j > i ? stride : 0});
+      if (j == i) continue;
+      pass.loops.push_back(
+          {j == 0 ? first_rows : factors[j], stride, stride, 0, 0, j > i ? stride : 0, i == last ? stride : 0});
     }
     if (i < last) pass.store.twiddle_period = factors[i] * sample_weight(factors, i);
-    trips.push_back({std::move(pass), {line.dimension}, padded, padded});
+    trips.push_back({std::move(pass), {dimension}, between, between});
   }
+  for (std::size_t j = last + 1; spectrum.kind == Table::Kind::filter && j-- > 0;) {
+    const Factors digit{j == 0 ? first_rows : factors[j], static_cast<int64_t>(dimension),
+                        frequency_weight(factors, j)};
+    spectrum.factors.insert(spectrum.factors.end(), digit.begin(), digit.end());
+  }
+  Pass& middle = trips.back().pass;
+  middle.operation = middle.operation == Operation::untangle ? Operation::convolve_real : Operation::convolve;
+  middle.spectrum = std::move(spectrum);
+  middle.store = middle.load;
+  middle.axes[0].store_stride = middle.axes[0].load_stride;
+  middle.axes[0].spectrum_stride = 1;
   const Trips back = adjoint({trips.begin(), trips.end() - 1});
-  trips.back().pass.operation = Operation::convolve;
-  trips.back().pass.spectrum = Table{Table::Kind::chirp_spectrum, line.length, factors};
   trips.insert(trips.end(), back.begin(), back.end());
+  return trips;
+}
 
+/// Bluestein over several trips.
+Trips long_chirp(const Line& line, const Factors& factors, int largest_prime) {
+  const Table spectrum{Table::Kind::chirp_spectrum, line.length, factors};
+  Trips trips = convolution(line.dimension, factors, false, spectrum, largest_prime);
+  weigh(trips.front(), Side::input);
+  weigh(trips.back(), Side::output);
   wrap_in_chirps(trips.front().pass.load, trips.back().pass.store, line.length, line.real);
   trips.back().pass.store.conjugate_factors = true;  // That pass is inverse, and conjugates after it multiplies.
-  trips.front().load_length = line.length;
-  trips.back().store_length = spectrum_length(line.length, line.real);
   return trips;
+}
+
+Trips between_edges(Trips trips, const Edge& first, const Edge& last) {
+  meet(trips.front(), Side::input, first);
+  meet(trips.back(), Side::output, last);
+  return trips;
+}
+
+Trips finished(Trips trips, const Line& line) {
+  trips = between_edges(std::move(trips), line.samples, line.spectrum);
+  return line.backwards ? adjoint(std::move(trips)) : trips;
+}
+
+Trip pointwise(std::size_t dimension, int64_t length) {
+  return {Pass{.axes = {{1, 1, 1}}, .loops = {{length, 1, 1}}}, {dimension}, length, length};
 }
 
 }  // namespace
 
 std::optional<Trips> together(std::span<const Line> lines, int largest_prime) {
   if (!std::ranges::all_of(lines, [&](const Line& line) { return is_smooth(line.length, largest_prime); })) return {};
-  std::optional<Trips> trips = four_step(lines[0], {lines[0].length}, largest_prime);
+  // Only the first axis of a pass has positions.
+  if (!std::ranges::all_of(lines.subspan(1), &Line::is_plain)) return {};
+  std::optional<Trips> trips = finished(*four_step(lines[0], {lines[0].length}, largest_prime), lines[0]);
   for (const Line& line : lines.subspan(1)) {
     trips->front().pass.axes.push_back({line.length, 1, 1});
     trips->front().dimensions.push_back(line.dimension);
@@ -166,18 +203,37 @@ std::optional<Trips> together(std::span<const Line> lines, int largest_prime) {
 std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime) {
   std::vector<Trips> ways;
   for (const Factors& factors : splits(line.length, parts)) {
-    if (auto trips = four_step(line, factors, largest_prime)) ways.push_back(std::move(*trips));
+    if (auto trips = four_step(line, factors, largest_prime)) ways.push_back(finished(std::move(*trips), line));
   }
   if (parts > 1 && !is_smooth(line.length, largest_prime)) {
     for (const Factors& factors : splits(padded_length(line.length), parts)) {
-      ways.push_back(long_convolution(line, factors));
+      ways.push_back(finished(long_chirp(line, factors, largest_prime), line));
     }
   }
   return ways;
 }
 
-Trip copy(std::size_t dimension, int64_t length) {
-  return {Pass{.axes = {{1, 1, 1}}, .loops = {{length, 1, 1}}}, {dimension}, length, length};
+std::vector<Trips> convolution_in_parts(const Line& line, const Edge& output, int parts, int largest_prime) {
+  std::vector<Trips> ways;
+  for (const Factors& factors : splits(line.length, parts)) {
+    Trips trips = convolution(line.dimension, factors, line.real, {Table::Kind::filter, 0}, largest_prime);
+    ways.push_back(between_edges(std::move(trips), line.samples, output));
+  }
+  return ways;
+}
+
+Trip multiplication(const Line& line) {
+  Trip trip = pointwise(line.dimension, line.spectrum.count);
+  trip.pass.operation = Operation::convolve;
+  trip.pass.spectrum = Table{Table::Kind::filter, 0, {line.spectrum.count, static_cast<int64_t>(line.dimension), 1}};
+  trip.pass.loops[0].spectrum_stride = 1;
+  return trip;
+}
+
+Trip copy_after(const Trip& trip) {
+  Trip copy = pointwise(trip.dimensions[0], trip.store_length);
+  if (trip.pass.store.format != Format::complex) copy.pass.load.format = copy.pass.store.format = Format::real;
+  return copy;
 }
 
 }  // namespace skipper

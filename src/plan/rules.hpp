@@ -5,17 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "plan/trip.hpp"
+#include "plan/lines.hpp"
 
 namespace skipper {
-
-/// An axis to transform.
-struct Line {
-  std::size_t dimension;
-  int64_t length;
-  /// Real samples to a half spectrum.
-  bool real;
-};
 
 /// All of `lines` on chip at once, if butterflies for primes up to `largest_prime` can do them.
 std::optional<Trips> together(std::span<const Line> lines, int largest_prime);
@@ -23,7 +15,14 @@ std::optional<Trips> together(std::span<const Line> lines, int largest_prime);
 /// The likely ways to do `line` with its length, or that of its convolution, split into `parts` factors.
 std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime);
 
-/// Moves the `length` values along `dimension` as they are.
-Trip copy(std::size_t dimension, int64_t length);
+/// The same for a convolution along a smooth line, from its samples to `output`. The table of the trip that multiplies
+/// has the digits of this line alone.
+std::vector<Trips> convolution_in_parts(const Line& line, const Edge& output, int parts, int largest_prime);
+
+/// Only the multiplication of a convolution, on the spectrum of `line`.
+Trip multiplication(const Line& line);
+
+/// Moves what `trip` stores as it is.
+Trip copy_after(const Trip& trip);
 
 }  // namespace skipper

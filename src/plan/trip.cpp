@@ -6,18 +6,20 @@
 namespace skipper {
 namespace {
 
-void place_access(Access& access, const Home& home, const Trip& trip, int64_t first_axis_stride) {
+void place_access(Access& access, const Home& home, const Trip& trip) {
+  const int64_t stride = home.strides[trip.dimensions[0]];
   access.buffer = home.buffer;
   access.precision = home.precision;
   access.offset = home.offset;
-  if (access.format == Format::real_pair) access.imaginary_offset = first_axis_stride / 2;
+  if (access.format == Format::real_pair) *access.imaginary_offset *= stride;
   if (home.planar) access.imaginary_offset.reset();
-  if (access.fold) access.fold->stride *= home.extents[trip.dimensions[0]].stride;
+  if (access.fold) access.fold->stride *= stride;
+  if (access.map) access.map->stride *= stride;
 }
 
 bool continues(const Dimension& inner, const Dimension& outer) {
-  const auto members = {&Dimension::load_stride, &Dimension::store_stride, &Dimension::load_weight,
-                        &Dimension::store_weight, &Dimension::twiddle_weight};
+  const auto members = {&Dimension::load_stride,  &Dimension::store_stride,   &Dimension::load_weight,
+                        &Dimension::store_weight, &Dimension::twiddle_weight, &Dimension::spectrum_stride};
   return std::ranges::all_of(members, [&](auto member) { return outer.*member == inner.*member * inner.length; });
 }
 
@@ -53,7 +55,8 @@ Dimension lone_loop(const Pass& pass) {
 
 bool Trip::keeps_place() const {
   const auto stays = [](const Dimension& digit) { return digit.load_stride == digit.store_stride; };
-  return pass.loops.empty() || (stays(pass.axes[0]) && std::ranges::all_of(pass.loops, stays));
+  return pass.loops.empty() ||
+         (!pass.load.map && !pass.store.map && stays(pass.axes[0]) && std::ranges::all_of(pass.loops, stays));
 }
 
 Trips adjoint(Trips trips) {
@@ -83,44 +86,67 @@ Trips adjoint(Trips trips) {
   return trips;
 }
 
+Shape Shape::after(const Trip& trip) const {
+  Shape next{lengths, trip.pass.store.format != Format::complex};
+  next.lengths[trip.dimensions[0]] = trip.store_length;
+  return next;
+}
+
 Home Home::of(const Problem& problem, Side side) {
   const Array array = array_of(problem, side);
   Home home{.buffer = side == Side::input ? Buffer::input : Buffer::output,
-            .precision = problem.precision,
+            .precision = precision_of(problem, side),
             .offset = array.offset * array.element_scalars(),
             .planar = array.planar,
-            .extents = array.extents};
-  for (Extent& extent : home.extents) extent.stride *= array.element_scalars();
+            .shape = {{}, array.real},
+            .strides = {}};
+  for (const auto [length, stride] : array.extents) {
+    home.shape.lengths.push_back(length);
+    home.strides.push_back(stride * array.element_scalars());
+  }
   return home;
 }
 
-Home Home::repacked(std::size_t dimension, int64_t length) const {
-  Home home{.buffer = Buffer::work, .precision = computed(precision), .offset = 0, .planar = false, .extents = extents};
-  home.extents[dimension].length = length;
-  std::vector<std::size_t> order(extents.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t d) { return std::abs(extents[d].stride); });
-  int64_t stride = 2;
-  for (const std::size_t d : order) home.extents[d].stride = std::exchange(stride, stride * home.extents[d].length);
+bool Home::has_room_for(const Shape& other) const {
+  return other.real == shape.real && std::ranges::equal(other.lengths, shape.lengths, std::less_equal<>());
+}
+
+Home Home::cut_to(Shape other) const { return {buffer, precision, offset, planar, std::move(other), strides}; }
+
+Home Home::repacked(Shape other) const {
+  Home home{Buffer::work, computed(precision), 0, false, std::move(other), strides};
+  int64_t stride = home.shape.real ? 1 : 2;
+  for (const std::size_t d : dimensions_inside_out())
+    home.strides[d] = std::exchange(stride, stride * home.shape.lengths[d]);
   return home;
+}
+
+std::vector<std::size_t> Home::dimensions_inside_out() const {
+  std::vector<std::size_t> order(strides.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t d) { return std::abs(strides[d]); });
+  return order;
 }
 
 Pass place(const Trip& trip, const Home& from, const Home& to) {
   Pass pass = trip.pass;
-  const auto scale_strides = [&](Dimension& digit, std::size_t dimension) {
-    digit.load_stride *= from.extents[dimension].stride;
-    digit.store_stride *= to.extents[dimension].stride;
+  const auto scaled = [&](Dimension digit, std::size_t dimension) {
+    digit.load_stride *= from.strides[dimension];
+    digit.store_stride *= to.strides[dimension];
+    if (!trip.filter_strides.empty()) digit.spectrum_stride *= trip.filter_strides[dimension];
+    return digit;
   };
-  for (std::size_t a = 0; a < pass.axes.size(); ++a) scale_strides(pass.axes[a], trip.dimensions[a]);
-  for (Dimension& digit : pass.loops) scale_strides(digit, trip.dimensions[0]);
-  for (std::size_t d = 0; d < from.extents.size(); ++d) {
+  for (std::size_t a = 0; a < pass.axes.size(); ++a) pass.axes[a] = scaled(pass.axes[a], trip.dimensions[a]);
+  for (Dimension& digit : pass.loops) digit = scaled(digit, trip.dimensions[0]);
+  for (std::size_t d = 0; d < from.strides.size(); ++d) {
     if (std::ranges::count(trip.dimensions, d) > 0) continue;
-    pass.loops.push_back({from.extents[d].length, from.extents[d].stride, to.extents[d].stride});
+    const int64_t spectrum_stride = trip.filter_strides.empty() ? 0 : 1;
+    pass.loops.push_back(scaled({from.shape.lengths[d], 1, 1, 0, 0, 0, spectrum_stride}, d));
   }
   pass.loops = merged(std::move(pass.loops));
   if (pass.loops.empty()) pass.loops.push_back(lone_loop(pass));
-  place_access(pass.load, from, trip, pass.axes[0].load_stride);
-  place_access(pass.store, to, trip, pass.axes[0].store_stride);
+  place_access(pass.load, from, trip);
+  place_access(pass.store, to, trip);
   return pass;
 }
 

@@ -7,8 +7,8 @@
 
 namespace skipper {
 
-/// A pass as a rule writes it. Its strides, and its fold's, count steps along the problem's axis, and its loops are
-/// only the other digits of the first axis.
+/// A pass as a rule writes it. Its strides, those of its steps, and the offset within a real pair count steps along
+/// the problem's axis, and its loops are only the other digits of the first axis.
 struct Trip {
   Pass pass;
   /// The dimension of the problem that each axis of the pass belongs to.
@@ -16,6 +16,8 @@ struct Trip {
   /// How many elements the first of those dimensions holds before and after.
   int64_t load_length;
   int64_t store_length;
+  /// For each dimension of the problem, a step's stride in the caller's spectrum, if the pass multiplies by that.
+  std::vector<int64_t> filter_strides{};
 
   /// Whether each tile stores where it loads.
   [[nodiscard]] bool keeps_place() const;
@@ -26,6 +28,16 @@ using Trips = std::vector<Trip>;
 /// The adjoint: the trips backwards, each from its store to its load in the opposite direction.
 Trips adjoint(Trips trips);
 
+/// What there is between two trips.
+struct Shape {
+  /// For each dimension of the problem.
+  std::vector<int64_t> lengths;
+  bool real;
+
+  [[nodiscard]] Shape after(const Trip& trip) const;
+  bool operator==(const Shape&) const = default;
+};
+
 /// Where values rest between trips.
 struct Home {
   Buffer buffer;
@@ -33,13 +45,18 @@ struct Home {
   /// In scalars of `precision`.
   int64_t offset;
   bool planar;
-  /// For each dimension of the problem. Strides are in scalars.
-  std::vector<Extent> extents;
+  Shape shape;
+  /// For each dimension of the problem, in scalars.
+  std::vector<int64_t> strides;
 
   static Home of(const Problem& problem, Side side);
 
-  /// A packed array in work memory with this one's order of dimensions, where `dimension` has `length`.
-  [[nodiscard]] Home repacked(std::size_t dimension, int64_t length) const;
+  [[nodiscard]] bool has_room_for(const Shape& other) const;
+  /// The corner of this array that has that shape.
+  [[nodiscard]] Home cut_to(Shape other) const;
+  /// A packed array in work memory with this one's order of dimensions.
+  [[nodiscard]] Home repacked(Shape other) const;
+  [[nodiscard]] std::vector<std::size_t> dimensions_inside_out() const;
 };
 
 /// The whole pass that makes `trip` between two homes.

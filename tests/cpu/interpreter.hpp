@@ -115,7 +115,7 @@ class Interpreter {
     }
     if (pass_.operation == Operation::convolve) {
       const auto spectrum = tables_(*pass_.spectrum);
-      for (int64_t k = 0; k < axis_.length; ++k) x[k] *= spectrum.at(k + row.load_weight);
+      for (int64_t k = 0; k < axis_.length; ++k) x[k] *= spectrum.at(k * axis_.spectrum_stride + row.spectrum_stride);
       return dft(x, -1);
     }
     return x;

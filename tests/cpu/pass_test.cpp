@@ -40,7 +40,10 @@ class RandomPass {
     lay_out(pass.store, &Dimension::store_stride, &Dimension::store_weight, pass.operation == Operation::untangle);
     pass.store.buffer = Buffer::output;
     if (pass.operation == Operation::convolve) {
-      pass.spectrum = Table{Table::Kind::chirp_spectrum, pass.axes[0].length + loops_reach(&Dimension::load_weight)};
+      pass.axes[0].spectrum_stride = pick({1, 1, 3});
+      for (Dimension& loop : pass.loops) loop.spectrum_stride = pick({0, 1, 7});
+      const int64_t entries = 3 * pass.axes[0].length + loops_reach(&Dimension::spectrum_stride);
+      pass.spectrum = Table{Table::Kind::chirp_spectrum, entries};
     }
   }
 

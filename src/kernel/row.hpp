@@ -1,0 +1,138 @@
+// Which values of a butterfly exist in device memory, where, and what multiplies them.
+#pragma once
+
+#include "kernel/locate.hpp"
+
+namespace skipper::kernel {
+
+/// Whether 0 ≤ n < count, in one comparison.
+SKIPPER_INLINE bool is_below(int n, int count) { return static_cast<unsigned>(n) < static_cast<unsigned>(count); }
+SKIPPER_INLINE bool is_below(long long n, long long count) {
+  return static_cast<unsigned long long>(n) < static_cast<unsigned long long>(count);
+}
+
+/// The values of one butterfly at one end of the pass.
+template <End end, class View>
+struct Row {
+  using Real = typename View::Real;
+  using Index = typename View::Index;
+
+  const View& view;
+  const Spot<Index>& spot;
+  /// The values are all in one row of a fold.
+  bool is_own_mirror = !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
+
+  SKIPPER_INLINE const Steps& steps() const { return view.program.steps[end]; }
+  SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
+  SKIPPER_INLINE int dimension() const { return view.stage.own.dimension; }
+
+  SKIPPER_INLINE bool mixes() const { return View::is_specialised && view.stage.mix; }
+
+  /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
+  SKIPPER_INLINE int step() const { return mixes() ? view.program.length - 2 * spot.index : view.stage.own.weight; }
+
+  SKIPPER_INLINE Index position(int r) const {
+    return spot.position[end] + r * step() * weight_of(view, end, dimension());
+  }
+
+  /// Twice the distance from the position to the middle of the spectrum; negative in the upper half.
+  SKIPPER_INLINE Index to_mirror(int r) const { return static_cast<Index>(memory().fold_length) - 2 * position(r); }
+  SKIPPER_INLINE bool is_upper(int r) const { return steps().folds && to_mirror(r) < 0; }
+
+  /// Whether the value is in the tile; it may still be padding.
+  SKIPPER_INLINE bool is_held(int r) const {
+    if (mixes()) return r == 0 || step() != 0;
+    return r < view.stage.radix && (dimension() < max_axes || r * step() < spot.room);
+  }
+
+  /// What the compiler can tell of values that do not exist.
+  SKIPPER_INLINE bool is_padding(int r) const {
+    return View::is_specialised && !mixes() && dimension() == 0 && r * step() >= steps().index_bound;
+  }
+
+  SKIPPER_INLINE bool exists(int r) const {
+    if (!is_held(r) || is_padding(r)) return false;
+    if (steps().limits) return position(r) < static_cast<Index>(memory().limit);
+    return !is_upper(r) || !is_own_mirror;
+  }
+
+  /// Scalars from the first value.
+  SKIPPER_INLINE long long distance(int r) const {
+    const long long plain = r * static_cast<long long>(step() * stride_of(view, end, dimension()));
+    return steps().folds_rows && is_upper(r) ? plain + to_mirror(r) * static_cast<Index>(memory().fold_stride) : plain;
+  }
+
+  SKIPPER_INLINE Index folded_position(int r) const {
+    return steps().folds_rows && is_upper(r) ? position(r) + to_mirror(r) : position(r);
+  }
+
+  /// Where the map puts one part of a value.
+  struct Part {
+    bool exists;
+    bool negated;
+    Index index;
+    long long distance;
+  };
+
+  SKIPPER_INLINE Part part(int r, int which) const {
+    const MapSteps& small = steps().map;
+    const MapArguments<Real>& map = memory().map;
+    Index index = static_cast<Index>(map.first[which]) + small.step[which] * folded_position(r);
+    const bool turns = small.turned_step != 0 && index >= static_cast<Index>(map.turn);
+    if (turns) index = static_cast<Index>(map.turned_first) + small.turned_step * index;
+    const bool is_stored = is_below(index - static_cast<Index>(map.begin[which]), static_cast<Index>(map.count[which]));
+    // Along the first axis, the map's stride makes all of the way from the first value.
+    const auto stride = static_cast<Index>(map.stride);
+    const Index across =
+        dimension() == 0
+            ? 0
+            : r * step() * (stride_of(view, end, dimension()) - weight_of(view, end, dimension()) * stride);
+    return {small.step[which] != 0 && exists(r) && is_stored, !small.negated[which] != !(turns && small.turn_negates),
+            index, across + (index - position(0)) * stride};
+  }
+
+  /// The map's signs and window.
+  SKIPPER_INLINE Complex<Real> weighted(Complex<Real> value, int r) const {
+    const auto weigh = [&](Real scalar, const Part& place) {
+      if (steps().map.windows && place.exists) scalar *= memory().map.window[place.index];
+      return place.negated ? -scalar : scalar;
+    };
+    return {weigh(value.re, part(r, 0)), weigh(value.im, part(r, 1))};
+  }
+
+  SKIPPER_INLINE Complex<Real> twisted(Complex<Real> value, int r) const {
+    return steps().map.twists ? value * memory().map.twist[exists(r) ? folded_position(r) : 0] : value;
+  }
+
+  SKIPPER_INLINE Complex<Real> conjugated_if_mirrored(Complex<Real> value, int r) const {
+    return steps().folds_rows && is_upper(r) ? conj(value) : value;
+  }
+
+  SKIPPER_INLINE Complex<Real> unfolded(Complex<Real> value, int r) const {
+    if (!is_own_mirror) return conjugated_if_mirrored(value, r);
+    if (position(r) != 0 && to_mirror(r) != 0) return value + value;
+    return {value.re, view.program.axis_count == 1 ? 0 : value.im};
+  }
+
+  template <int radix>
+  SKIPPER_INLINE void multiply_by_factors(Complex<Real> (&x)[radix]) const {
+    const Complex<Real>* factors = memory().factors + position(0);
+    SKIPPER_UNROLL
+    for (int r = 0; r < radix; ++r) {
+      if (is_padding(r)) continue;
+      const Complex<Real> factor =
+          exists(r) ? factors[r * static_cast<long long>(step() * weight_of(view, end, dimension()))] : Complex<Real>{};
+      x[r] = x[r] * (steps().conjugates_factors ? conj(factor) : factor);
+    }
+  }
+
+  template <int radix>
+  SKIPPER_INLINE void twiddle(Complex<Real> (&x)[radix]) const {
+    const auto root = [&](Index product) { return unit_root(product, memory().twiddle_period); };
+    const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension()].twiddle_weight);
+    const Index product_step = step() * (dimension() == 0 ? spot.twiddle_index : spot.index * loop_weight);
+    multiply_by_powers<true>(x, root(spot.index * spot.twiddle_index), [&](int j) { return root(product_step << j); });
+  }
+};
+
+}  // namespace skipper::kernel

@@ -1,0 +1,87 @@
+#include "plan/lines.hpp"
+
+#include "plan/bases.hpp"
+
+namespace skipper {
+namespace {
+
+/// Narrows an edge to the span of `side`, and gives it that side's window.
+void restrict_to(Edge& edge, const Problem& problem, const Extras& extras, std::size_t dimension, Side side) {
+  const int64_t whole = edge.count;
+  const auto [first, count] = span_of(problem.axes[dimension], side);
+  const bool windowed = side == Side::input && dimension < extras.windows.size() && extras.windows[dimension];
+  if (count != 0) edge.count = count;
+  if (edge.count == whole && first == 0 && !windowed) return;
+  if (!edge.map) {
+    edge.only_cuts = first == 0 && !windowed;
+    edge.map = Map{.parts = {Map::Part{.first = (whole - first) % whole, .end = whole}},
+                   .turn = whole,
+                   .turned_first = -whole,
+                   .turned_step = first == 0 ? 0 : 1};
+  }
+  for (Map::Part& part : edge.map->parts) {
+    part.end = std::min(part.end, edge.count);
+    part.begin = std::min(part.begin, part.end);
+  }
+  if (windowed) edge.map->window = Table{Table::Kind::window, static_cast<int64_t>(dimension)};
+}
+
+Line line_of(const Problem& problem, const Extras& extras, std::size_t dimension, Side samples) {
+  const Axis& axis = problem.axes[dimension];
+  const bool real = is_real(problem.kind, samples) && dimension + 1 == problem.axes.size();
+  Line line =
+      problem.kind == Kind::r2r
+          ? basis_line(axis.basis, axis.length, dimension)
+          : Line{dimension, axis.length, real, {axis.length, real}, {real ? axis.length / 2 + 1 : axis.length, false}};
+  if (line.backwards) samples = Side::output;
+  restrict_to(line.samples, problem, extras, dimension, samples);
+  if (!is_convolution(problem.kind))
+    restrict_to(line.spectrum, problem, extras, dimension, samples == Side::input ? Side::output : Side::input);
+  return line;
+}
+
+}  // namespace
+
+std::vector<Line> lines_of(const Problem& problem, const Extras& extras, Side samples) {
+  std::vector<Line> lines;
+  for (std::size_t d = 0; d < problem.axes.size(); ++d) {
+    Line line = line_of(problem, extras, d, samples);
+    // Both ways of a convolution must have the same lines, and only the way there has windows.
+    const bool windowed = d < extras.windows.size() && extras.windows[d];
+    const bool is_needed = lines.empty() && d + 1 == problem.axes.size();
+    if (line.length > 1 || line.real || !line.is_plain() || windowed || is_needed) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+void weigh(Trip& trip, Side side) {
+  const auto weigh_digit = [&](Dimension& digit) {
+    (side == Side::input ? digit.load_weight : digit.store_weight) =
+        side == Side::input ? digit.load_stride : digit.store_stride;
+  };
+  weigh_digit(trip.pass.axes[0]);
+  std::ranges::for_each(trip.pass.loops, weigh_digit);
+}
+
+void meet(Trip& trip, Side side, const Edge& edge) {
+  (side == Side::input ? trip.load_length : trip.store_length) = edge.count;
+  if (!edge.map) return;
+  weigh(trip, side);
+  Access& access = side == Side::input ? trip.pass.load : trip.pass.store;
+  const int64_t to_second_sample = access.format == Format::real_pair ? *access.imaginary_offset : 0;
+  const bool parts_a_pair = to_second_sample != 0 && edge.count % (2 * to_second_sample) != 0;
+  if (edge.only_cuts && !access.fold && !parts_a_pair) {
+    access.limit = edge.count;
+    return;
+  }
+  auto& [real, imaginary] = access.map.emplace(*edge.map).parts;
+  if (access.format == Format::complex && edge.real) {
+    access.format = Format::real_pair;
+    access.imaginary_offset = 0;
+  } else if (access.format != Format::real) {
+    imaginary = real;
+    imaginary.first += real.step * to_second_sample;
+  }
+}
+
+}  // namespace skipper
