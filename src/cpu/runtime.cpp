@@ -3,11 +3,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "cpu/cpu.hpp"
 #include "cpu/tables.hpp"
@@ -37,8 +40,25 @@ std::string processor_name() { return look_up("/proc/cpuinfo", "model name").val
 
 std::size_t bytes_of_pages(int kind) { return static_cast<std::size_t>(sysconf(kind)) * sysconf(_SC_PAGESIZE); }
 
-void check_index(int index) {
-  if (index != 0) fail(Cause::invalid_argument, "there is no device {}: the CPU is device 0", index);
+/// So that programs for several GPUs can be tested without them. All share the host's cores and memory.
+int presented_devices() {
+  static const int count = [] {
+    const char* setting = std::getenv("SKIPPER_CPU_DEVICES");
+    const std::string_view text = setting && *setting ? setting : "1";
+    int value = 0;
+    if (std::from_chars(text.begin(), text.end(), value).ptr != text.end() || value < 1 || value > 64) {
+      fail(Cause::invalid_argument, "SKIPPER_CPU_DEVICES is '{}'; it must be from 1 to 64", text);
+    }
+    return value;
+  }();
+  return count;
+}
+
+thread_local int current_index = 0;
+
+int checked(int index) {
+  if (index >= 0 && index < presented_devices()) return index;
+  fail(Cause::invalid_argument, "there is no device {}: the CPU presents {}", index, presented_devices());
 }
 
 Event& event_of(void* handle) {
@@ -82,11 +102,11 @@ class HostRuntime final : public Runtime {
  public:
   [[nodiscard]] Backend backend() const override { return Backend::cpu; }
 
-  int device_count() override { return 1; }
-  int current_device() override { return 0; }
-  void select_device(int index) override { check_index(index); }
+  int device_count() override { return presented_devices(); }
+  int current_device() override { return current_index; }
+  void select_device(int index) override { current_index = checked(index); }
   DeviceInfo info(int index) override {
-    check_index(index);
+    checked(index);
     return {processor_name(), instruction_set(), bytes_of_pages(_SC_PHYS_PAGES), machine()};
   }
   std::shared_ptr<Device> device() override {
@@ -96,6 +116,19 @@ class HostRuntime final : public Runtime {
     return host;
   }
   void synchronize_device() override {}
+
+  void on_device(int index, const std::function<void()>& work) override {
+    struct Restorer {
+      int previous;
+      ~Restorer() { current_index = previous; }
+    } const restorer{std::exchange(current_index, checked(index))};
+    work();
+  }
+  int device_of(void* stream) override {
+    // Small numbers name the default streams.
+    const bool created = presented_devices() > 1 && reinterpret_cast<std::uintptr_t>(stream) > 2;
+    return created ? *static_cast<int*>(stream) : current_index;
+  }
 
   std::size_t free_bytes() override {
     // The count of free pages leaves out the file cache, which soon fills all memory that nothing else wants.
@@ -120,8 +153,8 @@ class HostRuntime final : public Runtime {
     if (bytes > 0) std::memset(to, value, bytes);
   }
 
-  void* create_stream(bool /*blocking*/) override { return new std::byte; }
-  void destroy_stream(void* stream) override { delete static_cast<std::byte*>(stream); }
+  void* create_stream(bool /*blocking*/) override { return new int(current_index); }
+  void destroy_stream(void* stream) override { delete static_cast<int*>(stream); }
   void synchronize_stream(void* /*stream*/) override {}
   void wait_for_event(void* /*stream*/, void* event) override { event_of(event); }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -45,6 +46,13 @@ class Runtime {
   [[nodiscard]] virtual DeviceInfo info(int index) = 0;
   [[nodiscard]] virtual std::shared_ptr<Device> device() = 0;
   virtual void synchronize_device() = 0;
+
+  /// Runs `work` with that device current, and then puts the caller's device and context back.
+  virtual void on_device(int index, const std::function<void()>& work) = 0;
+  /// Lets copies from the current device go straight to that one, if the two are linked.
+  virtual void reach_peer(int /*index*/) {}
+  /// The default streams are the current device's.
+  [[nodiscard]] virtual int device_of(void* /*stream*/) { return current_device(); }
 
   [[nodiscard]] virtual std::size_t free_bytes() = 0;
   [[nodiscard]] virtual void* allocate(std::size_t bytes, Memory memory) = 0;

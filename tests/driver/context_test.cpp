@@ -58,6 +58,22 @@ TEST_F(Contexts, AThreadWithoutOneIsLeftWithoutOne) {
   });
 }
 
+TEST_F(Contexts, AVisitToAnotherDeviceLeavesNoTrace) {
+  const int last = gpu().device_count() - 1;
+  on_a_new_thread([&] {
+    void* stream = nullptr;
+    gpu().on_device(last, [&] {
+      EXPECT_EQ(gpu().current_device(), last);
+      if (last != 0) gpu().reach_peer(0);
+      stream = gpu().create_stream(false);
+    });
+    EXPECT_EQ(gpu().device_of(stream), last);
+    EXPECT_EQ(gpu().device_of(nullptr), 0);
+    gpu().on_device(last, [&] { gpu().destroy_stream(stream); });
+    EXPECT_EQ(current_context(), nullptr);
+  });
+}
+
 TEST_F(Contexts, APlanRunsOnItsOwnDeviceFromAnyThread) {
   const int last = gpu().device_count() - 1;
   std::optional<Held> held;

@@ -205,7 +205,16 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
   if (flags != CU_STREAM_NON_BLOCKING) return misuse();
   if (const CUresult result = may_allocate()) return result;
   ++fake.streams;
-  return give(stream, std::malloc(1));
+  auto* owner = static_cast<CUcontext*>(std::malloc(sizeof(CUcontext)));
+  *owner = stack[depth];
+  return give(stream, static_cast<void*>(owner));
+}
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  const bool created = reinterpret_cast<std::uintptr_t>(stream) > 2;
+  return give(context, created ? *reinterpret_cast<CUcontext*>(stream) : stack[depth]);
+}
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned /*flags*/) {
+  return peer == stack[depth] ? misuse() : in_context();
 }
 CUresult cuStreamDestroy(CUstream stream) { return --fake.streams, std::free(stream), in_context(); }
 CUresult cuStreamSynchronize(CUstream /*stream*/) { return may_synchronize(); }

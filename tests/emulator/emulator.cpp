@@ -162,6 +162,10 @@ class EmulatedRuntime final : public Runtime {
   }
   std::shared_ptr<Device> device() override { return device_; }
   void synchronize_device() override {}
+  void on_device(int index, const Work& work) override {
+    select_device(index);
+    work();
+  }
 
   std::size_t free_bytes() override { return memory_bytes; }
   void* allocate(std::size_t bytes, Memory /*memory*/) override {

@@ -101,6 +101,28 @@ class Cuda final : public Vendor {
 
   void select_device(int device) const override { set_context_(primary_context(device).handle); }
 
+  /// It is never released: plans may outlive the program's own use of it.
+  Context primary_context(int device) const override {
+    const std::lock_guard lock(mutex_);
+    Context context{.handle = primaries_[device], .device = device};
+    if (!context.handle || get_context_id_.status(context.handle, &context.id) != 0) {
+      const BesideCapture beside(*this);
+      retain_primary_context_(&context.handle, device);
+      primaries_[device] = context.handle;
+      get_context_id_(context.handle, &context.id);
+    }
+    return context;
+  }
+
+  int device_of(void* stream) const override {
+    Context context;
+    get_stream_context_(stream, &context.handle);
+    const InContext inside(*this, context);
+    return current_context().device;
+  }
+
+  void reach_peer(int device) const override { reach_peer_.status(primary_context(device).handle, 0); }
+
   std::string architecture(int device) const override {
     return fmt::format("sm_{}{}", attribute(major_version, device), attribute(minor_version, device));
   }
@@ -165,19 +187,6 @@ class Cuda final : public Vendor {
     return get_version_.status(&version) == 0 && version >= 12030;
   }
 
-  /// The context that the CUDA runtime uses. It is never released: plans may outlive the program's own use of it.
-  Context primary_context(int device) const {
-    const std::lock_guard lock(mutex_);
-    Context context{.handle = primaries_[device], .device = device};
-    if (!context.handle || get_context_id_.status(context.handle, &context.id) != 0) {
-      const BesideCapture beside(*this);
-      retain_primary_context_(&context.handle, device);
-      primaries_[device] = context.handle;
-      get_context_id_(context.handle, &context.id);
-    }
-    return context;
-  }
-
   mutable std::mutex mutex_;
   mutable std::map<int, void*> primaries_;
 
@@ -189,6 +198,8 @@ class Cuda final : public Vendor {
   Function<int*> get_context_device_{this, "cuCtxGetDevice"};
   Function<void*, unsigned long long*> get_context_id_{this, "cuCtxGetId"};
   Function<void**, int> retain_primary_context_{this, "cuDevicePrimaryCtxRetain"};
+  Function<void*, void**> get_stream_context_{this, "cuStreamGetCtx"};
+  Function<void*, unsigned> reach_peer_{this, "cuCtxEnablePeerAccess"};
   Function<void*, const void*, Size, void*> copy_{this, "cuMemcpyAsync"};
   Function<const RowCopy*, void*> copy_rows_{this, "cuMemcpy2DAsync_v2"};
   Function<int*, int, void*> get_function_attribute_{this, "cuFuncGetAttribute"};

@@ -61,6 +61,20 @@ class GpuRuntime final : public Runtime {
 
   void synchronize_device() override { call(vendor_->synchronize); }
 
+  void on_device(int index, const std::function<void()>& work) override {
+    const Context current = vendor_->current_context();
+    const InContext inside(*vendor_, current.device == index ? current : vendor_->primary_context(checked(index)));
+    work();
+  }
+  void reach_peer(int index) override {
+    call([&] { vendor_->reach_peer(checked(index)); });
+  }
+  int device_of(void* stream) override {
+    int device = 0;
+    if (device_count_ > 1) call([&] { device = vendor_->device_of(stream); });
+    return device;
+  }
+
   std::size_t free_bytes() override {
     std::size_t free = 0;
     std::size_t total = 0;

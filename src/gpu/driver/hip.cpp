@@ -29,6 +29,10 @@ class Hip final : public Vendor {
   Context current_context() const override {
     int device = 0;
     get_device_(&device);
+    return primary_context(device);
+  }
+
+  Context primary_context(int device) const override {
     return {.device = device, .id = static_cast<unsigned long long>(device)};
   }
 
@@ -44,6 +48,17 @@ class Hip final : public Vendor {
   void leave(int previous) const noexcept override { set_device_.status(previous); }
 
   void select_device(int device) const override { set_device_(device); }
+
+  int device_of(void* stream) const override {
+    int device = 0;
+    get_stream_device_(stream, &device);
+    return device;
+  }
+
+  void reach_peer(int device) const override {
+    // The program would otherwise find the failure, and take it for its own.
+    if (reach_peer_.status(device, 0) != 0) take_last_error_.status();
+  }
 
   std::string architecture(int device) const override {
     // The layout of hipDeviceProp_t changes between releases. In all of them the card's name comes first, and the
@@ -98,6 +113,9 @@ class Hip final : public Vendor {
  private:
   Function<int*> get_device_{this, "hipGetDevice"};
   Function<int> set_device_{this, "hipSetDevice"};
+  Function<void*, int*> get_stream_device_{this, "hipStreamGetDevice"};
+  Function<int, unsigned> reach_peer_{this, "hipDeviceEnablePeerAccess"};
+  Function<> take_last_error_{this, "hipGetLastError"};
   Function<void*, int> get_properties_{this, "hipGetDevicePropertiesR0600"};
   Function<void*, const void*, Size, int, void*> copy_{this, "hipMemcpyAsync"};
   Function<void*, Size, const void*, Size, Size, Size, int, void*> copy_rows_{this, "hipMemcpy2DAsync"};

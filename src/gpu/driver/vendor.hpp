@@ -74,6 +74,11 @@ class Vendor {
   [[nodiscard]] virtual std::optional<int> enter(const Context& context) const = 0;
   virtual void leave(int previous) const noexcept = 0;
   virtual void select_device(int device) const = 0;
+  /// The one that the vendor's own runtime uses on that device.
+  [[nodiscard]] virtual Context primary_context(int device) const = 0;
+  [[nodiscard]] virtual int device_of(void* stream) const = 0;
+  /// Where it fails, the driver passes copies through the host.
+  virtual void reach_peer(int device) const = 0;
 
   [[nodiscard]] virtual std::string architecture(int device) const = 0;
   [[nodiscard]] virtual Machine machine(int device) const = 0;
