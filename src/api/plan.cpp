@@ -25,7 +25,7 @@ void check_arrays(Arrays<const void> arrays, Layout layout, Precision precision,
 
 void check_call(const Problem& problem, const Schedule& schedule, Arrays<const void> input, Arrays<void> output,
                 const Execution& execution) {
-  check_arrays(input, problem.input_layout, problem.precision, "input");
+  check_arrays(input, problem.input_layout, precision_of(problem, Side::input), "input");
   check_arrays({output.data, output.imaginary}, problem.output_layout, problem.precision, "output");
   if (problem.placement == Placement::in_place &&
       (input.data != output.data || (problem.input_layout == Layout::planar && input.imaginary != output.imaginary))) {

@@ -32,7 +32,8 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   const bool has_extra_point = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
   if (has_extra_point) ++points_;
-  if (ScalarMover::is_needed(access_)) scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
+  if (ScalarMover::is_needed(access_, precision))
+    scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;

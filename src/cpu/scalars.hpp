@@ -8,7 +8,10 @@ namespace skipper::cpu {
 /// All of an access but its factors and twiddle.
 class ScalarMover {
  public:
-  static bool is_needed(const Access& access) { return access.map || access.precision > Precision::f64; }
+  static bool is_needed(const Access& access, Precision computed) {
+    return access.map ||
+           (access.precision != computed && (access.precision != Precision::f16 || computed != Precision::f32));
+  }
 
   /// `point` and `lane` are the steps between the points and the lanes of a tile.
   ScalarMover(const Access& access, bool loads, Precision computed, Place point, Place lane, FactorStore& store);

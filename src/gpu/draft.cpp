@@ -31,7 +31,8 @@ class Drafter {
     const bool backwards = pass_.operation == Operation::tangle;
     std::vector<DraftStage> stages;
     for (int i = 0; i < count_; ++i) {
-      if (digits_[i].extent > 1 || !choice_.copies[backwards ? store_end : load_end]) stages.push_back(butterflies(i));
+      const bool is_idle = digits_[i].extent == 1 && pass_.operation != Operation::convolve;
+      if (!is_idle || !choice_.copies[backwards ? store_end : load_end]) stages.push_back(butterflies(i));
       if (i + 1 == mixed_after_) stages.push_back(mix());
     }
     if (backwards) stages = transposed(stages);

@@ -30,7 +30,7 @@ SKIPPER_INLINE void run_butterflies(const View& view, const Tile<long long>& til
   if constexpr (is_general_radix(radix)) {
     if (view.stage.radix == radix) return run_stage<Form{radix, 1, Form::may_convolve}>(view, tile);
   }
-  if constexpr (radix > 2) run_butterflies<radix - 1>(view, tile);
+  if constexpr (radix > 1) run_butterflies<radix - 1>(view, tile);
 }
 
 template <class Real>

@@ -96,6 +96,7 @@ Home Home::of(const Problem& problem, Side side) {
   const Array array = array_of(problem, side);
   Home home{.buffer = side == Side::input ? Buffer::input : Buffer::output,
             .precision = precision_of(problem, side),
+            .computed = skipper::computed(problem.precision),
             .offset = array.offset * array.element_scalars(),
             .planar = array.planar,
             .shape = {{}, array.real},
@@ -111,10 +112,12 @@ bool Home::has_room_for(const Shape& other) const {
   return other.real == shape.real && std::ranges::equal(other.lengths, shape.lengths, std::less_equal<>());
 }
 
-Home Home::cut_to(Shape other) const { return {buffer, precision, offset, planar, std::move(other), strides}; }
+Home Home::cut_to(Shape other) const {
+  return {buffer, precision, computed, offset, planar, std::move(other), strides};
+}
 
 Home Home::repacked(Shape other) const {
-  Home home{Buffer::work, computed(precision), 0, false, std::move(other), strides};
+  Home home{Buffer::work, computed, computed, 0, false, std::move(other), strides};
   int64_t stride = home.shape.real ? 1 : 2;
   for (const std::size_t d : dimensions_inside_out())
     home.strides[d] = std::exchange(stride, stride * home.shape.lengths[d]);

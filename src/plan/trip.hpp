@@ -42,6 +42,8 @@ struct Shape {
 struct Home {
   Buffer buffer;
   Precision precision;
+  /// That of work memory.
+  Precision computed;
   /// In scalars of `precision`.
   int64_t offset;
   bool planar;

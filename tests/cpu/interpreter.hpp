@@ -56,8 +56,8 @@ class Interpreter {
   [[nodiscard]] Dimension sum_of_steps(int64_t index) const {
     Dimension sum;
     for (const Dimension& loop : pass_.loops) {
-      for (const auto step : {&Dimension::load_stride, &Dimension::store_stride, &Dimension::load_weight,
-                              &Dimension::store_weight, &Dimension::twiddle_weight}) {
+      for (const auto step : {&Dimension::spectrum_stride, &Dimension::load_stride, &Dimension::store_stride,
+                              &Dimension::load_weight, &Dimension::store_weight, &Dimension::twiddle_weight}) {
         sum.*step += index % loop.length * (loop.*step);
       }
       index /= loop.length;
