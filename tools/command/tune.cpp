@@ -78,6 +78,12 @@ Tuning with_best_kernels(const std::vector<Trial>& trials) {
 
 int run_tune(const Selection& selection, const TuneRequest& request) {
   const std::vector<Shape> shapes = required_shapes(selection);
+  for (const Shape& shape : shapes) {
+    if (is_convolution(shape.test.problem.kind) || shape.test != Case{shape.test.problem}) {
+      fail(Cause::unsupported, "tune takes no convolutions, windows, callbacks or ways of calling, as in \"{}\"",
+           to_string(shape.test));
+    }
+  }
   if (internal::runtime().backend() == Backend::cpu) fail(Cause::unsupported, "only plans on a GPU can be tuned");
   internal::runtime().select_device(selection.device);
   fmt::print("Device: {}\n\n", describe_device());

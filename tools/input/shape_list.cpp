@@ -1,5 +1,7 @@
 #include "input/shape_list.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -19,11 +21,25 @@ bool is_kind(std::string_view word) {
   return std::ranges::find(kinds, word) != kinds.end();
 }
 
+/// A heading with other columns is refused, since a batch would pass for a length.
+bool is_heading(const std::vector<std::string_view>& words) {
+  constexpr auto columns =
+      std::to_array<std::string_view>({"family", "kind", "precision", "lengths", "batch", "layout"});
+  const auto is_named = [](std::string_view word, std::string_view name) {
+    return std::ranges::equal(word, name, [](char given, char small) { return (given | ('a' ^ 'A')) == small; });
+  };
+  if (words.size() < 2 || !is_named(words[1], "kind")) return false;
+  if (!std::ranges::equal(words, columns, is_named))
+    fail(Cause::invalid_argument, "the columns must be {}, in that order", fmt::join(columns, ", "));
+  return true;
+}
+
 Shape parse_row(const std::vector<std::string_view>& words, int64_t fill_mebibytes) {
   if (words.size() != 6) {
     fail(Cause::invalid_argument,
-         "a row has 6 fields between tabs or spaces (family, kind, precision, lengths, batch, layout), not {}",
-         words.size());
+         "a row has 6 fields between tabs or spaces (family, kind, precision, lengths, batch, layout), not {}; a "
+         "problem starts with its kind, not \"{}\"",
+         words.size(), words[0]);
   }
   if (words[5] != "rows" && words[5] != "columns") {
     fail(Cause::invalid_argument, "the layout must be rows or columns, not \"{}\"", words[5]);
@@ -52,8 +68,8 @@ std::vector<Shape> parse_shape_list(std::string_view text, int64_t fill_mebibyte
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
     const std::string_view line = whole.substr(0, whole.find('#'));
     const std::vector<std::string_view> words = split(line);
-    if (words.empty() || (words.size() > 1 && words[1] == "kind")) continue;
     try {
+      if (words.empty() || is_heading(words)) continue;
       const bool is_case = (is_kind(words[0]) || words[0].find("_len_") != std::string_view::npos) &&
                            (words.size() == 1 || !is_kind(words[1]));
       shapes.push_back(is_case ? Shape{"-", parse_case(line)} : parse_row(words, fill_mebibytes));
