@@ -40,7 +40,7 @@ sweep: build ## Run the long accuracy sweeps
 	build/bin/skipper verify -q c2c,r2c,c2r f64,f32,f16 1..4096 batch=3
 	build/bin/skipper verify -q --list tests/accuracy/long-lengths.txt
 	build/bin/skipper verify -q --random 2000 --seed 11 --elements 1048576
-	for machine in sm_90 gfx942; do \
+	for machine in sm_90 gfx942 miniature; do \
 	  build/bin/skipper-emulated $$machine verify -q --random 150 --seed 12 && \
 	  build/bin/skipper-emulated $$machine verify -q --planning quick c2c,r2c,c2r f64,f32 1..1024 batch=2 || exit; \
 	done

@@ -1,7 +1,7 @@
 // The promised accuracy, with input, gaps and guard zones intact: on the CPU, in the emulator and on a GPU.
 #include <fmt/core.h>
 
-#include "api/kernels.hpp"
+#include "base/operands.hpp"
 #include "emulator/emulator.hpp"
 #include "input/random.hpp"
 #include "support/support.hpp"
@@ -12,6 +12,7 @@ namespace {
 using tools::Case;
 using tools::parse_cases;
 using tools::random_cases;
+using tools::Variety;
 
 std::vector<Case> cases_of(std::initializer_list<std::string> texts) {
   std::vector<Case> cases;
@@ -47,6 +48,42 @@ std::vector<Case> long_lengths() {
                    "c2c f64,f32 1048576", "c2c,r2c,c2r f32 256x256 batch=3", "c2c,r2c,c2r f64 48x50x54"});
 }
 
+/// The same for what rocFFT lacks.
+std::vector<Case> one_of_each_extension() {
+  return cases_of({
+      "r2r f32 256 batch=5 bases=dct2",
+      "r2r f64 15x8 bases=dst3,dct4 in-place",
+      "r2r f32 9x6 batch=2 bases=dct1,r2hc in=7,0 out=0,5 misaligned",
+      "rconv f32 512 batch=3 in=256 out=256@100 spectra",
+      "conv f64 60 batch=4 columns planar-in",
+      "r2c f32 axes=512:1:1 loops=7:160:257 in=400 from=i16 windows=1",
+      "c2c bf16 100 batch=3 in=100@-50 out=31@-15 from=u8",
+  });
+}
+
+/// Every basis, at the lengths of `range`, which starts at 2 or above.
+std::vector<Case> every_basis(const std::string& range) {
+  std::vector<Case> cases;
+  for (const char* basis : {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4", "r2hc", "hc2r", "dht"})
+    std::ranges::copy(parse_cases(fmt::format("r2r f64,f32 {} batch=3 bases={}", range, basis)),
+                      std::back_inserter(cases));
+  return cases;
+}
+
+std::vector<Case> long_extensions() {
+  std::vector<Case> cases = cases_of({
+      "conv,rconv f64,f32 262144 in=131072 out=131072@1000",
+      "conv,rconv f32 65537 batch=2 spectra",
+      "conv,rconv f32,bf16 256x300 batch=2 in=128,150 out=128@64,150@75",
+      "c2c,r2c f32 200000 in=150001@-75000 from=i8 windows=1",
+      "c2c f32 16x16x16x16 batch=12 columns out=16@-8,16@-8,16@-8,16@-8",
+      "r2r f64 48x50x54 bases=dst2,dct1,hc2r in-place",
+  });
+  for (const char* length : {"65536", "20011", "59049"})
+    std::ranges::copy(every_basis(length), std::back_inserter(cases));
+  return cases;
+}
+
 class CpuAccuracy : public testing::Test {
   UsingRuntime cpu_{internal::runtime(Backend::cpu)};
 };
@@ -56,16 +93,21 @@ TEST_F(CpuAccuracy, EveryComplexLengthTo4096) { EXPECT_TRUE(all_pass(parse_cases
 TEST_F(CpuAccuracy, EveryRealLengthTo512) { EXPECT_TRUE(all_pass(parse_cases("r2c,c2r f64,f32,f16 1..512 batch=3"))); }
 TEST_F(CpuAccuracy, LongLengths) { EXPECT_TRUE(all_pass(long_lengths())); }
 TEST_F(CpuAccuracy, RandomProblems) { EXPECT_TRUE(all_pass(random_cases(1, 2000, 1 << 15))); }
+TEST_F(CpuAccuracy, OneOfEachExtension) { EXPECT_TRUE(all_pass(one_of_each_extension())); }
+TEST_F(CpuAccuracy, EveryBasisAndLengthTo200) { EXPECT_TRUE(all_pass(every_basis("2..200"))); }
+TEST_F(CpuAccuracy, EveryConvolutionTo300) { EXPECT_TRUE(all_pass(parse_cases("conv,rconv f64,f32 1..300 batch=3"))); }
+TEST_F(CpuAccuracy, LongExtensions) { EXPECT_TRUE(all_pass(long_extensions())); }
+TEST_F(CpuAccuracy, RandomExtensions) { EXPECT_TRUE(all_pass(random_cases(5, 2000, 1 << 14, Variety::extended))); }
 
 class EmulatorAccuracy : public testing::TestWithParam<std::string> {
  protected:
   static testing::AssertionResult all_pass(const std::vector<Case>& cases, Planning planning) {
-    const UsingRuntime emulated(emulator::runtime(internal::machine_for(GetParam())));
+    const UsingRuntime emulated(emulator::runtime(machine_named(GetParam())));
     return test::all_pass(cases, planning, fmt::format("skipper-emulated {}", GetParam()));
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Limits, EmulatorAccuracy, testing::Values("sm_90", "gfx942"),
+INSTANTIATE_TEST_SUITE_P(Limits, EmulatorAccuracy, testing::Values("sm_90", "gfx942", "miniature"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(EmulatorAccuracy, SpecialisedKernels) { EXPECT_TRUE(all_pass(one_of_each(), Planning::specialised)); }
@@ -74,6 +116,48 @@ TEST_P(EmulatorAccuracy, GeneralKernels) {
   EXPECT_TRUE(all_pass(without_callbacks(one_of_each()), Planning::quick));
   EXPECT_TRUE(all_pass(parse_cases("c2c,r2c,c2r f64,f32 1..64 batch=3"), Planning::quick));
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(2, 200, 1 << 14)), Planning::quick));
+}
+
+TEST_P(EmulatorAccuracy, SpecialisedKernelsOfExtensions) {
+  EXPECT_TRUE(all_pass(one_of_each_extension(), Planning::specialised));
+}
+
+TEST_P(EmulatorAccuracy, GeneralKernelsOfExtensions) {
+  EXPECT_TRUE(all_pass(every_basis("2..12"), Planning::quick));
+  EXPECT_TRUE(all_pass(without_callbacks(random_cases(6, 200, 1 << 13, Variety::extended)), Planning::quick));
+}
+
+/// Whether the miniature GPU's plan of each case has `mark` in its explanation, and passes.
+testing::AssertionResult pass_in_miniature(const char* mark, const std::vector<Case>& cases) {
+  const UsingRuntime emulated(emulator::runtime(miniature_gpu()));
+  testing::AssertionResult passed = all_pass(cases, Planning::specialised, "skipper-emulated miniature");
+  if (!passed) return passed;
+  for (const Case& test : cases) {
+    Options options = tools::operands_of(test);
+    options.planning = Planning::specialised;
+    const std::string explanation = Plan(test.problem, options).explain();
+    if (explanation.find(mark) == std::string::npos)
+      return testing::AssertionFailure() << "'" << mark << "' is not in the plan of " << explanation;
+  }
+  return passed;
+}
+
+TEST(MiniatureAccuracy, Clusters) {
+  EXPECT_TRUE(pass_in_miniature(cluster_mark, cases_of({
+                                                  "c2c f64 4096 batch=2 inverse in-place",
+                                                  "c2c f16 64x64 batch=3 planar-out",
+                                                  "c2c f32 16x16x16 batch=2 misaligned",
+                                                  "conv f32 8192 batch=2 in=4096 out=4096@100",
+                                              })));
+}
+
+TEST(MiniatureAccuracy, Relays) {
+  EXPECT_TRUE(pass_in_miniature(relay_mark, cases_of({
+                                                "c2c f64 80x80 batch=8 in-place reversed",
+                                                "c2r f32 32768 batch=6 own-work",
+                                                "c2c f32 10007 batch=8",
+                                                "conv f32 128x160 batch=4 spectra",
+                                            })));
 }
 
 class GpuAccuracy : public testing::Test {
@@ -95,6 +179,17 @@ TEST_F(GpuAccuracy, SampleOfLengthsTo4096) {
 TEST_F(GpuAccuracy, GeneralKernels) {
   EXPECT_TRUE(all_pass(parse_cases("c2c,r2c,c2r f64,f32 1..256 batch=3"), Planning::quick));
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(4, 300, 1 << 18)), Planning::quick));
+}
+
+TEST_F(GpuAccuracy, Extensions) {
+  EXPECT_TRUE(all_pass(one_of_each_extension(), Planning::specialised));
+  EXPECT_TRUE(all_pass(every_basis("999..1000"), Planning::specialised));
+  EXPECT_TRUE(all_pass(long_extensions(), Planning::specialised));
+}
+
+TEST_F(GpuAccuracy, RandomExtensions) {
+  EXPECT_TRUE(all_pass(random_cases(7, 200, 1 << 20, Variety::extended), Planning::specialised));
+  EXPECT_TRUE(all_pass(without_callbacks(random_cases(8, 300, 1 << 18, Variety::extended)), Planning::quick));
 }
 
 }  // namespace

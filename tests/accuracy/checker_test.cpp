@@ -91,6 +91,33 @@ TEST(Checker, CountsTheCallsOfCallbacks) {
   expect_failure(after_damage(text, forget), "the store callback was not called at offset 5");
 }
 
+TEST(Checker, AllowsASecondLoadInR2rButNoThird) {
+  const auto counting = [](char calls) {
+    return after_damage("r2r f32 16 load-callback", [calls](auto, auto, const Execution& call) {
+      alter<char>(call.load_data, 3, [calls](char) { return calls; });
+    });
+  };
+  EXPECT_EQ(counting(2).verdict, Verdict::passed);
+  expect_failure(counting(3), "the load callback was called once too often");
+}
+
+TEST(Checker, FindsASpoiledValueAndAnOverrunInACroppedOutput) {
+  const auto spoil = [](auto, auto output, auto) {
+    alter<float>(output.data, 5, [](float value) { return value + 1e-4F; });
+  };
+  expect_failure(after_damage("rconv f32 1024 out=8", spoil), "element 5 of transform 0");
+  const auto spoil_half = [](auto, auto output, auto) { add_one<_Float16>(output.data, 0); };
+  expect_failure(after_damage("c2c f16 4096 in=64 out=1", spoil_half), "element 0 of transform 0");
+  expect_failure(after_damage("r2r f32 64 out=8", [](auto, auto output, auto) { add_one<char>(output.data, 32); }),
+                 "byte 32 of the output");
+}
+
+TEST(Checker, SkipsAResultThatHalfPrecisionCannotHold) {
+  const Outcome outcome = outcomes_of({tools::parse_case("c2c f16 64 from=u16")}).at(0);
+  EXPECT_EQ(outcome.verdict, Verdict::skipped);
+  EXPECT_NE(outcome.reason.find("give a scale"), std::string::npos) << outcome.reason;
+}
+
 TEST(Checker, HasCallbacksThatNvrtcCompiles) {
   try {
     internal::describe_compiler(Backend::cuda);
@@ -134,6 +161,10 @@ TEST(Checker, HasThePromisedBounds) {
   EXPECT_DOUBLE_EQ(bound("c2c f32 1 batch=256"), 1.5 * 0x1p-24);
   EXPECT_DOUBLE_EQ(bound("c2c f32 17x16"), 3 * 0x1p-24 * std::sqrt(std::log2(272)));
   EXPECT_DOUBLE_EQ(bound("c2c f16 17x16"), 1.5 * 0x1p-11 * std::sqrt(std::log2(272)));
+  EXPECT_DOUBLE_EQ(bound("rconv bf16 65536"), 6 * 0x1p-8);
+  EXPECT_DOUBLE_EQ(bound("rconv f32 65536 from=i8"), 12 * 0x1p-24);
+  EXPECT_DOUBLE_EQ(bound("r2r f32 256x256 bases=dht,dst4"), 12 * 0x1p-24);
+  EXPECT_DOUBLE_EQ(bound("r2r f32 256x256 bases=dht,r2hc"), 6 * 0x1p-24);
 }
 
 TEST(Checker, HasInputThatHalfPrecisionHoldsExactly) {
@@ -169,14 +200,15 @@ double projected_error(const tools::Case& test, const tools::Transfer& transfer,
 TEST(Projection, AcceptsRightResultsInEveryLayout) {
   const UsingRuntime cpu(internal::runtime(Backend::cpu));
   const tools::Transfer transfer;
-  for (const tools::Case& test : tools::random_cases(5, 200, 1 << 13)) {
-    EXPECT_LE(projected_error(test, transfer, [](std::byte*) {}), 1) << to_string(test.problem);
+  for (const tools::Case& test : tools::random_cases(5, 400, 1 << 13, tools::Variety::all)) {
+    EXPECT_LE(projected_error(test, transfer, [](std::byte*) {}), 1) << to_string(test);
   }
 }
 
 TEST(Projection, FindsOneSpoiledValueWhereverItIs) {
   const tools::Transfer transfer;
-  for (const char* text : {"c2c f32 1024 batch=512", "c2r f32 128x64x128", "c2c f32 512 batch=1024 columns"}) {
+  for (const char* text : {"c2c f32 1024 batch=512", "c2r f32 128x64x128", "c2c f32 512 batch=1024 columns",
+                           "r2r f32 1024x1024 bases=dct3,dht", "rconv f32 2048 batch=1024 in=1024 out=1024"}) {
     const Problem problem = parse_problem(text);
     EXPECT_LE(projected_error({problem}, transfer, [](std::byte*) {}), 1) << text;
     for (const int scalar : {0, 777'777, (1 << 20) - 1}) {

@@ -13,6 +13,10 @@ Machine miniature_gpu() {
   return machine;
 }
 
+Machine machine_named(std::string_view name) {
+  return name == "miniature" ? miniature_gpu() : internal::machine_for(name);
+}
+
 std::vector<tools::Outcome> outcomes_of(const std::vector<tools::Case>& cases, const tools::VerifySettings& settings) {
   std::vector<tools::Outcome> outcomes;
   tools::verify(cases, settings,

@@ -27,6 +27,13 @@ class UsingRuntime {
 /// An H100 with so little on-chip memory and cache that small problems take its clusters and relays.
 Machine miniature_gpu();
 
+/// That one for "miniature", and otherwise an architecture's.
+Machine machine_named(std::string_view name);
+
+/// What Plan::explain() says of a pass with a cluster, and of one in a relay.
+constexpr const char* cluster_mark = " across ";
+constexpr const char* relay_mark = "in cache";
+
 std::vector<tools::Outcome> outcomes_of(const std::vector<tools::Case>& cases,
                                         const tools::VerifySettings& settings = {});
 

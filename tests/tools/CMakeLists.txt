@@ -1,9 +1,9 @@
 add_executable(tools_tests command_test.cpp input_test.cpp)
 target_link_libraries(tools_tests PRIVATE skipper_test_support)
-add_dependencies(tools_tests skipper_command rocfft-bench hipfft-bench)
+add_dependencies(tools_tests skipper_command skipper-emulated rocfft-bench hipfft-bench)
 gtest_discover_tests(tools_tests DISCOVERY_MODE PRE_TEST)
 
 # Where an installed tree has them, so that the tests find them from their own path.
-foreach(list cpu-shapes.tsv gpu-shapes.tsv)
+foreach(list cpu-shapes.tsv feature-shapes.txt gpu-shapes.tsv)
   configure_file(${PROJECT_SOURCE_DIR}/bench/${list} ${PROJECT_BINARY_DIR}/share/skipper/bench/${list} COPYONLY)
 endforeach()

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include "command/commands.hpp"
 #include "support/support.hpp"
@@ -52,6 +53,10 @@ TEST(Command, SaysWhatIsWrongWithItsArguments) {
   expect_run("skipper verify --help", 0, {"--random", "axes=LENGTH:IN:OUT"});
   expect_run("skipper verify", 2, {"give a problem"});
   expect_run("skipper verify c2c f33 8", 2, {"'f33' is not one of"});
+  expect_run("skipper verify c2c f32 8x8 windows=1", 2, {"1 items for 2 axes"});
+  expect_run("skipper verify c2c f32 8 windows=hann", 2, {"0 or 1 for each axis"});
+  expect_run("skipper verify c2c f32 8 spectra", 2, {"needs a convolution"});
+  expect_run("skipper bench --in-place c2c f32 8 from=i8", 2, {"in place, the input cannot"});
   expect_run("skipper bench c2c f32 8 load-callback", 2, {"only verify takes callbacks"});
   expect_run("skipper bench --window --quick c2c f32 8", 2, {"--window"});
   expect_run("skipper bench --list /nonexistent.tsv", 2, {"/nonexistent.tsv: No such file"});
@@ -64,8 +69,7 @@ TEST(Verify, TakesAProblemATokenAListOrASweep) {
   expect_run("skipper verify real_inverse_len_12_double_op_batch_2_CB", 0,
              {"c2r f64 12 batch=2 load-callback store-callback", "1 passed"});
   expect_run(two_families + "skipper verify --list /dev/stdin --fill 1 --family a", 0, {"64 batch=2048", "2 passed"});
-  expect_run("skipper verify --backend cpu -q --random 20 --variety basic --seed 9 --elements 500 c2c f32 1..5", 0,
-             {"25 passed"});
+  expect_run("skipper verify --backend cpu -q --random 20 --seed 9 --elements 500 c2c f32 1..5", 0, {"25 passed"});
 }
 
 TEST(Verify, DoesNotSucceedWhenAllIsSkipped) {
@@ -110,6 +114,17 @@ TEST(Bench, WritesConsistentTsvBesideAPeer) {
   EXPECT_LT(value("error"), 1e-6);
 }
 
+TEST(Bench, TimesExtensionsAndGivesAPeerOnlyWhatItCanExpress) {
+  const Result cosines =
+      expect_run("skipper bench --backend cpu --groups 1 r2r f32 8x6 bases=dct2,dst1", 0, {"FFTW us"});
+  EXPECT_EQ(cosines.output.find("  FFTW: "), std::string::npos) << cosines.output;
+  for (const std::string problem :
+       {"rconv f32 64 batch=3 in=32 spectra", "c2c f32 64 windows=1", "r2c bf16 64 from=u8"})
+    expect_run("skipper bench --backend cpu --groups 1 " + problem, 0, {problem.c_str(), "FFTW: it cannot express"});
+  expect_run("skipper bench --quick --groups 1 conv f32 20 batch=3 out=7@2 columns --in-place", 0,
+             {"out=7@2 in-place"});
+}
+
 TEST(Bench, TimesCuFft) {
   if (internal::runtime().backend() != Backend::cuda || !cufft_peer().make) GTEST_SKIP() << "cuFFT cannot run here";
   const Result result = expect_run("skipper bench --groups 1 c2c,r2c,c2r f32,f16 32x64 batch=4", 0, {"cuFFT us"});
@@ -135,6 +150,35 @@ TEST(Bench, TimesPlans) {
 
 TEST(Bench, SkipsWhatDoesNotFit) {
   expect_run("skipper bench --alone c2c f64 8192x8192x8192", 2, {"skipped: it needs"});
+}
+
+TEST(Tune, KeepsAChoiceThatLaterPlansFollow) {
+  const std::string file = "export SKIPPER_TUNING_FILE=$(mktemp); trap 'rm \"$SKIPPER_TUNING_FILE\"' EXIT; ";
+  const Result tuned =
+      expect_run(file + "skipper-emulated sm_90 tune -v --groups 1 c2c f32 4 batch=3 && cat \"$SKIPPER_TUNING_FILE\"",
+                 0, {"tuned us", "Kept in ", "skipper tuning 1\nemulated GPU\tc2c f32 4 batch=3\t"});
+
+  // Which candidate won is a matter of timing, so try each.
+  std::set<std::string_view> candidates;
+  for (const std::string_view word : split(tuned.output)) {
+    if (word.starts_with("kernel=") && word != "kernel=") candidates.insert(word);
+  }
+  std::set<std::string> plans;
+  for (const std::string_view candidate : candidates) {
+    const std::string keep = fmt::format(
+        R"(printf 'skipper tuning 1\nemulated GPU\tc2c f32 4 batch=3\t{}' > "$SKIPPER_TUNING_FILE"; )", candidate);
+    plans.insert(expect_run(file + keep + "skipper-emulated sm_90 explain c2c f32 4 batch=3", 0, {"kernel: "}).output);
+  }
+  EXPECT_GT(plans.size(), 1) << tuned.output;
+}
+
+TEST(Tune, RefusesWhatItCannotTimeAndAFileOfAnotherKind) {
+  for (const std::string problem : {"conv f32 8", "c2c f32 8 windows=1", "c2c f32 8 load-callback"})
+    expect_run("skipper tune " + problem, 2, {"tune takes no", problem.c_str()});
+  expect_run("skipper tune --backend cpu c2c f32 8", 2, {"only plans on a GPU"});
+  expect_run(R"(file=$(mktemp); trap 'cat "$file"; rm "$file"' EXIT; echo notes > "$file"
+    skipper-emulated sm_90 tune --groups 1 --file "$file" c2c f32 4 batch=3)",
+             2, {"is not a tuning file", "'\nnotes\n"});
 }
 
 TEST(Doctor, TriesEachDeviceAndSaysWhatIsMissing) {

@@ -86,6 +86,8 @@ TEST(ShapeList, ReadsRowsProblemsAndTokens) {
     }
     EXPECT_EQ(parse_shape_list(text), expected);
   }
+  EXPECT_EQ(parse_shape_list("Family Kind Precision Lengths Batch LAYOUT\nconv rconv f32 1024 0 rows", 1).at(0).test,
+            parse_case("rconv f32 1024 batch=256"));
   EXPECT_EQ(parse_shape_list("a c2c f64 1000000 0 rows", 1).at(0).test, parse_case("c2c f64 1000000"));
 }
 
@@ -94,12 +96,15 @@ TEST(ShapeList, NamesTheLineThatIsWrong) {
   EXPECT_COMPLAINT(parse_shape_list("a,c2c,f32,8,1,rows"), "line 1: a row has 6 fields");
   EXPECT_COMPLAINT(parse_shape_list("a c2c f32 8 1,024 rows"), "not \"1,024\"");
   EXPECT_COMPLAINT(parse_shape_list("a c2c f32 0 0 rows"), "at least 1");
+  EXPECT_COMPLAINT(parse_shape_list("dct f32 8"), "starts with its kind, not \"dct\"");
+  EXPECT_COMPLAINT(parse_shape_list("family kind precision batch lengths layout"), "line 1: the columns must be");
   EXPECT_COMPLAINT(parse_shape_list("# nothing"), "no problem");
   EXPECT_COMPLAINT(read_shape_list("/nonexistent/shapes.tsv"), "/nonexistent/shapes.tsv: No such file");
 }
 
 TEST(ShapeList, ThoseOfTheBenchmarkAreWhole) {
   EXPECT_EQ(shipped_list("cpu-shapes.tsv").size(), 27);
+  EXPECT_EQ(shipped_list("feature-shapes.txt").at(1).test, parse_case("r2r f32 256 batch=524288 bases=dct2"));
   const std::vector<Shape> shapes = shipped_list("gpu-shapes.tsv");
   EXPECT_EQ(std::ranges::count(shapes, "short", &Shape::family), 14);
   EXPECT_EQ(shapes.at(2).test, parse_case("c2c f64 24 batch=1398101"));
@@ -122,6 +127,27 @@ TEST(RandomCases, CoverEveryFeature) {
     counts["a large prime"] += !is_smooth(product(problem.axes), 13);
   }
   for (const auto& [feature, count] : counts) EXPECT_GE(count, 4) << feature;
+}
+
+TEST(RandomCases, CoverEveryExtension) {
+  std::string text;
+  for (const Case& test : random_cases(1, 200, 1 << 16, Variety::extended)) text += to_string(test) + "\n";
+  for (const char* word :
+       {"c2c",      "r2c",      "c2r",         "\nconv",  "rconv",    "dct1",         "dct2",    "dct3",
+        "dct4",     "dst1",     "dst2",        "dst3",    "dst4",     "r2hc",         "hc2r",    "dht",
+        " bf16",    " in=",     " out=",       "@-",      "from=f16", "from=bf16",    "from=i8", "from=u8",
+        "from=i16", "from=u16", "windows=0,1", "spectra", "in-place", "load-callback"}) {
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, word, text);
+  }
+}
+
+TEST(RandomShapes, KeepTheBasesAndTheProportionsOfSpans) {
+  for (const Shape& shape : random_shapes(1, 20, {{"-", parse_case("r2r f32 1000 bases=dst4 in=500 from=i8")}})) {
+    const Axis& axis = shape.test.problem.axes.at(0);
+    EXPECT_EQ(axis.basis, Basis::dst4);
+    EXPECT_EQ(axis.input.count, axis.length / 2);
+    EXPECT_EQ(parse_case(to_string(shape.test)).problem.input_precision, Precision::i8);
+  }
 }
 
 TEST(RandomCases, FollowTheSeed) {
