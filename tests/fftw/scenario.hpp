@@ -17,8 +17,9 @@ enum class Interface { basic, many, guru, guru64, split, split64 };
 class Scenario {
  public:
   explicit Scenario(unsigned seed) : random_(seed) {
-    interface = static_cast<Interface>(seed % 6);
-    problem.kind = static_cast<Kind>(seed / 6 % 3);
+    problem.kind = static_cast<Kind>(seed / 6 % 4);
+    // r2r has no split form.
+    interface = static_cast<Interface>(problem.kind == Kind::r2r ? seed % 4 : seed % 6);
     problem.direction = pick(0, 1) ? Direction::inverse : Direction::forward;
     problem.placement = pick(0, 2) ? Placement::out_of_place : Placement::in_place;
     const int rank = pick(0, 9) ? pick(1, 3) : 5 * pick(0, 1);
