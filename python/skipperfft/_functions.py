@@ -1,0 +1,163 @@
+"""scipy.fft's transforms. Those with the same arguments share one definition, whose first argument is then bound."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from operator import index
+from typing import Any, Concatenate, ParamSpec, Protocol, SupportsIndex, TypeVar, cast, overload
+
+from numpy.typing import ArrayLike, NDArray
+
+from ._arguments import FOURIER, Indices, Norm, as_tuple, trigonometric
+from ._plans import Plan, run
+
+
+class _HasDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+Array = TypeVar("Array", bound=_HasDLPack)
+Rest = ParamSpec("Rest")
+
+
+class Function(Protocol[Rest]):
+    """It returns the type of array that it is given."""
+
+    @overload
+    def __call__(self, x: NDArray[Any], *args: Rest.args, **kwargs: Rest.kwargs) -> NDArray[Any]: ...
+    @overload
+    def __call__(self, x: Array, *args: Rest.args, **kwargs: Rest.kwargs) -> Array: ...
+    @overload
+    def __call__(self, x: ArrayLike, *args: Rest.args, **kwargs: Rest.kwargs) -> NDArray[Any]: ...
+
+
+_SUMMARIES = {
+    "fft": "The discrete Fourier transform",
+    "ifft": "The inverse discrete Fourier transform",
+    "rfft": "The half spectrum of real values",
+    "irfft": "The real values of a half spectrum",
+    "hfft": "The real spectrum of a Hermitian signal that is given by its half",
+    "ihfft": "Half of the Hermitian signal of a real spectrum",
+    "dct": "The discrete cosine transform",
+    "idct": "The inverse discrete cosine transform",
+    "dst": "The discrete sine transform",
+    "idst": "The inverse discrete sine transform",
+}
+
+
+def _bind(definition: Callable[Concatenate[str, Any, Rest], Any], name: str) -> Function[Rest]:
+    family = name.rstrip("2n")
+    where = {"2": "two axes", "n": "any axes"}.get(name[-1], "one axis")
+    function = partial(definition, family)
+    function.__dict__.update(__name__=name, __signature__=inspect.signature(function))
+    function.__doc__ = f"""{_SUMMARIES[family]}, along {where}.
+
+    The arguments are those of `scipy.fft.{name}`. `x` may be a NumPy, CuPy or PyTorch array, and the result has its
+    type and device. On a GPU the work is enqueued on the current stream.
+    """
+    return cast("Function[Rest]", function)
+
+
+def _one_axis(
+    family: str,
+    /,
+    x: Any,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Any:
+    return run(FOURIER[family], x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, plan)
+
+
+def _any_axes(
+    family: str,
+    /,
+    x: Any,
+    s: Indices = None,
+    axes: Indices = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Any:
+    return run(FOURIER[family], x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan)
+
+
+def _two_axes(
+    family: str,
+    /,
+    x: Any,
+    s: Indices = None,
+    axes: Indices = (-2, -1),
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: Plan | None = None,
+) -> Any:
+    return _any_axes(family, x, s, axes, norm, overwrite_x, workers, plan=plan)
+
+
+def _real_one_axis(
+    family: str,
+    /,
+    x: Any,
+    type: SupportsIndex = 2,
+    n: SupportsIndex | None = None,
+    axis: SupportsIndex = -1,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Any:
+    transform = trigonometric(family, type, norm, orthogonalize)
+    return run(transform, x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, None)
+
+
+def _real_any_axes(
+    family: str,
+    /,
+    x: Any,
+    type: SupportsIndex = 2,
+    s: Indices = None,
+    axes: Indices = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    orthogonalize: bool | None = None,
+) -> Any:
+    transform = trigonometric(family, type, norm, orthogonalize)
+    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, None)
+
+
+fft = _bind(_one_axis, "fft")
+fft2 = _bind(_two_axes, "fft2")
+fftn = _bind(_any_axes, "fftn")
+ifft = _bind(_one_axis, "ifft")
+ifft2 = _bind(_two_axes, "ifft2")
+ifftn = _bind(_any_axes, "ifftn")
+rfft = _bind(_one_axis, "rfft")
+rfft2 = _bind(_two_axes, "rfft2")
+rfftn = _bind(_any_axes, "rfftn")
+irfft = _bind(_one_axis, "irfft")
+irfft2 = _bind(_two_axes, "irfft2")
+irfftn = _bind(_any_axes, "irfftn")
+hfft = _bind(_one_axis, "hfft")
+hfft2 = _bind(_two_axes, "hfft2")
+hfftn = _bind(_any_axes, "hfftn")
+ihfft = _bind(_one_axis, "ihfft")
+ihfft2 = _bind(_two_axes, "ihfft2")
+ihfftn = _bind(_any_axes, "ihfftn")
+dct = _bind(_real_one_axis, "dct")
+dctn = _bind(_real_any_axes, "dctn")
+idct = _bind(_real_one_axis, "idct")
+idctn = _bind(_real_any_axes, "idctn")
+dst = _bind(_real_one_axis, "dst")
+dstn = _bind(_real_any_axes, "dstn")
+idst = _bind(_real_one_axis, "idst")
+idstn = _bind(_real_any_axes, "idstn")

@@ -1,0 +1,63 @@
+"""From a transform of an array to the engine's text for it. Padding and mirroring are spans, so they copy nothing."""
+
+import math
+from typing import NamedTuple
+
+from ._arguments import Transform
+from ._arrays import Shape
+
+# `orthogonalize` multiplies these ends of the input by √2, and divides those of the output by it.
+_INPUT_ENDS = {"dct1": (0, -1), "dct3": (0,), "dst3": (-1,)}
+_OUTPUT_ENDS = {"dct1": (0, -1), "dct2": (0,), "dst2": (-1,)}
+
+
+class Side(NamedTuple):
+    """The input or the output: its shape with any padding, the shape that is stored, and strides in elements."""
+
+    whole: Shape
+    shape: Shape
+    strides: Shape
+
+
+def _spans(side: Side, lengths: dict[int, int], mirrored: bool) -> tuple[list[int], int, str]:
+    """The strides, offset and spans. A mirrored side is walked from its end, where the index is 1 - count."""
+    strides = [-stride if mirrored and d in lengths else stride for d, stride in enumerate(side.strides)]
+    offset = sum((side.shape[d] - 1) * side.strides[d] for d in lengths) if mirrored else 0
+    counts = [0 if count == whole else count for count, whole in zip(side.shape, side.whole, strict=True)]
+    spans = [f"{counts[d]}@{(1 - side.shape[d]) % n if mirrored else 0}" for d, n in lengths.items()]
+    return strides, offset, ",".join(spans)
+
+
+def problem_text(transform: Transform, bits: int, lengths: dict[int, int], source: Side, result: Side) -> str:
+    kind = transform.kind
+    input_strides, input_offset, input_spans = _spans(source, lengths, transform.mirrors and kind == "r2c")
+    output_strides, output_offset, output_spans = _spans(result, lengths, transform.mirrors and kind == "c2r")
+    dimensions = [f"{lengths.get(d, n)}:{input_strides[d]}:{output_strides[d]}" for d, n in enumerate(result.shape)]
+    words = [
+        f"{kind} f{bits}",
+        "axes=" + ",".join(dimensions[d] for d in lengths),
+        "loops=" + ",".join(loop for d, loop in enumerate(dimensions) if d not in lengths),
+        f"offsets={input_offset}:{output_offset} in={input_spans} out={output_spans}",
+    ]
+    if kind == "c2c" and transform.is_inverse:
+        words.append("inverse")
+    if kind == "r2r":
+        words.append("bases=" + ",".join([transform.basis] * len(lengths)))
+    return " ".join(words)
+
+
+def input_windows(transform: Transform, lengths: dict[int, int], shape: Shape) -> list[list[float]]:
+    if not transform.orthogonalize or transform.basis not in _INPUT_ENDS:
+        return []
+    windows = [[1.0] * shape[d] for d in lengths]
+    for window, n in zip(windows, lengths.values(), strict=True):
+        for end in _INPUT_ENDS[transform.basis]:
+            if end % n < len(window):
+                window[end] = math.sqrt(2)
+    return windows
+
+
+def output_ends(transform: Transform, lengths: dict[int, int]) -> list[tuple[slice, ...]]:
+    """The parts of the result to divide by √2."""
+    ends = _OUTPUT_ENDS.get(transform.basis, ()) if transform.orthogonalize else ()
+    return [(*[slice(None)] * d, slice(end % n, end % n + 1)) for d, n in lengths.items() for end in ends]
