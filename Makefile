@@ -1,11 +1,13 @@
 # Short cuts over CMakePresets.json. Each target first installs the Debian or Ubuntu packages that it lacks.
 
 BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libcli11-dev libsqlite3-dev libxxhash-dev libfftw3-dev
-TEST_PACKAGES := libgtest-dev libboost-context-dev locales
+TEST_PACKAGES := dpkg-dev file libgtest-dev libboost-context-dev locales
 LINT_PACKAGES := git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck
+PYTHON_PACKAGES := python3-dev python3-venv
 FUZZ_PACKAGES := clang-19 libclang-rt-19-dev libomp-19-dev
 
 PROBLEM ?= c2c f32 128x128x128
+PREFIX ?= /opt/skipperfft
 FUZZ_SECONDS ?= 120
 # For CMake, such as -DSKIPPER_WERROR=ON.
 OPTIONS ?=
@@ -13,13 +15,17 @@ THREADED_TESTS := compat_tests driver_fault_tests
 
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh')
 PYTHON_SOURCES = $(shell git ls-files '*.py' '*.pyi')
+VENV := build-python
 JOBS = $(shell nproc)
-CONFIGURE = cmake $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache) $(OPTIONS) --preset
+CONFIGURE = cmake $(OPTIONS) --preset
+ifneq ($(shell command -v ccache),)
+export CMAKE_CXX_COMPILER_LAUNCHER := ccache
+endif
 
-.PHONY: help deps run build test sweep lint asan tsan fuzz clean
+.PHONY: help deps run build test install python packages test-packages sweep lint asan tsan fuzz clean
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
 
 deps: ## Install what is missing to build, run and test
 	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
@@ -36,6 +42,38 @@ build: deps ## Build the libraries, tools and tests in build/
 test: build ## Run the tests
 	ctest --preset release
 
+install: ## Build the libraries and tools, and install them in PREFIX
+	@tools/install-packages $(BUILD_PACKAGES)
+	$(CONFIGURE) tools
+	cmake --build build -j $(JOBS)
+	cmake --install build --prefix '$(PREFIX)'
+
+$(VENV)/ready: python/requirements.txt
+	@tools/install-packages $(PYTHON_PACKAGES)
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --no-compile --requirement $<
+	touch $@
+
+python: deps $(VENV)/ready ## Build the Python package in build/python; run its tests, SciPy's and the manual's examples
+	$(CONFIGURE) release -DSKIPPER_PYTHON=ON -DPython_EXECUTABLE='$(CURDIR)/$(VENV)/bin/python'
+	cmake --build build -j $(JOBS)
+	PYTHONPATH=build/python $(VENV)/bin/pytest
+	PYTHONPATH=build/python:tests/python $(VENV)/bin/pytest -p scipy_plugin -rfE
+
+packages: $(VENV)/ready ## Make a .deb, a tarball and a wheel in build/packages
+	@tools/install-packages $(BUILD_PACKAGES) dpkg-dev file
+	$(CONFIGURE) tools
+	cmake --build build -j $(JOBS)
+	rm -rf build/packages build/wheel
+	cpack --config build/CPackConfig.cmake -B build/packages
+	CMAKE_ARGS='$(OPTIONS)' $(VENV)/bin/pip wheel --no-deps --config-settings build-dir=build-wheel --wheel-dir build/wheel .
+	PATH='$(CURDIR)/$(VENV)/bin':"$$PATH" auditwheel repair --wheel-dir build/packages build/wheel/*.whl
+
+test-packages: packages ## Use the wheel, and FetchContent and pip on the last commit. Each builds the library again
+	tests/packaging/check.sh wheel build/packages/*.whl
+	tests/packaging/check.sh fetch
+	tests/packaging/check.sh pip
+
 sweep: build ## Run the long accuracy sweeps
 	build/bin/skipper verify -q c2c,r2c,c2r f64,f32,f16 1..4096 batch=3
 	build/bin/skipper verify -q --list tests/accuracy/long-lengths.txt
@@ -45,16 +83,13 @@ sweep: build ## Run the long accuracy sweeps
 	  build/bin/skipper-emulated $$machine verify -q --planning quick c2c,r2c,c2r f64,f32 1..1024 batch=2 || exit; \
 	done
 
-lint: deps ## Check format and style
+lint: deps $(VENV)/ready ## Check format and style
 	@tools/install-packages $(LINT_PACKAGES)
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(SOURCES)
 	shellcheck .ci/run tools/install-packages $(shell git ls-files '*.sh')
-ifneq ($(shell git ls-files '*.py' 2>/dev/null),)
-	@tools/install-packages python3-venv
-	python3 -m venv build-lint && build-lint/bin/pip install -q ruff mypy
-	build-lint/bin/ruff format --check $(PYTHON_SOURCES) && build-lint/bin/ruff check $(PYTHON_SOURCES)
-	build-lint/bin/mypy $(PYTHON_SOURCES)
-endif
+	$(VENV)/bin/ruff format --check $(PYTHON_SOURCES)
+	$(VENV)/bin/ruff check $(PYTHON_SOURCES)
+	$(VENV)/bin/mypy $(PYTHON_SOURCES)
 	$(CONFIGURE) release
 	run-clang-tidy-19 -p build -j $(JOBS) -quiet -extra-arg=-Wno-unknown-warning-option -source-filter '.*\.(c|cpp)$$' \
 	  $(filter %.c %.cpp,$(SOURCES))

@@ -1,4 +1,4 @@
-# These use what the build has made. `make packages` checks the routes that build the library again.
+# These use what the build has made. `make test-packages` checks the routes that build the library again.
 if(SKIPPER_HIP_LAYER AND SKIPPER_TOOLS)
   foreach(route moved tarball deb)
     add_test(NAME package_${route} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${route} ${PROJECT_BINARY_DIR})
