@@ -1,0 +1,76 @@
+#include <dlfcn.h>
+
+#include <array>
+#include <filesystem>
+
+#include "distributed/transport.hpp"
+#include "model/fail.hpp"
+
+namespace skipper {
+namespace {
+
+/// It lies beside this library, and is never closed.
+decltype(skipper_open_mpi)* find_mpi() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&find_mpi), &self);
+  const auto file = std::filesystem::path(self.dli_fname).replace_filename("libskipper_mpi.so.0");
+  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library ? dlsym(library, "skipper_open_mpi") : nullptr;
+  if (!entry) fail(Cause::unsupported, "SkipperFFT was built without MPI, or that is absent: {}", dlerror());
+  return reinterpret_cast<decltype(skipper_open_mpi)*>(entry);
+}
+
+/// The cause as one byte, and then the message.
+std::string report_of(const std::exception_ptr& failure) {
+  const auto report = [](Cause cause, const char* message) { return static_cast<char>(cause) + std::string(message); };
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return report(error.cause(), error.what());
+  } catch (const std::bad_alloc&) {
+    return report(Cause::out_of_memory, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return report(Cause::invalid_argument, error.what());
+  } catch (...) {
+    return report(Cause::device, "a callback threw an exception");
+  }
+}
+
+}  // namespace
+
+Communicator Communicator::mpi(const void* handle) {
+  if (!handle) fail(Cause::invalid_argument, "the pointer to the MPI_Comm is null");
+  static const auto open = find_mpi();
+  return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle)));
+}
+
+Communicator distributed::apart(const Communicator& communicator) {
+  Transport* transport = Transport::of(communicator);
+  return transport ? Transport::wrap(transport->apart()) : communicator;
+}
+
+void distributed::together(const Communicator& communicator, const std::function<void()>& work,
+                           std::int64_t signature) {
+  Transport* transport = Transport::of(communicator);
+  if (!transport) return work();
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  std::array<std::int64_t, 3> largest{failure ? 1 : 0, signature, ~signature};
+  transport->take_largest(largest);
+  if (largest[0] != 0) {
+    const std::vector<std::string> reports = transport->gather(failure ? report_of(failure) : "");
+    if (failure) std::rethrow_exception(failure);
+    for (std::size_t rank = 0; rank < reports.size(); ++rank) {
+      if (!reports[rank].empty())
+        fail(static_cast<Cause>(reports[rank][0]), "rank {}: {}", rank, reports[rank].substr(1));
+    }
+  }
+  if (largest[1] != ~largest[2])
+    fail(Cause::invalid_argument, "the ranks disagree on the plan or direction to execute");
+}
+
+}  // namespace skipper

@@ -1,0 +1,133 @@
+// The only code that calls MPI. It is built as libskipper_mpi.
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "distributed/transport.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::distributed {
+namespace {
+
+/// MPI counts in ints, so longer messages go in parts.
+constexpr std::int64_t part_bytes = 1 << 30;
+
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  char text[MPI_MAX_ERROR_STRING]{};
+  int length = 0;
+  MPI_Error_string(status, text, &length);
+  fail(Cause::device, "MPI failed: {}", text);
+}
+
+bool is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started && !ended;
+}
+
+/// Open MPI and MPICH each have some of these functions.
+bool answers_yes(const char* query) {
+  const auto function = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query));
+  return function && function() == 1;
+}
+
+class Mpi final : public Transport {
+ public:
+  Mpi(MPI_Comm handle, bool owned) : handle_(handle), owned_(owned) {
+    check(MPI_Comm_rank(handle, &rank_));
+    check(MPI_Comm_size(handle, &size_));
+  }
+  Mpi(const Mpi&) = delete;
+  ~Mpi() override {
+    if (owned_ && is_running()) MPI_Comm_free(&handle_);
+  }
+
+  [[nodiscard]] int rank() const override { return rank_; }
+
+  [[nodiscard]] bool reaches(Backend backend) const override {
+    if (backend == Backend::cuda) return answers_yes("MPIX_Query_cuda_support");
+    return backend == Backend::cpu || answers_yes("MPIX_Query_rocm_support") || answers_yes("MPIX_Query_hip_support");
+  }
+
+  std::shared_ptr<Transport> apart() override {
+    if (owned_) return shared_from_this();
+    MPI_Comm copy = MPI_COMM_NULL;
+    check(MPI_Comm_dup(handle(), &copy));
+    check(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
+    return std::make_shared<Mpi>(copy, true);
+  }
+
+  void take_largest(std::span<std::int64_t> values) override {
+    check(MPI_Allreduce(MPI_IN_PLACE, values.data(), values.size(), MPI_INT64_T, MPI_MAX, handle()));
+  }
+
+  std::vector<std::string> gather(std::string_view bytes) override {
+    const auto mine = std::ssize(bytes);
+    std::vector<std::int64_t> sizes(size_);
+    check(MPI_Allgather(&mine, 1, MPI_INT64_T, sizes.data(), 1, MPI_INT64_T, handle()));
+    std::vector<int> starts{0};
+    for (const std::int64_t size : sizes) {
+      if (size > INT_MAX - starts.back()) fail(Cause::invalid_size, "the ranks' bricks take over 2 GiB to describe");
+      starts.push_back(starts.back() + size);
+    }
+    const std::vector<int> counts(sizes.begin(), sizes.end());
+    std::string all(starts.back(), '\0');
+    check(MPI_Allgatherv(bytes.data(), mine, MPI_BYTE, all.data(), counts.data(), starts.data(), MPI_BYTE, handle_));
+    std::vector<std::string> parts(size_);
+    for (int rank = 0; rank < size_; ++rank) parts[rank] = all.substr(starts[rank], counts[rank]);
+    return parts;
+  }
+
+  void send(const void* data, std::int64_t bytes, int peer) override {
+    start(MPI_Isend, static_cast<const char*>(data), bytes, peer);
+  }
+  void receive(void* data, std::int64_t bytes, int peer) override {
+    start(MPI_Irecv, static_cast<char*>(data), bytes, peer);
+  }
+  void wait() override {
+    const int status = MPI_Waitall(requests_.size(), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+    check(status);
+  }
+
+ private:
+  /// MPI would abort the program for a call after its end.
+  [[nodiscard]] MPI_Comm handle() const {
+    if (!is_running()) fail(Cause::invalid_argument, "MPI has been finalised");
+    return handle_;
+  }
+
+  void start(auto function, auto* data, std::int64_t bytes, int peer) {
+    for (std::int64_t at = 0; at < bytes; at += part_bytes) {
+      check(
+          function(data + at, std::min(part_bytes, bytes - at), MPI_BYTE, peer, 0, handle_, &requests_.emplace_back()));
+    }
+  }
+
+  MPI_Comm handle_;
+  bool owned_;
+  int rank_ = 0;
+  int size_ = 0;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace
+}  // namespace skipper::distributed
+
+skipper::distributed::Transport* skipper_open_mpi(const void* handle) {
+  using namespace skipper;
+  if (!distributed::is_running()) {
+    fail(Cause::invalid_argument, "MPI is not initialised, or is not the MPI that SkipperFFT was built with");
+  }
+  const MPI_Comm communicator = *static_cast<const MPI_Comm*>(handle);
+  if (communicator == MPI_COMM_NULL) fail(Cause::invalid_argument, "the communicator is MPI_COMM_NULL");
+  int between_groups = 0;
+  distributed::check(MPI_Comm_test_inter(communicator, &between_groups));
+  if (between_groups) fail(Cause::invalid_argument, "the communicator is an intercommunicator");
+  return new distributed::Mpi(communicator, false);
+}

@@ -1,0 +1,245 @@
+// The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own program.
+#include <mutex>
+
+#include "api/internal.hpp"
+#include "api/prepare.hpp"
+#include "distributed/explain.hpp"
+#include "distributed/runner.hpp"
+#include "gpu/driver/environment.hpp"
+#include "model/fail.hpp"
+
+namespace skipper {
+namespace {
+
+using namespace distributed;
+
+/// Every rank's tiles, in the order of the ranks. Each travels as its brick, its device and its bounds.
+Tiling pooled(Transport& transport, const Tiling& mine, std::size_t dimensions) {
+  Index numbers;
+  for (const Tile& tile : mine) {
+    numbers.insert(numbers.end(), {tile.brick, tile.place.device});
+    numbers.insert(numbers.end(), tile.box.lower.begin(), tile.box.lower.end());
+    numbers.insert(numbers.end(), tile.box.upper.begin(), tile.box.upper.end());
+  }
+  const auto all = transport.gather({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(int64_t)});
+  Tiling tiling;
+  for (int rank = 0; rank < std::ssize(all); ++rank) {
+    if (rank == transport.rank()) {
+      tiling.insert(tiling.end(), mine.begin(), mine.end());
+      continue;
+    }
+    numbers.resize(all[rank].size() / sizeof(int64_t));
+    all[rank].copy(reinterpret_cast<char*>(numbers.data()), all[rank].size());
+    for (auto at = numbers.begin(); at != numbers.end(); at += 2 + 2 * dimensions) {
+      const auto upper = at + 2 + dimensions;
+      tiling.push_back(
+          {{{at + 2, upper}, {upper, upper + dimensions}}, {rank, static_cast<int>(at[1])}, static_cast<int>(at[0])});
+    }
+  }
+  return tiling;
+}
+
+void check_devices(const Task& task, Runtime& runtime) {
+  std::map<int, int> device_of_brick;
+  for (const Tiling* side : {&task.input, &task.output}) {
+    for (const Tile& tile : *side) {
+      const int device = tile.place.device;
+      if (device < 0 || device >= runtime.device_count()) {
+        fail(Cause::invalid_argument, "a brick is on device {}, but there are {}", device, runtime.device_count());
+      }
+      const int first = device_of_brick.try_emplace(tile.brick, device).first->second;
+      if (first != device && task.problem.placement == Placement::in_place) {
+        fail(Cause::invalid_layout, "in place, input and output brick {} must be on one device, not on {} and {}",
+             tile.brick, first, device);
+      }
+    }
+  }
+}
+
+/// On a CPU a round should stay in the cache. On a GPU it should hide the waits between rounds.
+int64_t round_bytes(Backend backend) {
+  const std::size_t usual = backend == Backend::cpu ? 1 << 20 : 16 << 20;
+  return std::clamp<std::size_t>(gpu::numeric_setting("SKIPPER_EXCHANGE_BYTES", usual), 1, INT64_MAX);
+}
+
+/// Enough of the windows for ranks to compare.
+std::string windows_text(const Problem& problem, const Options& options) {
+  if (!options.spectrum.empty()) fail(Cause::invalid_argument, "only a convolution takes a spectrum");
+  if (options.windows.empty()) return "";
+  if (options.windows.size() != problem.axes.size()) {
+    fail(Cause::invalid_argument, "{} windows were given for {} axes", options.windows.size(), problem.axes.size());
+  }
+  std::string text;
+  for (const std::vector<double>& window : options.windows) {
+    const std::string_view bytes(reinterpret_cast<const char*>(window.data()), window.size() * sizeof(double));
+    text += fmt::format("{}#{:x}", text.empty() ? " windows=" : ",", std::hash<std::string_view>{}(bytes));
+  }
+  return text;
+}
+
+/// All that can be settled without a device. Making it is collective.
+struct Draft {
+  Draft(const Problem& problem, const Distribution& distribution, const Options& options)
+      : communicator(apart(distribution.communicator)),
+        transport(Transport::of(communicator)),
+        rank(transport ? transport->rank() : 0),
+        task{problem, {}, {}, is_set(options.load), is_set(options.store)},
+        brick_counts{distribution.input.size(), distribution.output.size()} {
+    together(communicator, [&] {
+      outline = to_string(outline_of(problem)) + windows_text(problem, options);
+      const Space space(problem);
+      if (task.has_load || task.has_store) check_takes_callbacks(problem);
+      runtime = &internal::runtime(options.backend);
+      task.input = tiles_of(distribution.input, space, Side::input, {rank, runtime->current_device()});
+      task.output = tiles_of(distribution.output, space, Side::output, {rank, runtime->current_device()});
+      check_devices(task, *runtime);
+      task.round_bytes = round_bytes(runtime->backend());
+    });
+    const Space space(problem);
+    if (transport) consult(space);
+    together(communicator, [&] {
+      check_cover(task.input, space, Side::input);
+      check_cover(task.output, space, Side::output);
+      route = find_route(space, task.input, task.output);
+      program = make_program(task, route, rank);
+    });
+  }
+
+  void consult(const Space& space) {
+    const std::vector<std::string> outlines = transport->gather(outline);
+    for (std::size_t other = 1; other < outlines.size(); ++other) {
+      if (outlines[other] == outlines[0]) continue;
+      fail(Cause::invalid_argument, "the ranks disagree: rank 0 plans \"{}\", but rank {} plans \"{}\"", outlines[0],
+           other, outlines[other]);
+    }
+    transport->take_largest({&task.round_bytes, 1});
+    task.input = pooled(*transport, task.input, space.dimensions());
+    task.output = pooled(*transport, task.output, space.dimensions());
+  }
+
+  Communicator communicator;
+  Transport* transport;
+  int rank;
+  Task task;
+  std::array<std::size_t, 2> brick_counts;
+  /// What all ranks must agree on.
+  std::string outline;
+  Runtime* runtime = nullptr;
+  Route route;
+  Program program;
+};
+
+void check_side(const Draft& draft, Side side, std::vector<Arrays<void>>& arrays, const std::vector<void*>& data,
+                const std::vector<void*>& functions) {
+  const bool input = side == Side::input;
+  const char* name = input ? "input" : "output";
+  const std::size_t count = draft.brick_counts[input ? 0 : 1];
+  if (arrays.size() != count)
+    fail(Cause::invalid_argument, "{} {} arrays were given for {} bricks", arrays.size(), name, count);
+  if ((!data.empty() && data.size() != count) || (!functions.empty() && functions.size() != count)) {
+    fail(Cause::invalid_argument, "a callback takes one pointer for each of the {} {} bricks", count, name);
+  }
+  if (!functions.empty() && draft.route.size() > 1) {
+    fail(Cause::unsupported, "a plan that has exchanges takes callbacks when it is made, not as function pointers");
+  }
+  const bool planar = array_of(draft.task.problem, side).planar;
+  for (const Tile& tile : input ? draft.task.input : draft.task.output) {
+    if (tile.place.rank != draft.rank) continue;
+    Arrays<void>& brick = arrays[tile.brick];
+    if (!planar) brick.imaginary = nullptr;
+    if (!brick.data || (planar && !brick.imaginary)) {
+      fail(Cause::invalid_argument, "a pointer of {} brick {} is null", name, tile.brick);
+    }
+  }
+}
+
+/// An out-of-place plan keeps data in the output long before it has read all of the input.
+void check_apart(const Draft& draft, const Arguments& arguments) {
+  if (draft.task.problem.placement == Placement::in_place) return;
+  for (const Tile& tile : draft.task.input) {
+    if (tile.place.rank != draft.rank || tile.brick >= std::ssize(arguments.output)) continue;
+    if (arguments.input[tile.brick].data == arguments.output[tile.brick].data && draft.route.size() > 1) {
+      fail(Cause::invalid_argument, "the plan is out of place, but input and output brick {} have one pointer",
+           tile.brick);
+    }
+  }
+}
+
+}  // namespace
+
+struct DistributedPlan::State {
+  Draft draft;
+  std::optional<Runner> runner{};
+  std::mutex mutex{};
+};
+
+DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options)
+    : state_(new State{{problem, distribution, options}}) {
+  const Draft& draft = state_->draft;
+  together(draft.communicator,
+           [&] { state_->runner.emplace(draft.program, *draft.runtime, draft.transport, options); });
+}
+
+void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, const std::vector<Arrays<void>>& output,
+                              const DistributedExecution& execution) const {
+  const std::lock_guard lock(state_->mutex);
+  const Draft& draft = state_->draft;
+  Arguments arguments{{}, output, execution, reversed_};
+  const auto prepare = [&] {
+    for (const auto& [data, imaginary] : input)
+      arguments.input.emplace_back(const_cast<void*>(data), const_cast<void*>(imaginary));
+    check_side(draft, Side::input, arguments.input, execution.load_data, execution.load_functions);
+    check_side(draft, Side::output, arguments.output, execution.store_data, execution.store_functions);
+    check_apart(draft, arguments);
+    state_->runner->prepare(execution);
+  };
+  together(draft.communicator, prepare, static_cast<int64_t>(std::hash<std::string>{}(draft.outline) ^ reversed_));
+  together(draft.communicator, [&] { state_->runner->run(arguments); });
+}
+
+DistributedPlan DistributedPlan::reversed() const {
+  if (state_->draft.task.problem.kind != Kind::c2c) fail(Cause::invalid_argument, "only a c2c plan can be reversed");
+  DistributedPlan plan = *this;
+  plan.reversed_ = !reversed_;
+  return plan;
+}
+
+int DistributedPlan::exchanges() const { return std::ssize(state_->draft.route) - 1; }
+
+std::map<int, std::size_t> DistributedPlan::work_bytes() const { return state_->runner->work_bytes(); }
+
+std::string DistributedPlan::explain() const {
+  const Draft& draft = state_->draft;
+  return fmt::format("{}{}\n{}", draft.outline, reversed_ ? ", reversed" : "",
+                     distributed::explain(draft.task, draft.route, draft.program, draft.rank, work_bytes()));
+}
+
+std::map<int, std::size_t> work_bytes(const Problem& problem, const Distribution& distribution,
+                                      const Options& options) {
+  const Draft draft(problem, distribution, options);
+  std::map<int, std::size_t> bytes;
+  together(draft.communicator, [&] { bytes = distributed::work_bytes(draft.program, *draft.runtime, options); });
+  return bytes;
+}
+
+std::string distributed::preview(const Problem& problem, int ranks, int rank,
+                                 const std::function<Brick(const Space&, Side, int)>& brick_of) {
+  const Problem outline = outline_of(problem);
+  const Space space(problem);
+  Runtime& runtime = internal::runtime();
+  Task task{.problem = problem, .input = {}, .output = {}, .round_bytes = round_bytes(runtime.backend())};
+  for (const Side side : {Side::input, Side::output}) {
+    Tiling& tiling = side == Side::input ? task.input : task.output;
+    for (int owner = 0; owner < ranks; ++owner) {
+      std::ranges::move(tiles_of({brick_of(space, side, owner)}, space, side, {owner, runtime.current_device()}),
+                        std::back_inserter(tiling));
+    }
+    check_cover(tiling, space, side);
+  }
+  const Route route = find_route(space, task.input, task.output);
+  const Program program = make_program(task, route, rank);
+  return fmt::format("{}\n{}", to_string(outline),
+                     explain(task, route, program, rank, work_bytes(program, runtime, {})));
+}
+
+}  // namespace skipper
