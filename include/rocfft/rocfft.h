@@ -14,6 +14,8 @@ extern "C" {
 typedef struct rocfft_plan_t* rocfft_plan;
 typedef struct rocfft_plan_description_t* rocfft_plan_description;
 typedef struct rocfft_execution_info_t* rocfft_execution_info;
+typedef struct rocfft_field_t* rocfft_field;
+typedef struct rocfft_brick_t* rocfft_brick;
 
 typedef enum rocfft_status_e {
   rocfft_status_success = 0,
@@ -54,6 +56,8 @@ typedef enum rocfft_array_type_e {
   rocfft_array_type_unset = 5
 } rocfft_array_type;
 
+typedef enum rocfft_comm_type_e { rocfft_comm_none = 0, rocfft_comm_mpi = 1 } rocfft_comm_type;
+
 /* Optional, and counted: calls may nest. */
 ROCFFT_EXPORT rocfft_status rocfft_setup(void);
 ROCFFT_EXPORT rocfft_status rocfft_cleanup(void);
@@ -87,32 +91,52 @@ ROCFFT_EXPORT rocfft_status rocfft_plan_description_set_store_callback(rocfft_pl
                                                                        size_t bitcode_len_bytes,
                                                                        size_t shared_mem_bytes);
 
+/* A brick is the box [lower, upper) of one side's indices, with the batch last, on one device. Its pointer addresses
+   the element at lower. A field is a list of bricks, in the order of their pointers. Adding either makes a copy. */
+ROCFFT_EXPORT rocfft_status rocfft_brick_create(rocfft_brick* brick, const size_t* field_lower,
+                                                const size_t* field_upper, const size_t* brick_stride,
+                                                size_t dim_with_batch, int deviceID);
+ROCFFT_EXPORT rocfft_status rocfft_brick_destroy(rocfft_brick brick);
+ROCFFT_EXPORT rocfft_status rocfft_field_create(rocfft_field* field);
+ROCFFT_EXPORT rocfft_status rocfft_field_destroy(rocfft_field field);
+ROCFFT_EXPORT rocfft_status rocfft_field_add_brick(rocfft_field field, rocfft_brick brick);
+/* A field replaces that side's strides, distance and offsets. In place, add both. */
+ROCFFT_EXPORT rocfft_status rocfft_plan_description_add_infield(rocfft_plan_description description,
+                                                                rocfft_field field);
+ROCFFT_EXPORT rocfft_status rocfft_plan_description_add_outfield(rocfft_plan_description description,
+                                                                 rocfft_field field);
+/* comm_handle points to an MPI_Comm, which must stay valid until the plans are made. Creating and executing them is
+   then collective. Each rank gives its own bricks, and one that adds no field owns nothing of that side. */
+ROCFFT_EXPORT rocfft_status rocfft_plan_description_set_comm(rocfft_plan_description description,
+                                                             rocfft_comm_type comm_type, void* comm_handle);
+
 /* Plans for the current device. Real transforms take their real lengths. description may be null. */
 ROCFFT_EXPORT rocfft_status rocfft_plan_create(rocfft_plan* plan, rocfft_result_placement placement,
                                                rocfft_transform_type transform_type, rocfft_precision precision,
                                                size_t dimensions, const size_t* lengths, size_t number_of_transforms,
                                                rocfft_plan_description description);
 ROCFFT_EXPORT rocfft_status rocfft_plan_destroy(rocfft_plan plan);
+/* On the current device. */
 ROCFFT_EXPORT rocfft_status rocfft_plan_get_work_buffer_size(rocfft_plan plan, size_t* size_in_bytes);
 ROCFFT_EXPORT rocfft_status rocfft_plan_get_print(rocfft_plan plan);
-/* Each buffer argument holds one pointer, or two for a planar side. In place, out_buffer is ignored. info may be null.
- */
+/* Each buffer argument holds one pointer, two for a planar side, or one for each brick. In place, out_buffer is
+   ignored. info may be null. A plan with a field returns when the result is ready. */
 ROCFFT_EXPORT rocfft_status rocfft_execute(rocfft_plan plan, void* in_buffer[], void* out_buffer[],
                                            rocfft_execution_info info);
 
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_create(rocfft_execution_info* info);
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_destroy(rocfft_execution_info info);
-/* Without one, work memory is taken in stream order. */
+/* For the current device. Without one, the plan takes its own work memory. */
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_work_buffer(rocfft_execution_info info, void* work_buffer,
                                                                   size_t size_in_bytes);
-/* stream is the hipStream_t itself. */
+/* stream is the hipStream_t itself, and serves its own device. */
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_stream(rocfft_execution_info info, void* stream);
 /* A function-pointer callback: the first entry of each array is copied. shared_mem_bytes must be 0. */
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_load_callback(rocfft_execution_info info, void** cb_functions,
                                                                     void** cb_data, size_t shared_mem_bytes);
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_store_callback(rocfft_execution_info info, void** cb_functions,
                                                                      void** cb_data, size_t shared_mem_bytes);
-/* The data of a linked callback. count is 1, or 0 for none. */
+/* The data of a linked callback. count is that of the bricks, 1 without a field, or 0 for none. */
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_load_callback_data(rocfft_execution_info info, void** cb_data,
                                                                          size_t count);
 ROCFFT_EXPORT rocfft_status rocfft_execution_info_set_store_callback_data(rocfft_execution_info info, void** cb_data,

@@ -19,9 +19,10 @@ function(skipper_c_library name prefix)
   set_target_properties(${name} PROPERTIES VERSION 0.1 SOVERSION 0 INSTALL_RPATH $ORIGIN)
 endfunction()
 
-skipper_c_library(rocfft rocfft_ rocfft/description.cpp rocfft/execution.cpp rocfft/library.cpp rocfft/plan.cpp)
-skipper_c_library(hipfft hipfft hipfft/callbacks.cpp hipfft/execution.cpp hipfft/handle.cpp hipfft/planning.cpp
-                  hipfft/request.cpp)
+skipper_c_library(rocfft rocfft_ rocfft/description.cpp rocfft/execution.cpp rocfft/fields.cpp rocfft/library.cpp
+                  rocfft/plan.cpp)
+skipper_c_library(hipfft hipfft hipfft/callbacks.cpp hipfft/descriptors.cpp hipfft/execution.cpp hipfft/handle.cpp
+                  hipfft/planning.cpp hipfft/request.cpp hipfft/spread.cpp)
 skipper_c_library(skipper_hip hip hip/runtime.cpp)
 target_include_directories(skipper_hip PUBLIC $<BUILD_INTERFACE:${layer_headers}>)
 if(SKIPPER_HIP_LAYER)

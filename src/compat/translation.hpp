@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compat/boundary.hpp"
+#include "distributed/transport.hpp"
 
 namespace skipper::compat {
 
@@ -38,6 +39,18 @@ void log_bench(const Problem& problem);
 inline void execute(const Plan& plan, Arrays<const void> input, Arrays<void> output, const Execution& execution) {
   if (internal::logging(Log::plan)) internal::write_log(Log::plan, plan.explain());
   plan.execute(input, output, execution);
+}
+
+inline void execute(const DistributedPlan& plan, const std::vector<Arrays<const void>>& input,
+                    const std::vector<Arrays<void>>& output, const DistributedExecution& execution) {
+  if (internal::logging(Log::plan)) internal::write_log(Log::plan, plan.explain());
+  plan.execute(input, output, execution);
+}
+
+/// With one device there is no need to ask the driver, which might make a context.
+inline int current_device() {
+  Runtime& runtime = internal::runtime();
+  return runtime.device_count() > 1 ? runtime.current_device() : 0;
 }
 
 }  // namespace skipper::compat

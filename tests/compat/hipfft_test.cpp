@@ -35,6 +35,12 @@ TEST(Hipfft, PackedRealRowsArePaddedOnlyInPlace) {
   EXPECT_TRUE(computes(volume, "r2c f64 3x1x6"));
 }
 
+TEST(Hipfft, TheSecondLengthOfAPlaneIsTheFaster) {
+  const Handle plan = new_handle();
+  ASSERT_OK(hipfftMakePlan2d(plan, 6, 10, HIPFFT_C2C, nullptr));
+  EXPECT_TRUE(computes(plan, "c2c f32 6x10"));
+}
+
 TEST(Hipfft, NullEmbedsIgnoreStridesAndDistances) {
   const Handle plan =
       Many{.n = {4, 6}, .input = {{}, 5, 1}, .output = {{}, 7, 1}, .type = HIPFFT_R2C, .batch = 3}.plan();

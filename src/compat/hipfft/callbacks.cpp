@@ -12,16 +12,31 @@ bool is_store(hipfftXtCallbackType type) {
   return type >= HIPFFT_CB_ST_COMPLEX;
 }
 
-void set_function(hipfftHandle plan, hipfftXtCallbackType type, void* function, void* data) {
+/// One for each device, or none.
+std::vector<void*> copied(const hipfftHandle_t& handle, void** pointers) {
+  return std::vector<void*>(pointers, pointers ? pointers + handle.device_count() : nullptr);
+}
+
+void set_data(hipfftHandle_t& handle, bool store, void** data) {
+  (store ? handle.execution.store_data : handle.execution.load_data) = data ? *data : nullptr;
+  (store ? handle.by_device.store_data : handle.by_device.load_data) = copied(handle, data);
+}
+
+void set_function(hipfftHandle plan, hipfftXtCallbackType type, void** functions, void** data) {
   const hipfftHandle_t::Made& state = made(plan);
-  check_callback_type(type, state.kind, state.precision);
+  check_callback_type(type, state.problem.kind, state.problem.precision);
   const bool store = is_store(type);
+  if (std::ranges::none_of(copied(*plan, functions), std::identity{})) functions = nullptr;
   if (plan->linked_types[store]) {
-    if (function) refuse(HIPFFT_INVALID_VALUE, "that side of the plan has a JIT callback");
+    if (functions) refuse(HIPFFT_INVALID_VALUE, "that side of the plan has a JIT callback");
     return;
   }
-  (store ? plan->execution.store_function : plan->execution.load_function) = function;
-  (store ? plan->execution.store_data : plan->execution.load_data) = data;
+  if (functions && !state.spread.empty() && state.spread.begin()->second.exchanges() > 0) {
+    refuse(HIPFFT_NOT_SUPPORTED, "a plan that moves data between devices takes JIT callbacks alone");
+  }
+  (store ? plan->execution.store_function : plan->execution.load_function) = functions ? *functions : nullptr;
+  (store ? plan->by_device.store_functions : plan->by_device.load_functions) = copied(*plan, functions);
+  set_data(*plan, store, data);
 }
 
 }  // namespace
@@ -39,9 +54,7 @@ void compat::check_callback_type(hipfftXtCallbackType type, Kind kind, Precision
 
 hipfftResult hipfftXtSetCallback(hipfftHandle plan, void** callbacks, hipfftXtCallbackType cbtype,
                                  void** callbackData) {
-  const auto body = [&] {
-    set_function(plan, cbtype, callbacks ? *callbacks : nullptr, callbackData ? *callbackData : nullptr);
-  };
+  const auto body = [&] { set_function(plan, cbtype, callbacks, callbackData); };
   return serve_hipfft(__func__, body, "plan", plan, "cbtype", cbtype);
 }
 
@@ -67,12 +80,11 @@ hipfftResult hipfftXtSetJITCallback(hipfftHandle plan, const char* symbol_name, 
     if (given != (bitcode_data != nullptr) || given != (bitcode_len_bytes != 0)) {
       refuse(HIPFFT_INVALID_VALUE, "a JIT callback needs a name, code and its length; none of them clears it");
     }
-    const auto assign = [&]<class Callback>(Callback& callback, void*& data) {
+    const auto assign = [&]<class Callback>(Callback& callback) {
       callback = given ? linked_callback(symbol_name, bitcode_data, bitcode_len_bytes) : Callback{};
-      data = given && cbdata ? *cbdata : nullptr;
     };
-    store ? assign(handle.options.store, handle.execution.store_data)
-          : assign(handle.options.load, handle.execution.load_data);
+    store ? assign(handle.options.store) : assign(handle.options.load);
+    set_data(handle, store, given ? cbdata : nullptr);
     handle.linked_types[store] = given ? std::optional(cbtype) : std::nullopt;
   };
   return serve_hipfft(__func__, body, "plan", plan, "cbtype", cbtype);

@@ -8,11 +8,19 @@ using namespace skipper::compat;
 
 namespace {
 
-void set_work_area(hipfftHandle plan, void* area) {
-  const size_t bytes = made(plan).work_bytes;
-  if (!area && bytes != 0) refuse(HIPFFT_INVALID_VALUE, "the work area is null, but the plan needs {} bytes", bytes);
-  plan->execution.work = bytes != 0 ? area : nullptr;
-  plan->execution.work_bytes = bytes;
+/// One area for each device of the plan.
+void set_work_areas(hipfftHandle plan, void** areas) {
+  const hipfftHandle_t::Made& state = made(plan);
+  required(areas, "workArea");
+  for (size_t g = 0; g < state.devices.size(); ++g) {
+    if (areas[g] || state.work_bytes[g] == 0) continue;
+    refuse(HIPFFT_INVALID_VALUE, "the work area is null, but the plan needs {} bytes", state.work_bytes[g]);
+  }
+  for (size_t g = 0; g < state.devices.size(); ++g) {
+    DistributedExecution::Resources& slot = plan->by_device.devices[state.devices[g]];
+    plan->execution.work = slot.work = state.work_bytes[g] != 0 ? areas[g] : nullptr;
+    plan->execution.work_bytes = slot.work_bytes = state.work_bytes[g];
+  }
 }
 
 }  // namespace
@@ -26,7 +34,7 @@ hipfftResult hipfftDestroy(hipfftHandle plan) { return serve_hipfft.destroy(__fu
 hipfftResult hipfftGetSize(hipfftHandle plan, size_t* workSize) {
   const auto body = [&] {
     required(workSize, "workSize");
-    *workSize = made(plan).work_bytes;
+    std::ranges::copy(made(plan).work_bytes, workSize);
   };
   return serve_hipfft(__func__, body, "plan", plan);
 }
@@ -37,15 +45,15 @@ hipfftResult hipfftSetAutoAllocation(hipfftHandle plan, int autoAllocate) {
 }
 
 hipfftResult hipfftSetWorkArea(hipfftHandle plan, void* workArea) {
-  return serve_hipfft(__func__, [&] { set_work_area(plan, workArea); }, "plan", plan, "workArea", workArea);
+  const auto body = [&] {
+    if (made(plan).devices.size() > 1) refuse(HIPFFT_INVALID_PLAN, "several GPUs need hipfftXtSetWorkArea");
+    set_work_areas(plan, &workArea);
+  };
+  return serve_hipfft(__func__, body, "plan", plan, "workArea", workArea);
 }
 
 hipfftResult hipfftXtSetWorkArea(hipfftHandle plan, void** workArea) {
-  const auto body = [&] {
-    made(plan);
-    set_work_area(plan, required(workArea, "workArea"));
-  };
-  return serve_hipfft(__func__, body, "plan", plan, "workArea", workArea);
+  return serve_hipfft(__func__, [&] { set_work_areas(plan, workArea); }, "plan", plan, "workArea", workArea);
 }
 
 hipfftResult hipfftExtPlanScaleFactor(hipfftHandle plan, double scalefactor) {
@@ -57,7 +65,12 @@ hipfftResult hipfftExtPlanScaleFactor(hipfftHandle plan, double scalefactor) {
 }
 
 hipfftResult hipfftSetStream(hipfftHandle plan, hipStream_t stream) {
-  return serve_hipfft(__func__, [&] { created(plan).execution.stream = stream; }, "plan", plan, "stream", stream);
+  const auto body = [&] {
+    created(plan).execution.stream = stream;
+    if (plan->made && plan->made->spread.empty()) return;
+    plan->by_device.devices[internal::runtime().device_of(stream)].stream = stream;
+  };
+  return serve_hipfft(__func__, body, "plan", plan, "stream", stream);
 }
 
 hipfftResult hipfftGetVersion(int* version) {

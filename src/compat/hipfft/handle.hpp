@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "compat/translation.hpp"
-#include "hipfft/hipfftXt.h"
+#include "hipfft/hipfftMp.h"
 
 struct hipfftHandle_t {
   /// The plans for one placement, or why the layout does not allow it. A real plan has only `forward`.
@@ -15,19 +15,33 @@ struct hipfftHandle_t {
     std::string obstacle;
   };
   struct Made {
-    skipper::Kind kind;
-    skipper::Precision precision;
-    size_t work_bytes = 0;
-    /// By skipper::Placement.
+    /// Out of place.
+    skipper::Problem problem;
+    std::vector<int> devices{};
+    /// For each of the devices.
+    std::vector<size_t> work_bytes{};
+    /// For one device, by skipper::Placement.
     std::array<Variants, 2> placements{};
+    /// For several GPUs or processes, by the format of the input.
+    std::map<hipfftXtSubFormat, skipper::DistributedPlan> spread{};
+    skipper::Communicator communicator{};
   };
 
   double scale = 1;
   skipper::Options options;
   /// The types of the linked callbacks in `options`, load and store.
   std::array<std::optional<hipfftXtCallbackType>, 2> linked_types;
+  std::vector<int> gpus;
+  std::optional<skipper::Communicator> communicator;
+  /// This process's input and output.
+  std::optional<std::array<skipper::Brick, 2>> boxes;
+  /// The same settings, for a plan on one device and for a distributed one.
   skipper::Execution execution;
+  skipper::DistributedExecution by_device;
   std::optional<Made> made;
+
+  [[nodiscard]] size_t device_count() const { return std::max<size_t>(gpus.size(), 1); }
+  [[nodiscard]] bool has_boxes() const { return communicator || boxes; }
 };
 
 namespace skipper::compat {
@@ -58,6 +72,9 @@ inline hipfftHandle_t::Made& made(hipfftHandle plan) {
   if (!created(plan).made) refuse(HIPFFT_INVALID_PLAN, "the plan has not been made");
   return *plan->made;
 }
+
+/// Whether to make plans, or only to find their work sizes.
+enum class Build { plans, size_only };
 
 /// Refuses a callback type whose element is not that of its side of such a plan.
 void check_callback_type(hipfftXtCallbackType type, Kind kind, Precision precision);

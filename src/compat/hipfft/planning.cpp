@@ -1,20 +1,17 @@
 // Making plans and asking their sizes: each way to state a transform comes with each of these verbs.
-#include "compat/hipfft/request.hpp"
+#include "compat/hipfft/spread.hpp"
 
 using namespace skipper;
 using namespace skipper::compat;
 
 namespace {
 
-enum class Build { plans, size_only };
+using Made = hipfftHandle_t::Made;
+/// A call's arguments are held in a function, for they may be refused only inside the boundary.
+using Arguments = std::function<Request()>;
 
 /// Both placements are planned now, so that an execution never compiles; they share kernels and tables.
-hipfftHandle_t::Made plan_placements(const hipfftHandle_t& handle, const Request& request, Build build) {
-  const auto [kind, precision] = request.types();
-  for (const auto& type : handle.linked_types) {
-    if (type) check_callback_type(*type, kind, precision);
-  }
-  hipfftHandle_t::Made made{kind, precision};
+void plan_placements(const hipfftHandle_t& handle, const Request& request, Build build, Made& made) {
   for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
     hipfftHandle_t::Variants& variants = made.placements[static_cast<int>(placement)];
     const Problem problem = request.problem(placement, handle.scale);
@@ -28,15 +25,47 @@ hipfftHandle_t::Made plan_placements(const hipfftHandle_t& handle, const Request
     if (build == Build::plans) {
       log_bench(problem);
       variants.forward.emplace(problem, handle.options);
-      if (kind == Kind::c2c) variants.backward = variants.forward->reversed();
+      if (problem.kind == Kind::c2c) variants.backward = variants.forward->reversed();
     }
     const size_t bytes = variants.forward ? variants.forward->work_bytes() : work_bytes(problem, handle.options);
-    made.work_bytes = std::max(made.work_bytes, reported_work_bytes(bytes));
+    made.work_bytes[0] = std::max(made.work_bytes[0], reported_work_bytes(bytes));
+  }
+}
+
+/// The refusals that do not depend on other processes.
+Problem checked(const hipfftHandle_t& handle, const Request& request) {
+  const auto [kind, precision] = request.types();
+  for (const auto& type : handle.linked_types) {
+    if (type) check_callback_type(*type, kind, precision);
+  }
+  for (const auto* data : {&handle.by_device.load_data, &handle.by_device.store_data}) {
+    if (handle.made || data->empty() || data->size() == handle.device_count()) continue;
+    refuse(HIPFFT_INVALID_VALUE, "a JIT callback has data for each GPU, so hipfftXtSetGPUs must come before it");
+  }
+  if (handle.has_boxes()) check_boxes(handle, request);
+  return request.problem(Placement::out_of_place, handle.scale);
+}
+
+/// With a communicator this is collective, and if one rank's arguments are refused, all fail.
+Made plan_for(const hipfftHandle_t& handle, const Arguments& arguments, Build build) {
+  Made made{.problem = {}, .communicator = distributed::apart(handle.communicator.value_or(Communicator{}))};
+  std::optional<Request> request;
+  distributed::check_alone(made.communicator, [&] {
+    made.problem = checked(handle, request.emplace(arguments()));
+    made.devices = handle.gpus.empty() ? std::vector{current_device()} : handle.gpus;
+  });
+  made.work_bytes.resize(made.devices.size());
+  if (handle.has_boxes()) {
+    plan_boxes(handle, *request, build, made);
+  } else if (handle.gpus.size() > 1) {
+    plan_gpus(handle, *request, build, made);
+  } else if (handle.gpus.size() == 1) {
+    internal::runtime().on_device(handle.gpus[0], [&] { plan_placements(handle, *request, build, made); });
+  } else {
+    plan_placements(handle, *request, build, made);
   }
   return made;
 }
-
-// A call's arguments are held in a function, for they may be refused only inside the boundary.
 
 template <class... Length>
 auto packed_data(hipfftType type, int batch, Length... lengths) {
@@ -48,28 +77,33 @@ auto many(int rank, Integer* n, Embedding<Integer> input, Embedding<Integer> out
   return [=] { return Request(types_of(type...), rank, n, input, output, batch); };
 }
 
-void make(hipfftHandle plan, const Request& request, size_t* work_size) {
-  plan->made = plan_placements(unmade(plan), request, Build::plans);
-  if (work_size) *work_size = plan->made->work_bytes;
+void make(hipfftHandle plan, const Arguments& arguments, size_t* work_size) {
+  // Bad arguments are reported before a bad handle.
+  if (!plan || plan->made) arguments();
+  plan->made = plan_for(unmade(plan), arguments, Build::plans);
+  if (work_size) std::ranges::copy(plan->made->work_bytes, work_size);
 }
 
-hipfftResult make_plan(const char* function, hipfftHandle plan, const auto& arguments, size_t* work_size) {
-  return serve_hipfft(function, [&] { make(plan, arguments(), work_size); }, "plan", plan);
+hipfftResult make_plan(const char* function, hipfftHandle plan, const Arguments& arguments, size_t* work_size) {
+  return serve_hipfft(function, [&] { make(plan, arguments, work_size); }, "plan", plan);
 }
 
-hipfftResult create_and_make(const char* function, hipfftHandle* plan, const auto& arguments) {
+hipfftResult create_and_make(const char* function, hipfftHandle* plan, const Arguments& arguments) {
   const auto body = [&] {
     create(plan, "plan");
-    make(*plan, arguments(), nullptr);
+    make(*plan, arguments, nullptr);
   };
   return serve_hipfft(function, body, "plan", stored_in(plan));
 }
 
-hipfftResult get_size(const char* function, hipfftHandle plan, const auto& arguments, size_t* work_size) {
+hipfftResult get_size(const char* function, hipfftHandle plan, const Arguments& arguments, size_t* work_size) {
   const auto body = [&] {
-    required(work_size, "workSize");
+    const auto all_arguments = [&] {
+      required(work_size, "workSize");
+      return arguments();
+    };
     const hipfftHandle_t fresh;
-    *work_size = plan_placements(plan ? *plan : fresh, arguments(), Build::size_only).work_bytes;
+    std::ranges::copy(plan_for(plan ? *plan : fresh, all_arguments, Build::size_only).work_bytes, work_size);
   };
   return serve_hipfft(function, body, "plan", plan);
 }

@@ -8,17 +8,20 @@ struct rocfft_execution_info_t {
   struct Callback {
     void* function = nullptr;
     void* function_data = nullptr;
-    void* linked_data = nullptr;
-    size_t linked_count = 0;
+    std::vector<void*> linked_data;
 
+    /// For each brick, or none.
+    [[nodiscard]] const std::vector<void*>& data_for(size_t bricks) const {
+      if (linked_data.empty() || linked_data.size() == bricks) return linked_data;
+      refuse(rocfft_status_failure, "a callback takes one data pointer for each brick: {}, not {}", bricks,
+             linked_data.size());
+    }
     [[nodiscard]] void* data() const {
-      if (linked_count > 1) refuse(rocfft_status_failure, "a callback takes one data pointer, not {}", linked_count);
-      return function ? function_data : linked_data;
+      void* linked = data_for(1).empty() ? nullptr : linked_data[0];
+      return function ? function_data : linked;
     }
   };
-  void* stream = nullptr;
-  void* work = nullptr;
-  size_t work_bytes = 0;
+  std::map<int, DistributedExecution::Resources> devices;
   Callback load;
   Callback store;
 };
@@ -34,13 +37,41 @@ Arrays<void> arrays_of(void** buffers, const rocfft_plan_t::Side& side, const ch
 }
 
 Execution execution_of(const Info& info, const rocfft_plan_t& plan) {
-  return {.stream = info.stream,
-          .work = plan.work_bytes != 0 ? info.work : nullptr,
-          .work_bytes = info.work_bytes,
+  const auto found = info.devices.find(plan.device);
+  const auto [stream, work, work_bytes] =
+      found != info.devices.end() ? found->second : DistributedExecution::Resources{};
+  return {.stream = stream,
+          .work = plan.work_bytes.at(plan.device) != 0 ? work : nullptr,
+          .work_bytes = work_bytes,
           .load_data = info.load.data(),
           .store_data = info.store.data(),
           .load_function = info.load.function,
           .store_function = info.store.function};
+}
+
+template <class Void>
+std::vector<Arrays<Void>> bricks_in(void** buffers, const rocfft_plan_t::Side& side, const char* name) {
+  if (side.bricks == 0) return {};
+  required(buffers, name);
+  if (side.planar) return {Arrays<Void>(buffers[0], buffers[1])};
+  return std::vector<Arrays<Void>>(buffers, buffers + side.bricks);
+}
+
+void execute_distributed(const rocfft_plan_t& plan, void** in_buffer, void** out_buffer, const Info& info) {
+  std::vector<Arrays<const void>> input;
+  std::vector<Arrays<void>> output;
+  DistributedExecution execution{info.devices};
+  distributed::check_alone(plan.communicator, [&] {
+    if (info.load.function || info.store.function) {
+      refuse(rocfft_status_failure, "a plan with fields takes callbacks in its description, not as function pointers");
+    }
+    input = bricks_in<const void>(in_buffer, plan.input, "in_buffer");
+    output = plan.is_in_place() ? bricks_in<void>(in_buffer, plan.output, "in_buffer")
+                                : bricks_in<void>(out_buffer, plan.output, "out_buffer");
+    execution.load_data = info.load.data_for(plan.input.bricks);
+    execution.store_data = info.store.data_for(plan.output.bricks);
+  });
+  execute(*plan.distributed, input, output, execution);
 }
 
 rocfft_status set_function(const char* function, Info* info, Info::Callback Info::* slot, void** functions, void** data,
@@ -59,8 +90,8 @@ rocfft_status set_linked_data(const char* function, Info* info, Info::Callback I
                               size_t count) {
   const auto body = [&] {
     Info::Callback& callback = required(info, "info").*slot;
-    callback.linked_data = count != 0 ? required(data, "cb_data") : nullptr;
-    callback.linked_count = count;
+    if (count != 0) required(data, "cb_data");
+    callback.linked_data.assign(data, data + count);
   };
   return serve(function, body, "info", info, "cb_data", data, "count", count);
 }
@@ -70,9 +101,10 @@ rocfft_status set_linked_data(const char* function, Info* info, Info::Callback I
 rocfft_status rocfft_execute(rocfft_plan plan, void* in_buffer[], void* out_buffer[], rocfft_execution_info info) {
   const auto body = [&] {
     if (!plan) refuse(rocfft_status_failure, "plan is null");
+    if (plan->distributed) return execute_distributed(*plan, in_buffer, out_buffer, info ? *info : Info{});
     const Arrays<void> input = arrays_of(in_buffer, plan->input, "in_buffer");
-    const Arrays<void> output = plan->in_place ? input : arrays_of(out_buffer, plan->output, "out_buffer");
-    execute(plan->plan, {input.data, input.imaginary}, output, info ? execution_of(*info, *plan) : Execution{});
+    const Arrays<void> output = plan->is_in_place() ? input : arrays_of(out_buffer, plan->output, "out_buffer");
+    execute(*plan->single, {input.data, input.imaginary}, output, info ? execution_of(*info, *plan) : Execution{});
   };
   return serve(__func__, body, "plan", plan, "in_buffer", in_buffer, "out_buffer", out_buffer, "info", info);
 }
@@ -90,14 +122,16 @@ rocfft_status rocfft_execution_info_set_work_buffer(rocfft_execution_info info, 
   const auto body = [&] {
     required(info, "info");
     if (!work_buffer && size_in_bytes != 0) refuse(rocfft_status_invalid_work_buffer, "work_buffer is null");
-    info->work = size_in_bytes != 0 ? work_buffer : nullptr;
-    info->work_bytes = size_in_bytes;
+    DistributedExecution::Resources& slot = info->devices[current_device()];
+    slot.work = size_in_bytes != 0 ? work_buffer : nullptr;
+    slot.work_bytes = size_in_bytes;
   };
   return serve(__func__, body, "info", info, "work_buffer", work_buffer, "size_in_bytes", size_in_bytes);
 }
 
 rocfft_status rocfft_execution_info_set_stream(rocfft_execution_info info, void* stream) {
-  return serve(__func__, [&] { required(info, "info").stream = stream; }, "info", info, "stream", stream);
+  const auto body = [&] { required(info, "info").devices[internal::runtime().device_of(stream)].stream = stream; };
+  return serve(__func__, body, "info", info, "stream", stream);
 }
 
 rocfft_status rocfft_execution_info_set_load_callback(rocfft_execution_info info, void** cb_functions, void** cb_data,

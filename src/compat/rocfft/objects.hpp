@@ -15,11 +15,14 @@ struct rocfft_plan_description_t {
     /// Fastest first.
     std::optional<std::vector<size_t>> strides;
     size_t distance = 0;
+    /// A plan takes one at most.
+    std::vector<std::vector<skipper::Brick>> fields;
   };
   Side input;
   Side output;
   double scale = 1;
   skipper::Options options;
+  std::optional<skipper::Communicator> communicator;
 };
 
 struct rocfft_plan_t {
@@ -28,12 +31,22 @@ struct rocfft_plan_t {
   struct Side {
     bool planar;
     std::ptrdiff_t imaginary_shift;
+    /// This process's. A side without a field counts as one, unless there is a communicator.
+    size_t bricks = 1;
   };
-  skipper::Plan plan;
-  size_t work_bytes;
-  bool in_place;
+  skipper::Problem problem;
   Side input;
   Side output;
+  /// The one that was current when the plan was made.
+  int device = 0;
+  /// A plan is distributed if it has a field or a communicator.
+  std::optional<skipper::Plan> single{};
+  std::optional<skipper::DistributedPlan> distributed{};
+  skipper::Communicator communicator{};
+  /// By device.
+  std::map<int, size_t> work_bytes{};
+
+  [[nodiscard]] bool is_in_place() const { return problem.placement == skipper::Placement::in_place; }
 };
 
 namespace skipper::compat {
@@ -54,6 +67,15 @@ inline bool is_planar(rocfft_array_type type) {
   return type == rocfft_array_type_complex_planar || type == rocfft_array_type_hermitian_planar;
 }
 
+/// Sizes past the largest int64_t become that, which no valid problem can use.
+inline int64_t saturated(size_t size) { return static_cast<int64_t>(std::min<size_t>(size, INT64_MAX)); }
+
+inline std::vector<int64_t> slowest_first(std::span<const size_t> fastest_first) {
+  std::vector<int64_t> values(fastest_first.size());
+  std::ranges::transform(fastest_first, values.rbegin(), saturated);
+  return values;
+}
+
 // Values as the logs and rocfft_plan_get_print spell them.
 
 inline const char* name_in(std::initializer_list<const char*> names, int value) {
@@ -70,10 +92,10 @@ inline const char* name_of(rocfft_array_type type) {
 }
 
 /// A trace field such as [64,32], of no more entries than a valid call has.
-inline auto listed(const size_t* values, size_t count) {
+inline auto listed(const size_t* values, size_t count, size_t batch_entries = 0) {
   return [=] {
     std::string text;
-    for (size_t i = 0; values && i < count && count <= max_rank; ++i)
+    for (size_t i = 0; values && i < count && count <= max_rank + batch_entries; ++i)
       text += fmt::format("{}{}", i ? "," : "", values[i]);
     return "[" + text + "]";
   };
