@@ -8,7 +8,8 @@ add_library(skipper_tools STATIC
   verify/reference.cpp verify/rig.cpp verify/verify.cpp
   bench/bench.cpp bench/cpu_peers.cpp bench/native.cpp bench/plan_times.cpp bench/projection.cpp bench/report.cpp
   bench/xt.cpp
-  command/arguments.cpp command/commands.cpp command/doctor.cpp command/precompile.cpp command/tune.cpp)
+  command/arguments.cpp command/commands.cpp command/doctor.cpp command/explain_ranks.cpp
+  command/precompile.cpp command/tune.cpp)
 target_include_directories(skipper_tools PUBLIC .)
 target_link_libraries(skipper_tools PUBLIC skipper skipper_model PRIVATE CLI11::CLI11 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Parsing a command line needs no speed, and optimising CLI11 would double the time to build these tools.

@@ -93,6 +93,20 @@ TEST(Explain, PrintsPassesKernelsAndWorkMemory) {
              {"c2c f32 64 batch=8\n", "pass 1: ", "kernel: ", "work memory: 0"});
 }
 
+TEST(Explain, PrintsExchangesAndBytesOfARank) {
+  const std::string command = "skipper explain c2c f64 512x512x512 --ranks 4096 ";
+  // Each rank has 2^19 bytes, and keeps a 64th.
+  expect_run(command + "--rank 9 --from pencils:2 --to pencils:0", 0,
+             {"exchanges: 2\n", "rank 9 sends 516096 bytes to 63 ranks"});
+  expect_run(command + "--from 16x16x16", 0, {"exchanges: 4\n"});
+  expect_run("skipper explain r2c f32 64 batch=8 --ranks 3 --from batch", 0, {"exchanges: 0\n"});
+  expect_run(command + "--rank 4096", 2, {"no rank 4096"});
+  expect_run(command + "--from slabs:3", 2, {"the axes are 0 to 2"});
+  expect_run(command + "--to 2x2x2", 2, {"does not have 4096 parts"});
+  expect_run(command + "--to cubes", 2, {"is not slabs:AXIS"});
+  expect_run("skipper explain conv f32 64x64 --ranks 2", 2, {"a convolution cannot be distributed"});
+}
+
 TEST(Bench, WritesATableWithTheMeansOfEachFamily) {
   const Result result =
       expect_run(two_families + "skipper bench --list /dev/stdin --fill 1 --groups 1 --alone --in-place", 0,

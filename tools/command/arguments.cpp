@@ -134,6 +134,22 @@ CLI::App& add_tune(CLI::App& app, Selection& selection, TuneRequest& request) {
   return command;
 }
 
+CLI::App& add_explain(CLI::App& app, Selection& selection, RanksRequest& request) {
+  CLI::App& command = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
+  constexpr int most_ranks = 1 << 18;
+  CLI::Option* ranks = command.add_option("--ranks", request.ranks, "Print its exchanges over this many ranks instead")
+                           ->check(CLI::Range(1, most_ranks));
+  command.add_option("--rank", request.rank, "The rank whose part is printed")
+      ->check(CLI::Range(0, most_ranks - 1))
+      ->needs(ranks);
+  command
+      .add_option("--from", request.input_cut, "The input's cut: slabs:AXIS, pencils:AXIS, batch, or a grid like 4x2x1")
+      ->capture_default_str()
+      ->needs(ranks);
+  command.add_option("--to", request.output_cut, "The output's cut, if it differs")->needs(ranks);
+  return command;
+}
+
 CLI::App& add_precompile(CLI::App& app, Selection& selection, PrecompileRequest& request) {
   CLI::App& command =
       add_command(app, "precompile", "Fill the kernel cache for a GPU that need not be here", selection);
@@ -167,7 +183,8 @@ int skipper_main(int argc, char** argv) {
   BenchRequest bench_request;
   const CLI::App& verify = add_verify(app, selection, verify_request);
   const CLI::App& bench = add_bench(app, selection, bench_request);
-  const CLI::App& explain = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
+  RanksRequest ranks_request;
+  const CLI::App& explain = add_explain(app, selection, ranks_request);
   TuneRequest tune_request;
   const CLI::App& tune = add_tune(app, selection, tune_request);
   PrecompileRequest precompile_request;
@@ -180,7 +197,7 @@ int skipper_main(int argc, char** argv) {
     if (verify) return run_verify(selection, verify_request);
     if (bench) return run_bench(selection, bench_request);
     if (tune) return run_tune(selection, tune_request);
-    if (explain) return run_explain(selection);
+    if (explain) return ranks_request.ranks > 0 ? run_explain_ranks(selection, ranks_request) : run_explain(selection);
     fmt::print(stderr, "{}", app.help());
     return could_not_run;
   });

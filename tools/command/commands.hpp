@@ -50,6 +50,15 @@ struct TuneRequest {
   bool verbose = false;
 };
 
+struct RanksRequest {
+  /// 0 for a plan on one device.
+  int ranks = 0;
+  int rank = 0;
+  std::string input_cut = "slabs:0";
+  /// Empty for that of the input.
+  std::string output_cut{};
+};
+
 struct PrecompileRequest {
   std::vector<std::string> architectures{};
   /// Empty for the cache that plans would use.
@@ -74,6 +83,7 @@ int run_verify(const Selection& selection, const VerifyRequest& request);
 int run_bench(const Selection& selection, const BenchRequest& request);
 int run_tune(const Selection& selection, const TuneRequest& request);
 int run_explain(const Selection& selection);
+int run_explain_ranks(const Selection& selection, const RanksRequest& request);
 int run_precompile(const Selection& selection, const PrecompileRequest& request);
 int run_doctor();
 int run_front(const FrontRequest& request);
