@@ -4,3 +4,8 @@ foreach(example lattice poisson_walls spectrogram)
   target_link_libraries(${example} PRIVATE skipper skipper_hip skipper_settings)
   add_test(NAME example_${example} COMMAND ${example})
 endforeach()
+
+if(TARGET skipper_mpi)
+  skipper_mpi_program(poisson_mpi poisson_mpi.cpp skipper skipper_hip)
+  skipper_mpi_test(example_poisson_mpi 4 poisson_mpi)
+endif()

@@ -11,6 +11,13 @@ ROOT = Path(__file__).parents[2]
 LIBRARIES = ROOT / "build" / "lib"
 COMPILERS = {"c": ["cc", "-std=c11"], "cpp": ["c++", "-std=c++20"]}
 MPI_COMPILERS = {"cc": "mpicc", "c++": "mpicxx"}
+# An MPI program runs as one rank, which needs no daemon and no network.
+SETTINGS = {
+    "SKIPPER_BACKEND": "cpu",
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self",
+}
 
 
 def blocks(languages: str, holding: str = "") -> list[object]:
@@ -33,7 +40,7 @@ def test_program(language: str, code: str, tmp_path: Path) -> None:
     command += [f"-L{LIBRARIES}", f"-Wl,-rpath,{LIBRARIES}", "-DOMPI_SKIP_MPICXX"]
     command += [f"-l{name}" for name in ("rocfft", "hipfft", "hipfftw", "skipper_hip", "skipper", "m")]
     subprocess.run(command, cwd=tmp_path, check=True)
-    subprocess.run("./a.out", cwd=tmp_path, check=True, timeout=60, env=os.environ | {"SKIPPER_BACKEND": "cpu"})
+    subprocess.run("./a.out", cwd=tmp_path, check=True, timeout=60, env=os.environ | SETTINGS)
 
 
 @pytest.mark.parametrize(("language", "code"), blocks("python"))
