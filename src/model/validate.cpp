@@ -117,7 +117,8 @@ void check_in_place(const Problem& problem, const Array& input, const Array& out
         fail(Cause::invalid_layout, "in place, a real transform needs stride 1 along its halved axis, not {} and {}",
              in, out);
       }
-    } else if (const auto [real, complex] = input.real ? std::pair{in, out} : std::pair{out, in}; real != 2 * complex) {
+    } else if (const auto [real, complex] = input.real ? std::pair{in, out} : std::pair{out, in};
+               real % 2 != 0 || real / 2 != complex) {
       fail(Cause::invalid_layout, "in place, real stride {} must be twice the complex stride {}", real, complex);
     }
   }
