@@ -21,8 +21,12 @@ void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
-void check(cufftResult status) {
-  if (status != CUFFT_SUCCESS) throw std::runtime_error("cuFFT gave status " + std::to_string(status));
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+void check(cufftResult status, const std::string& call) {
+  if (status != CUFFT_SUCCESS) throw Refusal(call + " gave status " + std::to_string(status));
 }
 
 template <class Value>
@@ -80,18 +84,24 @@ struct Layout {
 };
 
 /// cuFFT's basic layout, for both sides: packed, with real rows padded in place.
-constexpr Layout basic{};
+constexpr Layout basic{1, 0};
 
 /// A function of the input and the output that enqueues `batch` transforms of `rank` equal lengths.
+/// It throws if cuFFT refused the plan, so that only the arrangements which need that plan are lost.
 std::function<void(void*, void*)> cufft_plan(cufftType type, int rank, int length, Layout input, Layout output,
                                              int batch) {
   std::vector<int> lengths(rank, length);
-  int* const embed = input.stride == basic.stride ? nullptr : lengths.data();
+  int* const embed = input.distance == basic.distance ? nullptr : lengths.data();
   cufftHandle handle = 0;
-  check(cufftPlanMany(&handle, rank, lengths.data(), embed, input.stride, input.distance, embed, output.stride,
-                      output.distance, type, batch));
-  const std::shared_ptr<void> owner(nullptr, [handle](void*) { cufftDestroy(handle); });
-  return [handle, owner](void* from, void* to) { check(cufftXtExec(handle, from, to, CUFFT_FORWARD)); };
+  const cufftResult planned = cufftPlanMany(&handle, rank, lengths.data(), embed, input.stride, input.distance, embed,
+                                            output.stride, output.distance, type, batch);
+  const std::shared_ptr<void> owner(nullptr, [=](void*) {
+    if (planned == CUFFT_SUCCESS) cufftDestroy(handle);
+  });
+  return [handle, planned, type, owner](void* from, void* to) {
+    check(planned, "cufftPlanMany");
+    check(cufftXtExec(handle, from, to, type == CUFFT_C2R ? CUFFT_INVERSE : CUFFT_FORWARD), "cufftXtExec");
+  };
 }
 
 double microseconds(const Arrangement& arrangement) {
@@ -131,7 +141,7 @@ double difference(const std::vector<Real>& a, const std::vector<Real>& b) {
   return std::sqrt(apart / size);
 }
 
-/// Prints a table, and returns whether all agree with `plan`.
+/// Prints a table, and returns whether some arrangements ran, and all of those agree with `plan`.
 template <class Real>
 bool compare(const skipper::Plan& plan, const DeviceArray<Real>& input, const DeviceArray<Real>& output,
              std::vector<Arrangement> all) {
@@ -140,14 +150,24 @@ bool compare(const skipper::Plan& plan, const DeviceArray<Real>& input, const De
   all.insert(all.begin(), {"SkipperFFT, one plan", {[&] { plan.execute(input.data(), output.data(), execution); }}});
   const std::vector<Real> ours = result_of(all[0], output);
   std::vector<double> differences;
-  for (const Arrangement& each : all) differences.push_back(difference(ours, result_of(each, output)));
+  std::printf("\n%s\n", to_string(plan.problem()).c_str());
+  for (auto each = all.begin(); each != all.end();) {
+    try {
+      differences.push_back(difference(ours, result_of(*each, output)));
+      ++each;
+    } catch (const Refusal& refusal) {
+      std::printf("Left out, since %s: %s\n", refusal.what(), each->name.c_str());
+      each = all.erase(each);
+    }
+  }
+  if (all.size() == 1) return false;
 
   constexpr int groups = 7;
   std::vector<std::vector<double>> times(all.size());
   for (int group = 0; group < groups; ++group) {
     for (std::size_t a = 0; a < all.size(); ++a) times[a].push_back(microseconds(all[a]));
   }
-  std::printf("\n%s\n%10s %8s %10s  arrangement\n", to_string(plan.problem()).c_str(), "us", "x ours", "difference");
+  std::printf("%10s %8s %10s  arrangement\n", "us", "x ours", "difference");
   bool agree = true;
   double best = INFINITY;
   for (std::size_t a = 0; a < all.size(); ++a) {
@@ -334,7 +354,7 @@ int main() try {
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, 0));
   int version = 0;
-  check(cufftGetVersion(&version));
+  check(cufftGetVersion(&version), "cufftGetVersion");
   std::printf("Device: %s\ncuFFT: version %d\n", device.name, version);
   const bool agree[] = {convolution::run(), lattice::run<float>(), lattice::run<double>()};
   return std::ranges::count(agree, false) == 0 ? 0 : 1;
