@@ -30,8 +30,9 @@ help: ## List these targets
 deps: ## Install what is missing to build, run and test
 	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
-run: deps ## Check and time one transform (PROBLEM) on the best device present
-	$(CONFIGURE) release
+run: ## Check and time one transform (PROBLEM) on the best device present
+	@tools/install-packages $(BUILD_PACKAGES)
+	$(CONFIGURE) tools
 	cmake --build build -j $(JOBS) --target skipper_command
 	build/bin/skipper bench $(PROBLEM)
 
