@@ -49,7 +49,10 @@ def microseconds(calls: Sequence[Callable[[], object]], count: int, wait: Callab
 def compare(peer: Any, cases: list[Case], upload: Callable[[Any], Any], count: int, wait: Callable[[], object]) -> None:
     print(f"\n| Call | Input | skipperfft, µs | {peer.__name__}, µs | Speed-up |\n|---|---|---|---|---|")
     for name, shape, dtype, axes in cases:
-        x = upload(np.random.default_rng(1).random(shape, np.float32).astype(dtype))
+        x = upload((np.random.default_rng(1).random(shape, np.float32) - 0.5).astype(dtype))
+        if name.startswith("irfft"):
+            # The libraries differ on a spectrum that is not Hermitian.
+            x = skipperfft.rfftn(skipperfft.irfftn(x, axes=axes or None), axes=axes or None)
         arguments = (x, None, axes) if axes else (x,)
         calls = [functools.partial(getattr(module, name), *arguments) for module in (skipperfft, peer)]
         found, expected = (call() for call in calls)
