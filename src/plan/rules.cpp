@@ -42,7 +42,7 @@ std::vector<Factors> splits(int64_t n, int parts) {
 
 /// The length, of those that keep Bluestein's convolution for n from wrapping, with the least work in it.
 int64_t padded_length(int64_t n) {
-  const int64_t least = 2 * n - 1;
+  const int64_t least = 2 * n - 2;  // The chirp is even, so its two ends may share a place.
   const auto work = [](int64_t length) { return static_cast<double>(length) * (butterfly_work(length) + 20); };
   auto best = static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
   for (const int64_t odd : {3, 5, 7, 9, 15, 21, 25, 27, 35, 45}) {
