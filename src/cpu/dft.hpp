@@ -8,12 +8,29 @@
 
 namespace skipper::cpu {
 
+/// How a pass meets the lanes.
+struct Tiling {
+  const Kernels* kernels;
+  /// Of a tile, these are neighbouring indices of the pass's first loop. Of a row, they are its head's radix, or 0 for
+  /// a kernel of short rows.
+  int lanes;
+  /// Whether a row goes through the PairedKernels.
+  bool paired = false;
+  bool prefetches = false;
+  /// Whether the output is too large to be worth keeping in the cache.
+  bool streams = false;
+};
+
+/// What a DFT finds in its tile: interleaved values, or what a Head or a paired one has left.
+enum class Start { values, head, paired_head };
+
 /// The radices of the stages for a length, first stage first, and their vector operations for each point.
 struct Radices {
   std::vector<int> list;
   double cost;
 };
-Radices choose_radices(int length, const Kernels& kernels);
+/// The cost is infinite if there are none.
+Radices choose_radices(int length, const Kernels& kernels, bool paired = false);
 
 /// What may change from one tile to the next.
 struct DftCall {
@@ -24,19 +41,23 @@ struct DftCall {
   /// The arrays that the first stage reads and the last writes. Where one is null, it is the tile.
   Columns from{};
   Columns to{};
+  /// If not 0, `to` holds the lanes in runs of this many, `run_stride` apart.
+  int run_lanes = 0;
+  Bytes run_stride = 0;
   /// Memory to fetch into the cache during the first stage, and during the second.
   Columns needed_soon{};
   Columns needed_later{};
+  Prefetch* prefetch = nullptr;
   int threads = 1;
 };
 
 /// A DFT of every lane of a tile, in place. It leaves the frequencies in digit-reversed order.
 class Dft {
  public:
-  /// With `follows_head`, the tile starts as a Head leaves it.
-  Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes, bool follows_head = false);
+  Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes, Start start = Start::values);
 
   [[nodiscard]] Bytes tile_bytes() const { return (input_slots_.back() + 1) * slot_bytes_; }
+  [[nodiscard]] int stages() const { return static_cast<int>(steps_.size()); }
   /// The radices, as in "8x16".
   [[nodiscard]] std::string describe() const;
 
@@ -44,26 +65,40 @@ class Dft {
   [[nodiscard]] Tile input(std::byte* tile) const { return {tile, slot_bytes_, input_slots_.data()}; }
   [[nodiscard]] Tile output(std::byte* tile) const { return {tile, slot_bytes_, output_slots_.data()}; }
 
-  void run(const DftCall& call) const;
+  void run(const DftCall& call) const { run_from(call, 0); }
+
+  /// The same in pieces. Butterfly j of the first stage has the points that are j modulo first_butterflies().
+  [[nodiscard]] int first_butterflies() const { return steps_[0].block_butterflies; }
+  void run_first_stage(const DftCall& call, int64_t begin, int64_t end) const;
+  void run_from(const DftCall& call, std::size_t first_stage) const;
 
  private:
   struct Step {
     void (*kernel)(const Stage&);
     int radix;
-    int butterflies_per_share;
+    bool parts_pairs;
+    /// The stages before it have left this many independent transforms.
+    int blocks;
+    int block_butterflies;
+    /// As many as stay in the nearest cache until they are finished, or one.
+    int blocks_at_once;
     Bytes leg_bytes;
     std::vector<Butterfly> in_tile;
     Allocation twiddles;
+    Allocation prime_roots;
   };
 
+  void run_step(const DftCall& call, const Step& step, int64_t begin, int64_t end) const;
+  /// Takes blocks of `step` through it and all later stages, depth first.
+  void finish_blocks(const DftCall& call, const Step* step, int64_t begin, int64_t end) const;
+
+  Bytes complex_bytes_;
   Bytes slot_bytes_;
   std::vector<int> input_slots_;
   std::vector<int> output_slots_;
   std::vector<Step> steps_;
   /// The last stage's butterflies, for when it writes an array.
   std::vector<Butterfly> to_array_;
-  /// The first stage leaves independent parts. Later stages finish one of this many shares of them at a time, in cache.
-  int shares_ = 1;
 };
 
 }  // namespace skipper::cpu

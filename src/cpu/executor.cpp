@@ -18,9 +18,13 @@ struct Part {
   std::size_t scratch_bytes;
   /// Of the group that this part starts, or belongs to.
   Chunking chunking;
+  /// From one chunk of its input to the next, if they are packed and the cache has room for two. Otherwise 0.
+  Bytes chunk_stride;
 
-  void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1) const {
-    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass), threads}, begin, end, scratch);
+  void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1,
+           std::byte* upcoming = nullptr) const {
+    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass), threads, upcoming}, begin, end,
+               scratch);
   }
 };
 
@@ -30,13 +34,19 @@ class CpuExecutor final : public Executor {
     FactorStore store(schedule.precision, tables);
     for (std::span rest(schedule.passes); !rest.empty(); rest = rest.subspan(parts_.back().chunking.passes)) {
       const Chunking chunking = choose_chunking(rest, schedule.precision);
+      const std::size_t first = parts_.size();
       for (Pass pass : rest.first(chunking.passes)) {
         const int64_t bytes = computed_bytes(pass, schedule.precision);
         const Dimension outer = take_chunk_loop(pass, chunking.chunks);
-        auto sweep = make_sweep(pass, outer, schedule.precision, store);
+        const Bytes chunk_bytes = bytes / chunking.chunks;
+        const bool warm = parts_.size() > first && chunk_bytes <= machine().block_bytes / 2;
+        const Bytes stride = step_along(outer, pass, Side::input).offset;
+        const bool can_fetch_next = 4 * chunk_bytes <= machine().block_bytes && stride > 0 && stride < 2 * chunk_bytes;
+        auto sweep = make_sweep(pass, outer, warm, schedule.precision, store);
         const int64_t items = sweep->items();
         const std::size_t scratch_bytes = sweep->scratch_bytes();
-        parts_.push_back({std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking});
+        parts_.push_back(
+            {std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking, can_fetch_next ? stride : 0});
       }
     }
   }
@@ -60,11 +70,15 @@ class CpuExecutor final : public Executor {
     const bool by_chunks = chunking.chunks > 1 && (chunking.chunks >= 4 * threads || chunking.chunks % threads == 0);
     if (by_chunks && (chunking.works_in_place || call.input.data != call.output.data)) {
       const std::size_t scratch_bytes = std::ranges::max_element(group, {}, &Part::scratch_bytes)->scratch_bytes;
+      auto* const input = static_cast<std::byte*>(call.origin(group[0].pass.load).data);
       return in_parallel(chunking.chunks, threads, scratch_bytes, [&](int64_t begin, int64_t end, std::byte* scratch) {
         for (int64_t chunk = begin; chunk < end; ++chunk) {
           for (const Part& part : group) {
             const int64_t items = part.items / chunking.chunks;
-            part.run(call, chunk * items, (chunk + 1) * items, scratch);
+            // The second pass has time to wait for memory, so it fetches for the first.
+            const bool fetches = &part == &group[1] && group[0].chunk_stride != 0;
+            part.run(call, chunk * items, (chunk + 1) * items, scratch, 1,
+                     fetches ? input + (chunk + 1) * group[0].chunk_stride : nullptr);
           }
         }
       });

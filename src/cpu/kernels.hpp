@@ -12,6 +12,13 @@ namespace skipper::cpu {
 using Bytes = std::ptrdiff_t;
 
 constexpr int largest_radix = 16;
+/// Of the stages that keep their values in pairs, which takes half the registers.
+constexpr int largest_paired_radix = 32;
+constexpr int longest_short_row = 128;
+/// Primes between the largest radix and this have a stage of loops. Past it, a convolution is less work.
+constexpr int largest_prime = 61;
+/// That stage sums this many pairs of outputs at once, which fills 16 registers.
+constexpr int prime_outputs = 3;
 
 struct Tile {
   std::byte* data;
@@ -33,11 +40,32 @@ struct Columns {
   Bytes point_stride = 0;
 };
 
+/// Two ranges of memory that kernels fetch into the cache in turn, a little with each piece of their work. A core waits
+/// once a dozen lines are on their way, so only an even pace hides the time that they take.
+struct Prefetch {
+  std::byte* at;
+  std::byte* end;
+  std::byte* then;
+  std::byte* then_end;
+  /// Lines for each KiB that a kernel computes.
+  int pace;
+  bool into_nearest_cache;
+};
+
 /// One end of a stage: point p of a butterfly's leg q lies at data + p·point_stride + q·leg_stride.
 struct Legs {
   std::byte* data;
   Bytes point_stride;
   Bytes leg_stride;
+};
+
+/// What the stage of loops is told, where the others are compiled for it.
+struct Prime {
+  int radix;
+  bool first;
+  bool last;
+  /// exp(-2πi n·k / radix) for n and k from 1 to radix / 2: by group of prime_outputs k, then by n, then by k.
+  const void* roots;
 };
 
 /// A stage of decimation in frequency. Between stages, a slot holds real and imaginary parts in separate vectors.
@@ -47,18 +75,26 @@ struct Stage {
   const Butterfly* butterflies;
   int count;
   int lanes;
+  /// The last stage leaves this gap in its output after each run of lanes.
+  int run_lanes;
+  Bytes run_gap;
   const void* twiddles;
   /// -1 conjugates the input of the first stage and the output of the last.
   double sign;
   double scale;
   /// If not null, as many points as the stage has, to fetch into the cache while it computes.
   Columns ahead;
+  /// Here and below, it may be null.
+  Prefetch* prefetch;
+  Prime prime;
 };
 
-/// The first stage of one contiguous row. Lanes hold neighbouring butterflies, and are transposed on the way out, so
-/// that butterfly j leaves its outputs in the lanes of point j of the tile.
+/// The first stage of contiguous rows. Lanes hold neighbouring butterflies, and are transposed on the way out, so that
+/// butterfly j leaves its outputs in the lanes of point j of the tile. Each row has the next whole vectors of lanes.
 struct Head {
   std::byte* row;
+  Bytes row_stride;
+  int rows;
   /// At least a vector of them. The last vector overlaps the one before it if it has to.
   int butterflies;
   /// Those to do, from a multiple of the lanes.
@@ -70,21 +106,44 @@ struct Head {
   /// If not null, `twiddles` has only the first vector's, and these complex values turn them into each vector's.
   const void* turns;
   double sign;
-  /// If not null, a row to fetch into the cache.
-  std::byte* ahead;
+  Prefetch* prefetch;
 };
 
-/// Contiguous rows of one butterfly each, which are transposed, transformed and transposed back in registers.
+/// A head and stages whose vectors hold pairs throughout. They have half as many lanes, which more lengths can fill.
+/// A row's last vector of lanes overlaps the one before it if it has to. The head's twiddles are pairs, already
+/// conjugated if need be. The last stage writes an array and does not scale. Any may be null.
+struct PairedKernels {
+  void (*head)(const Head&);
+  void (*middle)(const Stage&);
+  void (*last)(const Stage&);
+};
+
+/// Contiguous rows that one kernel transforms whole.
 struct ShortRows {
   std::byte* from;
   std::byte* to;
   Bytes from_stride;
   Bytes to_stride;
   int count;
-  double sign;
-  double scale;
-  /// If not 0, how far ahead to fetch both arrays into the cache.
-  Bytes ahead;
+  bool inverse;
+  /// For each vector of first butterflies and each output but the first: pairs of (re, re), and pairs of (-im, im).
+  const std::byte* twiddles;
+  /// If not 0, how many rows ahead to fetch both arrays into the cache.
+  int ahead;
+};
+
+struct ShortRowKernel {
+  void (*run)(const ShortRows&);
+  /// Of the first of two stages. If it is the length, there is one, and each pair of a vector has a row.
+  int radix;
+};
+
+/// Contiguous rows of interleaved values.
+struct Block {
+  std::byte* data;
+  Bytes stride;
+  int rows;
+  int length;
 };
 
 /// A rectangle of points and lanes to copy between an array and a tile.
@@ -118,6 +177,17 @@ struct Product {
   bool conjugate_factors;
 };
 
+/// to = from · factors, along rows of any length, in place or not.
+struct RowProduct {
+  Block from;
+  std::byte* to;
+  Bytes to_stride;
+  const std::byte* factors;
+  Bytes factor_stride;
+  bool conjugate_factors;
+  Prefetch* prefetch;
+};
+
 /// mix() of schedule.hpp over points 0 to `length`: halved if it untangles, and between conjugations if `inverse`.
 struct Mix {
   int length;
@@ -125,6 +195,18 @@ struct Mix {
   const std::byte* roots;
   bool untangles;
   bool inverse;
+};
+
+/// The same, for rows of at least `lanes` values, in place or not. The half spectrum has one more.
+struct RowMix {
+  Block from;
+  std::byte* to;
+  Bytes to_stride;
+  /// (1 + Mix::roots) / 2 from k = 1, and one more.
+  const std::byte* weights;
+  bool untangles;
+  bool inverse;
+  Prefetch* prefetch;
 };
 
 struct Kernels {
@@ -135,16 +217,23 @@ struct Kernels {
   int registers;
   /// By radix, whether it is the first stage, and whether it is the last.
   void (*stages[largest_radix + 1][2][2])(const Stage&);
+  void (*prime_stage)(const Stage&);
   /// By radix, and whether it has turns. Null for a radix that would leave half of the lanes empty.
   void (*heads[largest_radix + 1][2])(const Head&);
-  /// By length. Null for one that does not fill a vector.
-  void (*short_rows[largest_radix + 1])(const ShortRows&);
+  /// By radix.
+  PairedKernels paired[largest_paired_radix + 1];
+  /// By length. Null for most.
+  ShortRowKernel short_rows[longest_short_row + 1];
   void (*load)(const Move&);
   void (*store)(const Move&);
   void (*multiply)(const Product&);
+  void (*multiply_rows)(const RowProduct&);
   void (*mix_tile)(const Mix&, const Tile&, int lanes);
-  /// For a length of at least `lanes`. The rows are apart, and both have room for length + 1 values.
-  void (*mix_row)(const Mix&, std::byte* from, std::byte* to);
+  void (*mix_rows)(const RowMix&);
+  void (*scale_rows)(const Block&, double scale);
+  /// A copy that neither fetches nor keeps the whole cache lines of `to`. finish_streams() must follow.
+  void (*stream)(std::byte* to, const std::byte* from, Bytes bytes, Prefetch*);
+  void (*finish_streams)();
   /// Which of `lanes` neighbours each lane holds between stages.
   int (*neighbour_in_lane)(int lane);
 };

@@ -53,11 +53,12 @@ class Loops {
   /// Calls visit(item, next) for a range of items. The last item of all is followed by itself.
   template <class Visitor>
   void for_each(int64_t begin, int64_t end, const Visitor& visit) const {
+    const Loop first = loops_[0];
     Item next = at(begin);
     for (int64_t number = begin + 1; number <= end; ++number) {
       const Item item = next;
       if (item.left > width_) {
-        next = {item.load + loops_[0].load, item.store + loops_[0].store, item.left - width_};
+        next = {item.load + first.load, item.store + first.store, item.left - width_};
       } else if (number < count_) {
         next = at(number);
       }

@@ -32,12 +32,23 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   const bool has_extra_point = pass.operation == (loads_ ? Operation::tangle : Operation::untangle);
   if (has_extra_point) ++points_;
-  if (ScalarMover::is_needed(access_, precision))
+  if (ScalarMover::is_needed(access_, precision)) {
     scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
+    if (std::ranges::all_of(pass.loops, [&](auto& loop) { return step_along(loop, pass, side).position == 0; }))
+      scalar_mover_->keep_elements(points_);
+  }
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
   direct_ = plain_columns_ && !has_extra_point && access_.twiddle_period == 0;
+  if (tiling.streams && !loads_ && is_plain(untwiddled, precision)) {
+    // Only whole lines are streamed, so columns must be made of them, and rows must be long.
+    const auto is_whole = [&](const Dimension& step) { return step_along(step, pass, side).offset % line_bytes == 0; };
+    streams_columns_ = plain_columns_ && is_whole(pass.axes[0]) && tiling.lanes * complex_bytes_ % line_bytes == 0 &&
+                       std::all_of(pass.loops.begin() + 1, pass.loops.end(),
+                                   [&](auto& loop) { return loop.length == 1 || is_whole(loop); });
+    streams_rows_ = point_.offset == complex_bytes_ && points_ * complex_bytes_ >= page_bytes / 2;
+  }
   if (tiling.prefetches && !access_.fold) {
     const bool packed_rows = point_.offset > 0 && lane_.offset > 0 && lane_.offset <= (points_ + 2) * complex_bytes_;
     if (lane_.offset == complex_bytes_ && !access_.limit) {
@@ -72,7 +83,11 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
 
 Bytes Port::spare_bytes() const {
   const bool gathers_factors = (factors_ && lane_.position != 0) || (spectrum_ && lane_.spectrum != 0);
-  return (points_ + 1) * complex_bytes_ * (gathers_factors ? tiling_.lanes : roots_ ? 1 : 0);
+  return (points_ + 1) * complex_bytes_ *
+         (gathers_factors ? tiling_.lanes
+          : streams_rows_ ? tiling_.kernels->lanes
+          : roots_        ? 1
+                          : 0);
 }
 
 void Port::load(const Visit& visit, Tile tile) const {
@@ -86,7 +101,31 @@ void Port::store(const Visit& visit, Tile tile) const {
   if (twiddles_array(visit)) return twiddle(visit, tile, array_as_tile(visit));
   if (access_.twiddle_period) twiddle(visit, tile, tile);
   if (factors_) multiply(visit, tile, tile, *factors_, &Place::position, points_, access_.conjugate_factors);
-  move(visit, tile);
+  visit.streams ? stream(visit, tile) : move(visit, tile);
+}
+
+void Port::stream(const Visit& visit, Tile tile) const {
+  const Kernels& kernels = *tiling_.kernels;
+  std::byte* const array = visit.real + visit.place.offset;
+  for (int point = 0; streams_columns_ && point < points_; ++point) {
+    kernels.stream(array + point * point_.offset, tile.data + tile.slots[point] * tile.slot_bytes,
+                   visit.lanes * complex_bytes_, nullptr);
+  }
+  const Bytes row_bytes = points_ * complex_bytes_;
+  for (int first = 0; streams_rows_ && first < visit.lanes; first += kernels.lanes / 2) {
+    const int rows = std::min(kernels.lanes / 2, visit.lanes - first);
+    const Bytes spare_stride = round_up(row_bytes + 1, line_bytes);
+    kernels.store({.real = visit.spare,
+                   .imaginary = visit.spare + complex_bytes_ / 2,
+                   .point_stride = complex_bytes_,
+                   .lane_stride = spare_stride,
+                   .tile = {tile.data + first * complex_bytes_, tile.slot_bytes, tile.slots},
+                   .points = points_,
+                   .lanes = rows,
+                   .padded_lanes = rows});
+    for (int row = 0; row < rows; ++row)
+      kernels.stream(array + (first + row) * lane_.offset, visit.spare + row * spare_stride, row_bytes, nullptr);
+  }
 }
 
 void Port::multiply_by_spectrum(const Visit& visit, Tile from, Tile to) const {
@@ -120,7 +159,7 @@ void Port::move(const Visit& visit, Tile tile) const {
                 .padded_lanes = (end == visit.lanes ? visit.padded_lanes : end) - begin,
                 .half_precision = access_.precision == Precision::f16};
   };
-  if (scalar_mover_) return (*scalar_mover_)(lanes(0, visit.lanes), visit.place.position);
+  if (scalar_mover_) return scalar_mover_->move_tile(lanes(0, visit.lanes), visit.place.position);
   if (!access_.limit && !access_.fold) {
     return (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(lanes(0, visit.lanes));
   }

@@ -3,17 +3,11 @@
 
 #include "cpu/dft.hpp"
 #include "cpu/loops.hpp"
+#include "cpu/processor.hpp"
 #include "cpu/scalars.hpp"
 #include "cpu/tables.hpp"
 
 namespace skipper::cpu {
-
-/// How a pass is cut into tiles: the lanes of a tile are neighbouring indices of the pass's first loop.
-struct Tiling {
-  const Kernels* kernels;
-  int lanes;
-  bool prefetches = false;
-};
 
 /// One tile's visit to one end.
 struct Visit {
@@ -26,6 +20,8 @@ struct Visit {
   /// Up to a whole number of vectors.
   int padded_lanes;
   bool inverse;
+  /// Port::can_stream() has allowed it.
+  bool streams;
   /// Port::spare_bytes() of scratch memory.
   std::byte* spare;
 };
@@ -36,15 +32,20 @@ class Port {
 
   [[nodiscard]] Bytes spare_bytes() const;
 
+  /// Whether stores to this array can pass the cache by.
+  [[nodiscard]] bool can_stream(const void* origin) const {
+    return streams_rows_ || (streams_columns_ && reinterpret_cast<Bytes>(origin) % line_bytes == 0);
+  }
+
   /// The array itself, if a stage can reach it with nothing in between.
   [[nodiscard]] Columns columns(const Visit& visit) const {
-    if (!direct_ || visit.lanes != visit.padded_lanes) return {};
+    if (!direct_ || visit.streams || visit.lanes != visit.padded_lanes) return {};
     return {visit.real + visit.place.offset, point_.offset};
   }
 
   /// Roughly the memory that a tile at `place` touches, to fetch into the cache. Null if it has no simple shape.
   [[nodiscard]] Columns footprint(const Visit& visit, const Place& place) const {
-    return footprint_stride_ == 0 ? Columns{} : Columns{visit.real + place.offset, footprint_stride_};
+    return footprint_stride_ == 0 || visit.streams ? Columns{} : Columns{visit.real + place.offset, footprint_stride_};
   }
 
   /// Neither conjugates or scales the data, which is left to the DFT. They conjugate the factors instead.
@@ -68,13 +69,14 @@ class Port {
 
   [[nodiscard]] Reach reach(int64_t position) const;
   void move(const Visit& visit, Tile tile) const;
+  void stream(const Visit& visit, Tile tile) const;
   void move_alike(const Move& lanes, int64_t position, const Reach& reach) const;
   void multiply(const Visit& visit, Tile from, Tile to, const Factors& factors, int64_t Place::* entry, int points,
                 bool conjugate) const;
   void twiddle(const Visit& visit, Tile from, Tile to) const;
   /// Whether the twiddle can do the fetching or putting too.
   [[nodiscard]] bool twiddles_array(const Visit& visit) const {
-    return plain_columns_ && access_.twiddle_period != 0 && visit.lanes == visit.padded_lanes;
+    return plain_columns_ && !visit.streams && access_.twiddle_period != 0 && visit.lanes == visit.padded_lanes;
   }
   [[nodiscard]] Tile array_as_tile(const Visit& visit) const {
     return {visit.real + visit.place.offset, point_.offset, in_order_.data()};
@@ -91,6 +93,8 @@ class Port {
   Place lane_;
   bool plain_columns_;
   bool direct_;
+  bool streams_columns_ = false;
+  bool streams_rows_ = false;
   Bytes footprint_stride_ = 0;
   std::shared_ptr<const Factors> factors_;
   std::shared_ptr<const Factors> spectrum_;

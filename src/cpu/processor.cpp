@@ -63,7 +63,9 @@ Machine describe_machine() {
   return {.vector_bytes = instruction_sets().front().f32->lanes * static_cast<int>(sizeof(float)),
           .block_bytes = own_cache,
           .unit_bytes = own_cache,
-          .cache_bytes = std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 32 << 20)};
+          .cache_bytes = std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 32 << 20),
+          .largest_prime_f32 = largest_prime,
+          .largest_prime_f64 = largest_prime};
 }
 
 }  // namespace

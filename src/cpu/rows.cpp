@@ -1,185 +1,190 @@
-// A row of N = R·B values as R transforms of length B. The Head does the butterflies of radix R and leaves output q
-// in lane q of a tile, and frequency q + R·k is then point k of that lane: the tile's points are the row in order.
-#include <fmt/core.h>
-
+// Passes that spread each transform across the lanes. What rides on a row is done in scratch memory, step by step.
 #include <algorithm>
+#include <utility>
 
-#include "cpu/chunks.hpp"
-#include "cpu/cpu.hpp"
 #include "cpu/processor.hpp"
+#include "cpu/row_port.hpp"
 #include "cpu/sweep.hpp"
-#include "cpu/threads.hpp"
 
 namespace skipper::cpu {
 namespace {
 
+/// The nearest cache holds the input, output, tile and twiddles of this much, and the next input.
+constexpr Bytes item_bytes = 8 << 10;
+/// A copy of a longer row, or the next one fetched early, would push it out of the core's own cache.
+constexpr Bytes longest_cached_row = 128 << 10;
+/// Below this, passing a row between the caches of several threads costs more than they win.
+constexpr Bytes shortest_shared_row = 256 << 10;
+
+/// RowMix::weights, or null if the pass does not mix.
+Allocation mix_weights(const Pass& pass, Precision precision) {
+  if (!mixes(pass.operation)) return nullptr;
+  const int64_t length = pass.axes[0].length;
+  const Roots roots(4 * length);
+  return tabulate(precision, length / 2 + 1,
+                  [&](int64_t k) { return (1.0 + roots((2 * k + 2 + length) % (4 * length))) / 2.0; });
+}
+
 class RowSweep final : public Sweep {
  public:
-  RowSweep(const Pass& pass, Precision precision, Tiling tiling)
+  RowSweep(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store)
       : operation_(pass.operation),
         length_(static_cast<int>(pass.axes[0].length)),
         scale_(pass.scale),
-        complex_bytes_(2 * scalar_bytes(precision)),
+        row_bytes_(length_ * Bytes{2} * scalar_bytes(precision)),
         kernels_(*tiling.kernels),
-        radix_(tiling.lanes),
-        padded_lanes_(static_cast<int>(round_up(radix_, kernels_.lanes))),
-        butterflies_(length_ / radix_),
-        whole_vectors_(butterflies_ / kernels_.lanes),
-        prefetches_(tiling.prefetches && length_ * complex_bytes_ <= 128 << 10),
-        loops_(pass, 1),
-        dft_(butterflies_, precision, kernels_, padded_lanes_, true),
-        mix_roots_(mix_roots(pass, precision)) {
-    make_twiddles(precision);
-  }
+        load_(pass, Side::input, precision, kernels_, store),
+        store_(pass, Side::output, precision, kernels_, store),
+        prefetches_(tiling.prefetches && row_bytes_ <= longest_cached_row),
+        streams_(tiling.streams && prefetches_ && store_.is_dense()),
+        spare_stride_(needs_spare_rows() ? round_up(row_bytes_ + 1, line_bytes) : 0),
+        rows_(tiling.lanes == 0 && spare_stride_ == 0 && scale_ == 1 && !streams_ ? most_lanes
+                                                                                  : rows_to_a_tile(pass, precision)),
+        loops_(pass, rows_),
+        dft_(length_, precision, tiling, rows_),
+        steps_((dft_.stages() + mixes(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
+        mix_weights_(mix_weights(pass, precision)),
+        spectrum_(store.find(pass.spectrum)),
+        spectrum_stride_(pass.loops[0].spectrum_stride) {}
 
   [[nodiscard]] int64_t items() const override { return loops_.count(); }
-  [[nodiscard]] bool threads_can_share_item() const override { return length_ * complex_bytes_ >= 256 << 10; }
+  [[nodiscard]] bool threads_can_share_item() const override { return row_bytes_ >= shortest_shared_row; }
   [[nodiscard]] Bytes scratch_bytes() const override {
-    return dft_.tile_bytes() + (mix_roots_ ? (length_ + 1) * complex_bytes_ : 0);
+    return dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0));
   }
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("{}, radix {}x{}, each row across {} lanes", kernels_.name, radix_, dft_.describe(), radix_);
-  }
+  [[nodiscard]] std::string describe() const override { return dft_.describe(); }
 
   void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
-    auto* const input = static_cast<std::byte*>(ends.load.data);
-    auto* const output = static_cast<std::byte*>(ends.store.data);
+    const auto arrays = [](Arrays<void> origin, const Place& place) {
+      return RowArrays{static_cast<std::byte*>(origin.data) + place.offset,
+                       static_cast<std::byte*>(origin.imaginary) + place.offset};
+    };
+    const bool streams = streams_ && !ends.in_place();
+    std::byte* const outgoing = scratch + dft_.tile_bytes() + rows_ * spare_stride_;
+    std::byte* upcoming = ends.upcoming;
+    const bool fetches_output = !streams && !ends.in_place();
+    const int steps = steps_ + streams;
+    Prefetch prefetch{};
+    prefetch.pace = static_cast<int>(divide_up(1024 / line_bytes * (fetches_output ? 2 : 1), std::max(steps, 1)));
+    prefetch.into_nearest_cache = rows_ * row_bytes_ <= item_bytes;
+    RowCall call{.count = 0,
+                 .inverse = ends.inverse,
+                 .tile = scratch,
+                 .prefetch = prefetches_ && steps > 0 ? &prefetch : nullptr,
+                 .fetches_next_rows = prefetches_ && steps == 0,
+                 .threads = ends.threads};
     loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
-      run_row(input + item.load.offset, output + item.store.offset, prefetches_ ? input + next.load.offset : nullptr,
-              ends, scratch);
+      call.count = static_cast<int>(std::min<int64_t>(item.left, rows_));
+      const RowArrays to = arrays(ends.store, item.store);
+      const Bytes bytes = call.count * store_.stride();
+      prefetch.at = upcoming ? upcoming : arrays(ends.load, next.load).real;
+      prefetch.end = prefetch.at + (upcoming ? call.count * row_bytes_ : extent(load_, rows_));
+      prefetch.then = nullptr;
+      if (upcoming) upcoming = prefetch.end;
+      if (fetches_output) {
+        prefetch.then = std::exchange(prefetch.at, to.real);
+        prefetch.then_end = std::exchange(prefetch.end, to.real + extent(store_, call.count));
+      }
+      // A line that two items share is not streamed.
+      if (streams && (reinterpret_cast<Bytes>(to.real) + bytes) % line_bytes != 0) __builtin_prefetch(to.real + bytes);
+      run_rows(call, arrays(ends.load, item.load), streams ? RowArrays{outgoing, nullptr} : to, item.load.spectrum);
+      if (streams) kernels_.stream(to.real, outgoing, bytes, call.prefetch);
     });
+    if (streams) kernels_.finish_streams();
   }
 
  private:
-  void make_twiddles(Precision precision) {
-    const int lanes = kernels_.lanes;
-    const int64_t vectors = divide_up(butterflies_, lanes);
-    const bool turns = length_ * complex_bytes_ > 2 * nearest_cache_bytes;
-    const Roots roots(length_);
-    // Entry i of either table is for output 1 + i % (radix - 1) of vector i / (radix - 1).
-    const auto twiddle = [&](int64_t i, int neighbour) {
-      const int64_t first = std::min<int64_t>(i / (radix_ - 1) * lanes, butterflies_ - lanes);
-      return roots((first + neighbour) * (1 + i % (radix_ - 1)));
-    };
-    twiddles_ = tabulate(precision, (turns ? 1 : vectors) * (radix_ - 1) * lanes, [&](int64_t pair) {
-      const auto part = [&](int scalar) {
-        const std::complex<double> value = twiddle(pair / lanes, kernels_.neighbour_in_lane(scalar % lanes));
-        return scalar < lanes ? value.real() : value.imag();
-      };
-      const auto scalar = static_cast<int>(pair % lanes * 2);
-      return std::complex(part(scalar), part(scalar + 1));
-    });
-    if (turns) turns_ = tabulate(precision, vectors * (radix_ - 1), [&](int64_t i) { return twiddle(i, 0); });
+  /// Long rows mix in the output.
+  [[nodiscard]] bool needs_spare_rows() const {
+    return !load_.is_plain() || !store_.is_plain() || convolves(operation_) ||
+           (mixes(operation_) && row_bytes_ <= longest_cached_row);
   }
 
-  void run_row(std::byte* input, std::byte* output, std::byte* next_input, const Ends& ends, std::byte* tile) const {
-    const bool inverse = ends.inverse;
-    const Mix mix{length_, mix_roots_.get(), operation_ == Operation::untangle, inverse};
-    std::byte* const unmixed = tile + dft_.tile_bytes();
-    if (operation_ == Operation::tangle) kernels_.mix_row(mix, input, unmixed);
-    // A last vector that overlaps goes with the one before it.
-    share_out(whole_vectors_, ends.threads, [&](int64_t begin, int64_t end) {
-      kernels_.heads[radix_][turns_ != nullptr](
-          {.row = operation_ == Operation::tangle ? unmixed : input,
-           .butterflies = butterflies_,
-           .begin = static_cast<int>(begin) * kernels_.lanes,
-           .end = end == whole_vectors_ ? butterflies_ : static_cast<int>(end) * kernels_.lanes,
-           .tile = dft_.input(tile),
-           .twiddles = twiddles_.get(),
-           .turns = turns_.get(),
-           .sign = inverse ? -1.0 : 1.0,
-           .ahead = next_input ? output : nullptr});
-    });
-    const Columns to{mix.untangles ? unmixed : output, radix_ * complex_bytes_};
-    dft_.run({.tile = tile,
-              .lanes = padded_lanes_,
-              .inverse = inverse,
-              .scale = scale_,
-              .to = radix_ == padded_lanes_ ? to : Columns{},
-              .needed_soon = next_input ? Columns{next_input, to.point_stride} : Columns{},
-              .threads = ends.threads});
-    if (radix_ < padded_lanes_) {
-      kernels_.store({.real = to.data,
-                      .imaginary = to.data + complex_bytes_ / 2,
-                      .point_stride = to.point_stride,
-                      .lane_stride = complex_bytes_,
-                      .tile = dft_.output(tile),
-                      .points = butterflies_,
-                      .lanes = radix_,
-                      .padded_lanes = padded_lanes_});
+  /// The bytes of so many rows, or of the first if they lie apart.
+  [[nodiscard]] Bytes extent(const RowPort& port, int rows) const {
+    return port.stride() > 0 && port.stride() <= row_bytes_ + 2 * line_bytes ? rows * port.stride() : row_bytes_;
+  }
+
+  void run_rows(RowCall& call, RowArrays from, RowArrays to, int64_t spectrum_entry) const {
+    const Rows output{to.real, store_.stride()};
+    const Rows spare = spare_stride_ == 0 ? output : Rows{call.tile + dft_.tile_bytes(), spare_stride_};
+    const Rows last = store_.is_plain() ? output : spare;
+    // Each step moves the values on from call.from.
+    call.from = load_.is_plain() ? Rows{from.real, load_.stride()} : spare;
+    const auto transform = [&](Rows next, double scale) {
+      call.to = next;
+      call.scale = scale;
+      dft_.run(call);
+      call.from = next;
+    };
+    const auto mix = [&](Rows next, bool untangles) {
+      kernels_.mix_rows({{call.from.data, call.from.stride, call.count, length_},
+                         next.data,
+                         next.stride,
+                         mix_weights_.get(),
+                         untangles,
+                         call.inverse,
+                         call.prefetch});
+      call.from = next;
+    };
+    const bool inverse = call.inverse;
+    if (!load_.is_plain()) load_.load(from, spare, call);
+    if (convolves(operation_)) {
+      transform(spare, 1);
+      if (mixes(operation_)) mix(spare, true);
+      multiply_by_spectrum(call, spectrum_entry);
+      call.inverse = !inverse;
     }
-    if (mix.untangles) kernels_.mix_row(mix, unmixed, output);
+    if (operation_ == Operation::tangle || operation_ == Operation::convolve_real) mix(spare, false);
+    transform(operation_ == Operation::untangle ? spare : last, scale_);
+    if (operation_ == Operation::untangle) mix(last, true);
+    call.inverse = inverse;
+    if (!store_.is_plain()) store_.store(spare, to, call);
+  }
+
+  void multiply_by_spectrum(const RowCall& call, int64_t entry) const {
+    const Bytes complex_bytes = row_bytes_ / length_;
+    multiply_rows(kernels_,
+                  {.from = {call.from.data, call.from.stride, call.count, length_ + mixes(operation_)},
+                   .to = call.from.data,
+                   .to_stride = call.from.stride,
+                   .factors = &spectrum_->values[entry * complex_bytes],
+                   .factor_stride = spectrum_stride_ * complex_bytes,
+                   .conjugate_factors = call.inverse,
+                   .prefetch = call.prefetch},
+                  complex_bytes, call.threads);
   }
 
   Operation operation_;
   int length_;
   double scale_;
-  Bytes complex_bytes_;
+  Bytes row_bytes_;
   const Kernels& kernels_;
-  int radix_;
-  int padded_lanes_;
-  int butterflies_;
-  int whole_vectors_;
-  /// A long row would only push itself out of the cache.
+  RowPort load_;
+  RowPort store_;
   bool prefetches_;
+  bool streams_;
+  /// Of the rows in scratch memory, or 0 if there are none.
+  Bytes spare_stride_;
+  int rows_;
   Loops loops_;
-  Dft dft_;
-  Allocation mix_roots_;
-  Allocation twiddles_;
-  Allocation turns_;
-};
-
-class ShortRowSweep final : public Sweep {
- public:
-  ShortRowSweep(const Pass& pass, Precision precision, Tiling tiling)
-      : length_(static_cast<int>(pass.axes[0].length)),
-        kernels_(*tiling.kernels),
-        from_stride_(step_along(pass.loops[0], pass, Side::input).offset),
-        to_stride_(step_along(pass.loops[0], pass, Side::output).offset),
-        scale_(pass.scale),
-        loops_(pass, most_lanes) {
-    // The processor follows two plain streams through its caches well enough by itself.
-    const bool packed = from_stride_ == length_ * 2 * scalar_bytes(precision) && to_stride_ == from_stride_;
-    ahead_ = packed && computed_bytes(pass, precision) > machine().cache_bytes / 8 ? page_bytes / 2 : 0;
-  }
-
-  [[nodiscard]] int64_t items() const override { return loops_.count(); }
-  [[nodiscard]] Bytes scratch_bytes() const override { return 0; }
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("{}, radix {}, {} rows in registers", kernels_.name, length_, kernels_.lanes);
-  }
-
-  void run(const Ends& ends, int64_t begin, int64_t end, std::byte* /*scratch*/) const override {
-    loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& /*next*/) {
-      kernels_.short_rows[length_]({.from = static_cast<std::byte*>(ends.load.data) + item.load.offset,
-                                    .to = static_cast<std::byte*>(ends.store.data) + item.store.offset,
-                                    .from_stride = from_stride_,
-                                    .to_stride = to_stride_,
-                                    .count = static_cast<int>(std::min<int64_t>(item.left, most_lanes)),
-                                    .sign = ends.inverse ? -1.0 : 1.0,
-                                    .scale = scale_,
-                                    .ahead = ahead_});
-    });
-  }
-
- private:
-  int length_;
-  const Kernels& kernels_;
-  Bytes from_stride_;
-  Bytes to_stride_;
-  double scale_;
-  Bytes ahead_;
-  Loops loops_;
+  RowDft dft_;
+  /// How many times the kernels that keep pace with a Prefetch go over a row.
+  int steps_;
+  Allocation mix_weights_;
+  std::shared_ptr<const Factors> spectrum_;
+  int64_t spectrum_stride_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sweep> sweep_by_short_rows(const Pass& pass, Precision precision, Tiling tiling) {
-  return std::make_unique<ShortRowSweep>(pass, precision, tiling);
+int rows_to_a_tile(const Pass& pass, Precision precision) {
+  const Bytes row_bytes = pass.axes[0].length * 2 * scalar_bytes(precision);
+  return static_cast<int>(std::clamp<int64_t>(item_bytes / row_bytes, 1, pass.loops[0].length));
 }
 
-std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling) {
-  return std::make_unique<RowSweep>(pass, precision, tiling);
+std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store) {
+  return std::make_unique<RowSweep>(pass, precision, tiling, store);
 }
 
 }  // namespace skipper::cpu

@@ -1,6 +1,7 @@
 #include "cpu/scalars.hpp"
 
 #include <bit>
+#include <span>
 #include <tuple>
 
 #include "math/bfloat.hpp"
@@ -35,38 +36,55 @@ void write(std::byte* place, Real value) {
   }
 }
 
-}  // namespace
+template <class Real, Precision stored, bool loads>
+void move_scalars(const Run& given) {
+  const Run run = given;
+  auto* const values = static_cast<Real*>(run.values);
+  const auto* const factors = static_cast<const Real*>(run.factors);
+  const auto move = [&](Bytes at, Bytes value, Bytes factor) {
+    if constexpr (loads) {
+      values[value] = read<Real, stored>(run.array + at) * factors[factor];
+    } else {
+      write<stored>(run.array + at, values[value] * factors[factor]);
+    }
+  };
+  constexpr Bytes bytes = sizeof(Stored<stored>);
+  if (run.array_stride == bytes && run.value_step == 1 && run.factor_step == 1) {
+#pragma omp simd
+    for (Bytes i = 0; i < run.count; ++i) move(i * bytes, i, i);
+  } else {
+#pragma GCC unroll 4
+    for (Bytes i = 0; i < run.count; ++i) move(i * run.array_stride, i * run.value_step, i * run.factor_step);
+  }
+}
 
-/// What the steps come to for one position. Arrays are by part.
-template <class Real>
-struct ScalarMover::Element {
-  bool exists[2]{};
-  /// From where the value would lie without a mirror or a map.
-  Bytes shift[2]{};
-  /// On the side of memory, and on that of the tile, with the twist between them.
-  Real outer[2]{1, 1};
-  Real inner[2]{1, 1};
-  Complex<Real> twist{1, 0};
-};
+template <class Real, int... stored>
+auto mover_of(Precision precision, bool loads, std::integer_sequence<int, stored...> /*precisions*/) {
+  // Integers are only loaded.
+  constexpr void (*movers[][2])(const Run&) = {
+      {move_scalars<Real, Precision{stored}, (Precision{stored} > Precision::bf16)>,
+       move_scalars<Real, Precision{stored}, true>}...};
+  return movers[static_cast<int>(precision)][loads];
+}
+
+}  // namespace
 
 ScalarMover::ScalarMover(const Access& access, bool loads, Precision computed, Place point, Place lane,
                          FactorStore& store)
     : access_(access),
       loads_(loads),
+      computed_(computed),
       point_(point),
       lane_(lane),
       window_(access.map ? store.find(access.map->window) : nullptr),
       twist_(access.map ? store.find(access.map->twist) : nullptr) {
-  [&]<int... stored>(std::integer_sequence<int, stored...>) {
-    constexpr decltype(move_) moves[][2] = {
-        {&ScalarMover::move<float, Precision{stored}>, &ScalarMover::move<double, Precision{stored}>}...};
-    move_ = moves[static_cast<int>(access.precision)][computed == Precision::f64];
-  }(std::make_integer_sequence<int, static_cast<int>(Precision::u16) + 1>());
+  constexpr auto precisions = std::make_integer_sequence<int, static_cast<int>(Precision::u16) + 1>();
+  move_run_ = computed == Precision::f64 ? mover_of<double>(access.precision, loads, precisions)
+                                         : mover_of<float>(access.precision, loads, precisions);
 }
 
-template <class Real>
-ScalarMover::Element<Real> ScalarMover::element_at(int64_t position) const {
-  Element<Real> element;
+ScalarMover::Element ScalarMover::element_at(int64_t position) const {
+  Element element;
   if (access_.limit && position >= *access_.limit) return element;
   const Bytes bytes = scalar_bytes(access_.precision);
   int64_t folded = position;
@@ -96,42 +114,63 @@ ScalarMover::Element<Real> ScalarMover::element_at(int64_t position) const {
     element.exists[p] &= part.begin <= index && index < part.end;
     if (!element.exists[p]) continue;
     element.shift[p] = (index - position) * map.stride * bytes;
-    if (window_) element.outer[p] = reinterpret_cast<const Real*>(window_->values.get())[index];
+    if (window_)
+      element.outer[p] = computed_ == Precision::f64 ? reinterpret_cast<const double*>(window_->values.get())[index]
+                                                     : reinterpret_cast<const float*>(window_->values.get())[index];
     if (part.negated != (turns && map.turn_negates)) element.outer[p] = -element.outer[p];
   }
-  if (twist_) element.twist = reinterpret_cast<const Complex<Real>*>(twist_->values.get())[folded];
+  element.twist_entry = folded;
   return element;
 }
 
-template <class Real, Precision stored>
-void ScalarMover::move(const Move& move, int64_t position) const {
-  const bool has_own_imaginary_origin = access_.format == Format::complex || !access_.map;
-  std::byte* const origins[] = {move.real, has_own_imaginary_origin ? move.imaginary : move.real};
-  const int alike = lane_.position == 0 ? move.lanes : 1;
-  const Bytes lane_bytes = lane_.offset;
-  const bool twists = twist_ != nullptr;
-  for (int point = 0; point < move.points; ++point) {
-    auto* values = reinterpret_cast<Complex<Real>*>(move.tile.data + move.tile.slots[point] * move.tile.slot_bytes);
-    for (int first = 0; first < move.lanes; first += alike) {
-      const auto [exists, shift, outer, inner, twist] =
-          element_at<Real>(position + point * point_.position + first * lane_.position);
-      const Bytes offset = point * point_.offset;
-      for (int lane = first; loads_ && lane < first + alike; ++lane) {
-        const Bytes at = offset + lane * lane_bytes;
-        Complex<Real> value{exists[0] ? read<Real, stored>(origins[0] + (at + shift[0])) * outer[0] : 0,
-                            exists[1] ? read<Real, stored>(origins[1] + (at + shift[1])) * outer[1] : 0};
-        if (twists) value = value * twist;
-        values[lane] = {value.re * inner[0], inner[1] == 0 ? 0 : value.im * inner[1]};
-      }
-      for (int lane = first; !loads_ && lane < first + alike; ++lane) {
-        const Bytes at = offset + lane * lane_bytes;
-        Complex<Real> value{values[lane].re, values[lane].im * inner[1]};
-        if (twists) value = value * twist;
-        if (exists[0]) write<stored>(origins[0] + (at + shift[0]), value.re * outer[0]);
-        if (exists[1]) write<stored>(origins[1] + (at + shift[1]), value.im * outer[1]);
-      }
+template <class Real>
+void ScalarMover::move_lanes(std::complex<Real>* values, int lanes, const Move& move, Bytes offset,
+                             const Element& element) const {
+  const auto twist = [&] {
+    if (!twist_ || !(element.exists[0] || element.exists[1])) return;
+    const auto factor = reinterpret_cast<const std::complex<Real>*>(twist_->values.get())[element.twist_entry];
+    for (std::complex<Real>& value : std::span(values, lanes)) {
+      value = {value.real() * factor.real() - value.imag() * factor.imag(),
+               value.real() * factor.imag() + value.imag() * factor.real()};
     }
-    if (loads_) std::fill(values + move.lanes, values + move.padded_lanes, Complex<Real>{});
+  };
+  const auto fold = [&] {
+    if (element.inner[1] == 1) return;
+    const auto real = static_cast<Real>(element.inner[0]);
+    const auto imaginary = static_cast<Real>(element.inner[1]);
+    for (std::complex<Real>& value : std::span(values, lanes))
+      value = {value.real() * real, imaginary == 0 ? 0 : value.imag() * imaginary};
+  };
+  if (!loads_) fold(), twist();
+  if (loads_ && !(element.exists[0] && element.exists[1])) std::fill_n(values, lanes, 0);
+  for (const int part : {0, 1}) {
+    if (!element.exists[part]) continue;
+    std::byte* const origin = part == 1 && has_imaginary_origin() ? move.imaginary : move.real;
+    const auto factor = static_cast<Real>(element.outer[part]);
+    move_run({origin + (offset + element.shift[part]), lane_.offset, reinterpret_cast<Real*>(values) + part, 2, &factor,
+              0, lanes});
+  }
+  if (loads_) twist(), fold();
+}
+
+void ScalarMover::keep_elements(int points) {
+  for (int point = 0; point < points; ++point) kept_.push_back(element_at(point * point_.position));
+}
+
+void ScalarMover::move_tile(const Move& move, int64_t position) const {
+  const int alike = lane_.position == 0 || !(access_.limit || access_.fold || access_.map) ? move.lanes : 1;
+  const auto move_point = [&]<class Real>(std::complex<Real>* values, int point) {
+    if (!kept_.empty()) move_lanes(values, move.lanes, move, point * point_.offset, kept_[point]);
+    for (int lane = 0; kept_.empty() && lane < move.lanes; lane += alike) {
+      move_lanes(values + lane, alike, move, point * point_.offset + lane * lane_.offset,
+                 element_at(position + point * point_.position + lane * lane_.position));
+    }
+    if (loads_) std::fill(values + move.lanes, values + move.padded_lanes, 0);
+  };
+  for (int point = 0; point < move.points; ++point) {
+    std::byte* const slot = move.tile.data + move.tile.slots[point] * move.tile.slot_bytes;
+    computed_ == Precision::f64 ? move_point(reinterpret_cast<std::complex<double>*>(slot), point)
+                                : move_point(reinterpret_cast<std::complex<float>*>(slot), point);
   }
 }
 

@@ -15,8 +15,12 @@ namespace {
 
 constexpr double transposing_cost = 10;
 constexpr double copying_cost = 6;
+/// A paired head has a twiddle in memory for each value.
+constexpr Bytes longest_paired_row = 128 << 10;
 
-enum class Method { tiles, rows, short_rows };
+int widest_lanes(Precision precision) { return instruction_sets().front().kernels(precision).lanes; }
+
+enum class Method { tiles, rows };
 
 struct Option {
   double cost = std::numeric_limits<double>::infinity();
@@ -24,6 +28,8 @@ struct Option {
   Method method = Method::tiles;
   /// The loop to put first.
   std::size_t loop = 0;
+  /// What is done scalar by scalar costs the same with any kernels, so it is counted apart.
+  double moving_cost = 0;
 };
 
 /// A tile that leaves the nearest cache slows every stage.
@@ -35,86 +41,121 @@ double waste(int64_t lanes, const Kernels& kernels) {
   return static_cast<double>(round_up(lanes, kernels.lanes)) / static_cast<double>(lanes);
 }
 
-Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels, Bytes pass_bytes) {
+/// All but the moving of a pass, given the cost of a DFT.
+double on_chip(const Pass& pass, double dft) { return convolves(pass.operation) ? 2 * dft : dft; }
+
+Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels, Bytes cold_bytes) {
   const Dimension& axis = pass.axes[0];
   const Dimension& loop = pass.loops[index];
   const Bytes vector_bytes = kernels.lanes * 2 * scalar_bytes(precision);
-  double cost = choose_radices(static_cast<int>(axis.length), kernels).cost + spilling_cost(axis.length * vector_bytes);
+  double cost = on_chip(pass, choose_radices(static_cast<int>(axis.length), kernels).cost +
+                                  spilling_cost(axis.length * vector_bytes * (convolves(pass.operation) ? 2 : 1)));
+  double scalars = 0;
+  int visits_by_point = 0;
   bool far_columns = false;
   for (const auto& [access, stride] :
        {std::pair(&pass.load, &Dimension::load_stride), {&pass.store, &Dimension::store_stride}}) {
     const int64_t next = access->format != Format::real && access->imaginary_offset == 1 ? 2 : 1;
-    if (loop.*stride == next) {
+    if (ScalarMover::is_needed(*access, precision)) {
+      scalars += 6;
+      ++visits_by_point;
+    } else if (loop.*stride == next) {
       far_columns |= std::abs(axis.*stride) * scalar_bytes(access->precision) >= page_bytes / 2;
       if (loop.length % kernels.lanes != 0)
         cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
-    } else {
+    } else if (axis.*stride == next) {
       // Rows are transposed in squares of half a vector's lanes.
-      cost += axis.*stride == next ? transposing_cost * waste(2 * axis.length, kernels) : 4.0 * kernels.lanes;
+      cost += transposing_cost * waste(2 * axis.length, kernels);
+    } else {
+      scalars += 4;
     }
   }
   // Short transforms share the work of visiting a tile, and columns that are pages apart that of visiting a page, as
   // long as the tile stays in the core's own cache and there are tiles enough for many threads.
   Bytes tile_bytes = nearest_cache_bytes / 2;
   if (far_columns) {
-    tile_bytes = std::max(tile_bytes, std::min<Bytes>({axis.length * 1024, 256 << 10, pass_bytes / 16}));
+    tile_bytes = std::max(tile_bytes, std::min<Bytes>({axis.length * 1024, 256 << 10, cold_bytes / 16}));
   }
   const int64_t vectors = tile_bytes / (axis.length * vector_bytes);
-  const int64_t lanes = std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes);
+  const int64_t lanes = std::min(std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes),
+                                 round_up(loop.length, kernels.lanes));
+  scalars += 100.0 * visits_by_point / static_cast<double>(std::min(lanes, loop.length));
   return {cost * waste(loop.length, kernels),
-          {&kernels, static_cast<int>(std::min(lanes, round_up(loop.length, kernels.lanes)))},
+          {&kernels, static_cast<int>(lanes)},
           Method::tiles,
-          index};
+          index,
+          scalars * widest_lanes(precision)};
 }
 
-Option by_rows(int length, int radix, Precision precision, const Kernels& kernels) {
-  const int butterflies = length / radix;
-  if (!kernels.heads[radix][0] || length % radix != 0 || butterflies < kernels.lanes) return {};
-  const double head = choose_radices(radix, kernels).cost + 2 * std::log2(kernels.lanes) * waste(radix, kernels);
-  const double rest = choose_radices(butterflies, kernels).cost + (radix % kernels.lanes == 0 ? 0 : copying_cost);
-  const double calls = 200.0 * kernels.lanes / length;
-  return {head * waste(butterflies, kernels) + rest * waste(radix, kernels) + calls +
-              spilling_cost(length * 2 * scalar_bytes(precision)),
-          {&kernels, radix},
-          Method::rows};
+/// A row that is not plain also takes a few calls.
+double row_moving_cost(const Pass& pass, Precision precision) {
+  const double work = row_access_work(pass, precision, widest_lanes(precision));
+  return work * (1 + 16.0 / static_cast<double>(pass.axes[0].length));
 }
 
-Option by_short_rows(const Pass& pass, std::size_t index, const Kernels& kernels) {
+Option by_rows(const Pass& pass, int radix, bool paired, Precision precision, const Kernels& kernels) {
   const auto length = static_cast<int>(pass.axes[0].length);
-  if (pass.operation != Operation::transform || length > largest_radix || !kernels.short_rows[length]) return {};
-  return {(choose_radices(length, kernels).cost + transposing_cost) * waste(pass.loops[index].length, kernels),
-          {&kernels, kernels.lanes},
-          Method::short_rows,
-          index};
+  const Bytes row_bytes = Bytes{length} * 2 * scalar_bytes(precision);
+  const int butterflies = length / radix;
+  const int per_vector = paired ? 2 : 1;
+  const bool has_head = paired ? kernels.paired[radix].head && row_bytes <= longest_paired_row
+                               : radix <= largest_radix && kernels.heads[radix][0];
+  if (!has_head || length % radix != 0 || butterflies * per_vector < kernels.lanes) return {};
+  const double head = choose_radices(radix, kernels, paired).cost + 2 * std::log2(kernels.lanes) + (paired ? 1 : 0);
+  const double rest =
+      choose_radices(butterflies, kernels, paired).cost + (paired || radix % kernels.lanes == 0 ? 0 : copying_cost);
+  const double calls = (20 + 200.0 / rows_to_a_tile(pass, precision)) * kernels.lanes / length;
+  const double dft = head * waste(butterflies * per_vector, kernels) + rest * waste(radix * per_vector, kernels) +
+                     calls + spilling_cost(paired ? row_bytes * 3 / 2 : row_bytes);
+  return {on_chip(pass, dft), {&kernels, radix, paired}, Method::rows, 0, row_moving_cost(pass, precision)};
+}
+
+Option by_short_rows(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels) {
+  const auto length = static_cast<int>(pass.axes[0].length);
+  if (length > longest_short_row || !kernels.short_rows[length].run) return {};
+  if (mixes(pass.operation) && length < kernels.lanes) return {};
+  const int radix = kernels.short_rows[length].radix;
+  const int rest = length / radix;
+  const double transpose = 2 * std::log2(kernels.lanes / 2);
+  // A vector holds half as many pairs as it has lanes, and the kernel makes no trip through a tile.
+  const auto stage = [&](int stage_radix) { return choose_radices(stage_radix, kernels).cost - 4; };
+  const double cost =
+      rest == 1 ? (stage(radix) + 2 * transpose) * waste(2 * pass.loops[index].length, kernels)
+                : (stage(radix) + transpose) * waste(2 * rest, kernels) + stage(rest) * waste(2 * radix, kernels);
+  return {on_chip(pass, cost), {&kernels, 0}, Method::rows, index, row_moving_cost(pass, precision)};
 }
 
 }  // namespace
 
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, FactorStore& store) {
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision,
+                                  FactorStore& store) {
   const Bytes bytes = computed_bytes(pass, precision) * outer.length;
+  const bool rows = has_rows(pass, precision);
   Option best;
-  const int widest = instruction_sets().front().kernels(precision).lanes;
   for (const InstructionSet& set : instruction_sets()) {
     const Kernels& kernels = set.kernels(precision);
     const auto consider = [&](Option option) {
       // Some processors do two narrow operations in the time of a wide one, and some do not.
-      option.cost *= std::pow(widest / kernels.lanes, 0.6);
+      option.cost = option.cost * std::pow(widest_lanes(precision) / kernels.lanes, 0.6) + option.moving_cost;
       if (option.cost < best.cost) best = option;
     };
     for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
-      consider(by_tiles(pass, loop, precision, kernels, bytes));
-    if (!has_plain_rows(pass, precision)) continue;
-    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) consider(by_short_rows(pass, loop, kernels));
-    for (int radix = largest_radix; radix > 1; --radix) {
-      consider(by_rows(static_cast<int>(pass.axes[0].length), radix, precision, kernels));
+      consider(by_tiles(pass, loop, precision, kernels, warm ? 0 : bytes));
+    if (!rows) continue;
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
+      consider(by_short_rows(pass, loop, precision, kernels));
+    for (int radix = largest_paired_radix; radix > 1; --radix) {
+      for (const bool paired : {false, true}) consider(by_rows(pass, radix, paired, precision, kernels));
     }
   }
-  best.tiling.prefetches = bytes > machine().block_bytes / 2;
+  // Rows are fetched as far as the nearest cache, and the columns of tiles as far as the next.
+  best.tiling.prefetches = bytes > (best.method == Method::rows ? 2 * nearest_cache_bytes : machine().block_bytes / 2);
+  // The C library's copy draws the line at the same share of the cache.
+  best.tiling.streams = outer.length == 1 && bytes >= machine().cache_bytes / 4;
   const auto first = pass.loops.begin() + best.loop;
   std::rotate(pass.loops.begin(), first, first + 1);
   pass.loops.push_back(outer);
-  if (best.method == Method::rows) return sweep_by_rows(pass, precision, best.tiling);
-  if (best.method == Method::short_rows) return sweep_by_short_rows(pass, precision, best.tiling);
+  if (best.method == Method::rows) return sweep_by_rows(pass, precision, best.tiling, store);
   return sweep_by_tiles(pass, precision, best.tiling, store);
 }
 

@@ -15,6 +15,10 @@ struct Ends {
   bool inverse;
   /// How many work on each item.
   int threads;
+  /// If not null, memory as large as the items to fetch into the cache, in place of their own input, which is there.
+  std::byte* upcoming;
+
+  [[nodiscard]] bool in_place() const { return load.data == store.data; }
 };
 
 class Sweep {
@@ -31,13 +35,15 @@ class Sweep {
 /// Gives each transform a lane. An item is a tile.
 std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
 
-/// Spreads each transform over `tiling.lanes` lanes, for a pass that has_plain_rows(). An item is a row.
-std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling);
+/// Short rows go through their stages together, to share the work of starting each.
+int rows_to_a_tile(const Pass& pass, Precision precision);
 
-/// Gives each row a lane and keeps it in registers, for a plain transform that has_plain_rows() of one butterfly.
-std::unique_ptr<Sweep> sweep_by_short_rows(const Pass& pass, Precision precision, Tiling tiling);
+/// Spreads each transform over the lanes, for a pass that has_rows(). An item is a few rows.
+std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
 
-/// Chooses among those, and the loop, the kernels and the lanes. `outer` becomes the last loop.
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, Precision precision, FactorStore& store);
+/// Chooses among those, and the loop, the kernels and the lanes. `outer` is the loop over chunks, and becomes the last.
+/// A `warm` pass finds its input in the core's own cache.
+std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision,
+                                  FactorStore& store);
 
 }  // namespace skipper::cpu

@@ -14,6 +14,7 @@ class TileSweep final : public Sweep {
       : operation_(pass.operation),
         length_(static_cast<int>(pass.axes[0].length)),
         scale_(pass.scale),
+        complex_bytes_(2 * scalar_bytes(precision)),
         tiling_(tiling),
         loops_(pass, tiling.lanes),
         dft_(length_, precision, *tiling.kernels, tiling.lanes),
@@ -30,33 +31,43 @@ class TileSweep final : public Sweep {
   }
 
   void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
+    const bool streams = !ends.in_place() && store_.can_stream(ends.store.data);
+    std::byte* upcoming = tiling_.prefetches ? ends.upcoming : nullptr;
     loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
       const auto lanes = static_cast<int>(std::min<int64_t>(item.left, tiling_.lanes));
-      const auto visit = [&](Arrays<void> origin, const Place& place) {
+      const auto visit = [&](Arrays<void> origin, const Place& place, bool streamed) {
         return Visit{.real = static_cast<std::byte*>(origin.data),
                      .imaginary = static_cast<std::byte*>(origin.imaginary),
                      .place = place,
                      .lanes = lanes,
                      .padded_lanes = (lanes + tiling_.kernels->lanes - 1) & -tiling_.kernels->lanes,
                      .inverse = ends.inverse,
+                     .streams = streamed,
                      .spare = scratch + tiles_bytes()};
       };
-      run_tile(visit(ends.load, item.load), visit(ends.store, item.store), next, scratch);
+      const Visit load = visit(ends.load, item.load, false);
+      const Visit store = visit(ends.store, item.store, streams);
+      const Columns next_input =
+          upcoming ? Columns{upcoming, lanes * complex_bytes_} : load_.footprint(load, next.load);
+      if (upcoming) upcoming += length_ * next_input.point_stride;
+      run_tile(load, store, ends.in_place() ? Columns{} : store_.footprint(store, store.place), next_input, scratch);
     });
+    if (streams) tiling_.kernels->finish_streams();
   }
 
  private:
   [[nodiscard]] Bytes tiles_bytes() const { return dft_.tile_bytes() * (convolves(operation_) ? 2 : 1); }
 
-  void run_tile(const Visit& load, const Visit& store, const Loops::Item& next, std::byte* tile) const {
-    DftCall call{.tile = tile,
-                 .lanes = load.padded_lanes,
-                 .inverse = load.inverse,
-                 .scale = scale_,
-                 .from = load_.columns(load),
-                 .to = store_.columns(store),
-                 .needed_soon = store_.footprint(store, store.place),
-                 .needed_later = load_.footprint(load, next.load)};
+  void run_tile(const Visit& load, const Visit& store, Columns output, Columns next_input, std::byte* tile) const {
+    DftCall call;
+    call.tile = tile;
+    call.lanes = load.padded_lanes;
+    call.inverse = load.inverse;
+    call.scale = scale_;
+    call.from = load_.columns(load);
+    call.to = store_.columns(store);
+    call.needed_soon = output;
+    call.needed_later = next_input;
     const auto mix = [&](bool untangles) {
       const Tile values = untangles ? dft_.output(call.tile) : dft_.input(call.tile);
       tiling_.kernels->mix_tile({length_, mix_roots_.get(), untangles, call.inverse}, values, call.lanes);
@@ -78,6 +89,7 @@ class TileSweep final : public Sweep {
   Operation operation_;
   int length_;
   double scale_;
+  Bytes complex_bytes_;
   Tiling tiling_;
   Loops loops_;
   Dft dft_;

@@ -31,13 +31,15 @@ double dft_work(int64_t length, double bytes) {
   return butterfly_work(length) + stages * stage_work + std::max(0.0, 4 * std::log2(bytes / nearest_cache_bytes));
 }
 
-/// For each vector that goes through an access, when the lanes are `lane_stride` apart.
-double access_work(const Access& access, int64_t point_stride, int64_t lane_stride, Precision computed, int64_t lanes) {
+/// For each vector that goes through an access, when the lanes are `lane_stride` and `weight` apart.
+double access_work(const Access& access, int64_t point_stride, int64_t lane_stride, int64_t weight, Precision computed,
+                   int64_t lanes) {
   const int64_t next = access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
   const double scalars = scalar_work * static_cast<double>(lanes);
   const double products = product_work * (access.factors.has_value() + (access.twiddle_period != 0));
-  if (access.precision != computed || access.map || (lane_stride != next && point_stride != next))
-    return products + scalars;
+  // Where lanes differ in position, a map is worked out for each.
+  if (access.map) return products + (weight == 0 ? 2 : 10) * scalars;
+  if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
   if (lane_stride == next && is_plain(access, computed)) return 0;
   return products + (lane_stride == next ? copy_work : transpose_work) + (access.fold ? scalars / 2 : 0);
 }
@@ -53,8 +55,9 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
       dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::transform ? 0 : product_work);
   double best = infinity;
   for (const Dimension& loop : pass.loops) {
-    const double work = on_chip + access_work(pass.load, axis.load_stride, loop.load_stride, computed, lanes) +
-                        access_work(pass.store, axis.store_stride, loop.store_stride, computed, lanes);
+    const double work =
+        on_chip + access_work(pass.load, axis.load_stride, loop.load_stride, loop.load_weight, computed, lanes) +
+        access_work(pass.store, axis.store_stride, loop.store_stride, loop.store_weight, computed, lanes);
     const double tiles_per_transform =
         static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
     best = std::min(best, (work * static_cast<double>(axis.length) + item_work) * tiles_per_transform);
@@ -66,7 +69,7 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
 double work_by_rows(const Pass& pass, Precision computed, const Machine& machine) {
   const int64_t length = pass.axes[0].length;
   const int64_t bytes = 2 * length * scalar_bytes(computed);
-  if (!has_plain_rows(pass, computed) || bytes > machine.block_bytes) return infinity;
+  if (!has_rows(pass, computed) || bytes > machine.cache_bytes / 4) return infinity;
   const int64_t lanes = machine.vector_bytes / scalar_bytes(computed);
   // The first radix, from 4 to 16, is how many lanes the row fills.
   double filled = 0;
@@ -75,9 +78,12 @@ double work_by_rows(const Pass& pass, Precision computed, const Machine& machine
       filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
   }
   // A row of one butterfly stays in registers, which no split can beat.
-  if (length <= 16 && pass.operation == Operation::transform) return butterfly_work(length) + item_work;
+  if (length <= 64 && pass.operation == Operation::transform && is_smooth(length, 13))
+    return butterfly_work(length) + item_work;
   if (filled == 0) return infinity;
-  const double work = dft_work(length, static_cast<double>(bytes)) + copy_work +
+  // Stages run depth first, so only the first feels that a row has left the nearest cache.
+  const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * nearest_cache_bytes)) + copy_work;
+  const double work = dft * (convolves(pass.operation) ? 2 : 1) + row_access_work(pass, computed, lanes) +
                       (pass.operation == Operation::transform ? 0 : product_work);
   // Narrower vectors win back some of what empty lanes would lose.
   return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;

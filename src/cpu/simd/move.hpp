@@ -176,12 +176,23 @@ template <bool stores, bool planar>
   }
 }
 
+/// Loads what is missing.
+inline void clear(const Move& given) {
+  const Move move = given;
+  for (int point = 0; point < move.points; ++point) {
+    std::byte* const lanes = slot(move.tile, point);
+    for (int lane = 0; lane < move.padded_lanes; lane += vector_pairs) {
+      write_some(lanes + lane * complex_bytes, Vector{}, 2 * clamp(move.padded_lanes - lane, vector_pairs));
+    }
+  }
+}
+
 template <bool stores>
 void copy(const Move& move) {
+  if (!move.real) return clear(move);
   if constexpr (real_bytes == 4) {
     if (move.half_precision) return move_scalars<stores, Half>(move);
   }
-  if (!move.real) return move_scalars<stores, Real>(move);
   if (move.imaginary == move.real + real_bytes) {
     if (move.lane_stride == complex_bytes) return move_columns<stores>(move);
     if (move.point_stride == complex_bytes) return move_rows<stores, false>(move);
@@ -216,6 +227,33 @@ inline void load(const Move& move) {
 inline void store(const Move& move) {
   apply_factors(move);
   copy<true>(move);
+}
+
+/// Arm cores notice by themselves when whole lines are overwritten.
+inline void stream(std::byte* to, const std::byte* from, Bytes bytes, Prefetch* prefetch) {
+  const Bytes to_line = -reinterpret_cast<Bytes>(to) & 63;
+  const Bytes begin = to_line < bytes ? to_line : bytes;
+  const Bytes end = begin + (bytes - begin) / 64 * 64;
+  const auto copy_part = [&](Bytes at, Bytes stop) {
+    for (; at < stop; at += real_bytes) write(to + at, read<Real>(from + at));
+  };
+  copy_part(0, begin);
+  along_row(begin, end, prefetch, [&](Bytes at) {
+#if defined(__AVX2__)
+    asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<char(*)[vector_bytes]>(to + at)) : "v"(read(from + at)));
+#elif defined(__SSE2__)
+    asm("movntps %1, %0" : "=m"(*reinterpret_cast<char(*)[vector_bytes]>(to + at)) : "x"(read(from + at)));
+#else
+    write(to + at, read(from + at));
+#endif
+  });
+  copy_part(end, bytes);
+}
+
+inline void finish_streams() {
+#ifdef __SSE2__
+  asm volatile("sfence" ::: "memory");
+#endif
 }
 
 }  // namespace skipper::cpu::SKIPPER_ISA

@@ -45,6 +45,24 @@ inline void run_product(const Product& product) {
   multiply_by<true, true>(product);
 }
 
+inline void multiply_rows(const RowProduct& given) {
+  const RowProduct product = given;
+  const Vector signs = factor_signs(product.conjugate_factors);
+  const Bytes whole = product.from.length / vector_pairs * Bytes{vector_bytes};
+  const int rest = product.from.length % vector_pairs * 2;
+  for (int row = 0; row < product.from.rows; ++row) {
+    const std::byte* const from = product.from.data + row * product.from.stride;
+    const std::byte* const factors = product.factors + row * product.factor_stride;
+    std::byte* const to = product.to + row * product.to_stride;
+    const auto times_factors = [&](Bytes at, Vector values) {
+      return values * read_firsts(factors + at) + swap_parts(values) * (read_seconds(factors + at) * signs);
+    };
+    along_row(0, whole, product.prefetch,
+              [&](Bytes at) { write(to + at, times_factors(at, in_register(read(from + at)))); });
+    if (rest != 0) write_some(to + whole, times_factors(whole, read_some(from + whole, rest)), rest);
+  }
+}
+
 /// mix() of math/real.hpp, on pairs.
 SKIPPER_INLINE void mix_pairs(Vector& low, Vector& high, const Factor& root, Real factor) {
   const Vector conjugates = pairs_of(1, -1);
@@ -82,30 +100,56 @@ inline void mix_tile(const Mix& given, const Tile& given_tile, int lanes) {
   }
 }
 
-[[gnu::flatten]] inline void mix_row(const Mix& given, std::byte* from, std::byte* to) {
-  const Mix mix = given;
-  const Vector signs = factor_signs(mix.inverse);
-  const Real factor = mix.untangles ? 0.5 : 1;
-  const Bytes end = mix.length * complex_bytes;
-  const Real first = read<Real>(from);
-  const Real second = read<Real>(from + (mix.untangles ? real_bytes : end));
-  const auto mix_at = [&](Bytes lower) {
-    const Bytes upper = end - lower - vector_bytes + complex_bytes;
-    Vector low = read(from + lower);
-    Vector high = reverse_pairs(read(from + upper));
-    mix_pairs(low, high, Factor(read(mix.roots + lower), signs), factor);
-    write(to + upper, reverse_pairs(high));
-    write(to + lower, low);
-  };
-  if (mix.untangles) write(from + end, Complex<Real>{});
-  const Bytes middle = (mix.length / 2 + 1 - vector_pairs) * complex_bytes;
-  for (Bytes lower = 0; lower < middle; lower += vector_bytes) mix_at(lower);
-  mix_at(middle);
-  if (mix.untangles) {
-    write(to, Complex<Real>{first + second, 0});
-    write(to + end, Complex<Real>{first - second, 0});
-  } else {
-    write(to, Complex<Real>{first + second, mix.inverse ? first - second : second - first});
+/// With s = conj z[M-k] and t = weight·(z[k] - s), half of the mix is s + t at k, and conj(z[k] - t) at M - k.
+template <bool untangles>
+[[gnu::flatten]] void mix_rows_as(const RowMix& given) {
+  const RowMix mix = given;
+  constexpr Real factor = untangles ? 1 : 2;
+  const Vector signs = factor_signs(mix.inverse) * factor;
+  const Vector conjugates = pairs_of(1, -1);
+  const Bytes end = mix.from.length * complex_bytes;
+  const Bytes mirror = end - vector_bytes + complex_bytes;
+  const Bytes middle = (mix.from.length / 2 + 1 - vector_pairs) * complex_bytes;
+  for (int row = 0; row < mix.from.rows; ++row) {
+    const std::byte* const from = mix.from.data + row * mix.from.stride;
+    std::byte* const to = mix.to + row * mix.to_stride;
+    const Real first = read<Real>(from);
+    const Real second = read<Real>(from + (untangles ? real_bytes : end));
+    const auto mix_at = [&](Bytes lower, Vector low, Vector reversed_high) {
+      const Vector high = reverse_pairs(reversed_high);
+      const Vector difference = low - high * conjugates;
+      const std::byte* const weights = mix.weights + (lower - complex_bytes);
+      const Vector t =
+          difference * (read_firsts(weights) * factor) + swap_parts(difference) * (read_seconds(weights) * signs);
+      write(to + mirror - lower, reverse_pairs((low * factor - t) * conjugates));
+      write(to + lower, high * (conjugates * factor) + t);
+    };
+    // The middle vectors overlap their neighbours.
+    const Vector middle_low = read(from + middle);
+    const Vector middle_high = read(from + mirror - middle);
+    along_row<2>(complex_bytes, middle, mix.prefetch,
+                 [&](Bytes lower) { mix_at(lower, in_register(read(from + lower)), read(from + mirror - lower)); });
+    mix_at(middle, middle_low, middle_high);
+    if (untangles) {
+      write(to, Complex<Real>{first + second, 0});
+      write(to + end, Complex<Real>{first - second, 0});
+    } else {
+      write(to, Complex<Real>{first + second, mix.inverse ? first - second : second - first});
+    }
+  }
+}
+
+inline void mix_rows(const RowMix& mix) { mix.untangles ? mix_rows_as<true>(mix) : mix_rows_as<false>(mix); }
+
+inline void scale_rows(const Block& given, double scale) {
+  const Block block = given;
+  const Vector factor = broadcast(static_cast<Real>(scale));
+  const Bytes last = (block.length - vector_pairs) * complex_bytes;
+  for (int row = 0; row < block.rows; ++row) {
+    std::byte* const values = block.data + row * block.stride;
+    const Vector overlapping = read(values + last);
+    for (Bytes at = 0; at < last; at += vector_bytes) write(values + at, read(values + at) * factor);
+    write(values + last, overlapping * factor);
   }
 }
 

@@ -113,12 +113,45 @@ SKIPPER_INLINE Vector pair_up(Vector a, Vector b) {
   return shuffle<[](int i) { return i / 2 * 2 + part + i % 2 * vector_reals; }>(a, b);
 }
 
+/// The first of each pair in memory, twice. x86 does this as it loads.
+SKIPPER_INLINE Vector read_firsts(const std::byte* from) {
+  const Vector pairs = read(from);
+#ifdef __AVX2__
+  Vector firsts;
+  if constexpr (real_bytes == 4) asm("vmovsldup %1, %0" : "=v"(firsts) : "vm"(pairs));
+  if constexpr (real_bytes == 8) asm("vmovddup %1, %0" : "=v"(firsts) : "vm"(pairs));
+  return firsts;
+#else
+  return pair_up<0>(pairs, pairs);
+#endif
+}
+
+/// The same of the second, which may read one real further.
+SKIPPER_INLINE Vector read_seconds(const std::byte* from) {
+#ifdef __AVX2__
+  if constexpr (real_bytes == 8) return read_firsts(from + real_bytes);
+  Vector seconds;
+  asm("vmovshdup %1, %0" : "=v"(seconds) : "m"(*reinterpret_cast<const char(*)[vector_bytes]>(from)));
+  return seconds;
+#else
+  return pair_up<1>(read(from), read(from));
+#endif
+}
+
 SKIPPER_INLINE Vector swap_parts(Vector a) {
   return shuffle<[](int i) { return i ^ 1; }>(a, a);
 }
 
 SKIPPER_INLINE Vector reverse_pairs(Vector a) {
   return shuffle<[](int i) { return i ^ (vector_reals - 2); }>(a, a);
+}
+
+/// Keeps the compiler from loading a value once for each use, which is slow where it straddles two lines.
+SKIPPER_INLINE Vector in_register(Vector value) {
+#ifdef __SSE2__
+  asm("" : "+v"(value));
+#endif
+  return value;
 }
 
 SKIPPER_INLINE Vector broadcast(Real value) { return value - Vector{}; }
@@ -145,6 +178,33 @@ SKIPPER_INLINE void transpose(Vector (&rows)[side]) {
 }
 
 SKIPPER_INLINE std::byte* slot(const Tile& tile, int point) { return tile.data + tile.slots[point] * tile.slot_bytes; }
+
+/// Does the share of `prefetch` that goes with computing so many bytes.
+SKIPPER_INLINE void keep_pace(Prefetch* prefetch, int bytes) {
+  if (!prefetch || !prefetch->at) return;
+  std::byte* at = prefetch->at;
+  std::byte* const end = at + Bytes{(bytes * prefetch->pace + 1023) >> 10} * 64;
+  if (prefetch->into_nearest_cache) {
+    for (; at < end; at += 64) __builtin_prefetch(at, 0, 3);
+  } else {
+    for (; at < end; at += 64) __builtin_prefetch(at, 0, 2);
+  }
+  prefetch->at = end;
+  if (end < prefetch->end) return;
+  prefetch->at = prefetch->then;
+  prefetch->end = prefetch->then_end;
+  prefetch->then = nullptr;
+}
+
+/// Calls visit(at) for `at` from `begin` up to `end`, a vector apart. Each call computes so many vectors.
+template <int vectors = 1>
+SKIPPER_INLINE void along_row(Bytes begin, Bytes end, Prefetch* prefetch, auto visit) {
+  constexpr Bytes piece = 1024 / vectors;
+  for (Bytes at = begin; at < end;) {
+    keep_pace(prefetch, piece * vectors);
+    for (const Bytes stop = at + piece < end ? at + piece : end; at < stop; at += vector_bytes) visit(at);
+  }
+}
 
 /// pointer += stride. Left to see through this, compilers keep every multiple of the stride on the stack.
 SKIPPER_INLINE void advance(std::byte*& pointer, Bytes stride) {
