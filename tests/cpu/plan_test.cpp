@@ -48,7 +48,7 @@ Scalars transformed(const Plan& plan, const Scalars& input) {
   return output;
 }
 
-/// Each is large enough for threads. Between them they use tiles, rows, chunks and work memory.
+/// Each is large enough for threads. Between them they use tiles, rows, chunks, streams and work memory.
 class LargePlan : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override { omp_set_num_threads(3); }
@@ -61,7 +61,7 @@ INSTANTIATE_TEST_SUITE_P(Cpu, LargePlan,
                          testing::Values("c2c f64 24 batch=2001", "c2c f64 1024 batch=37", "c2c f64 262144 in-place",
                                          "c2c f64 40x36x50", "r2c f64 48x32x64 in-place", "c2r f64 30x52x44",
                                          "c2c f64 20011", "c2c f64 13 batch=3001", "r2c f64 60060",
-                                         "r2c f64 59049 batch=2"));
+                                         "r2c f64 59049 batch=2", "r2r f64 40000", "c2c f64 360 batch=1500"));
 
 TEST_P(LargePlan, GivesTheSameBitsOnAnyNumberOfThreads) {
   const Scalars expected = transformed(plan, input);
@@ -102,7 +102,8 @@ TEST_P(LargePlan, AllocatesNothingOnceWarm) {
 
 TEST(Batch, ARowGivesTheSameBitsWhereverItLiesAndWhateverItsNeighboursHold) {
   constexpr int rows = 43;
-  for (const char* shape : {"c2c f64 7", "c2c f64 60", "c2c f64 512", "c2c f64 67", "r2c f64 90", "c2r f64 45"}) {
+  for (const char* shape :
+       {"c2c f64 7", "c2c f64 60", "c2c f64 360", "c2c f64 512", "c2c f64 67", "r2c f64 90", "c2r f64 45"}) {
     for (const char* layout : {"", " columns"}) {
       const Plan plan = cpu_plan(shape + (" batch=" + std::to_string(rows)) + layout);
       const auto row_of = [&](Side side, int row, auto&& visit) {
