@@ -140,7 +140,10 @@ class Estimator {
     choice.thread_values = std::max(radix, fair_values);
     const bool convolves = skipper::convolves(pass_.operation);
     const int register_rows = machine_.unit_registers / registers_for(choice.thread_values, computed_, convolves) / 128;
-    const int most_threads = std::min(machine_.block_threads, register_rows * 128);
+    // Two blocks hide each other's phases, so each leaves registers for another if there is shared memory for it.
+    const bool shares_unit = !getenv("K_ONE") && pass_.cluster_blocks == 1 &&
+                             tile_values(pass_) * value_bytes(computed_) * 9 / 4 < machine_.unit_bytes;
+    const int most_threads = std::min(machine_.block_threads, register_rows * (shares_unit ? 64 : 128));
     const auto rounds = std::max<int64_t>(together, divide_up(widest.butterflies, most_threads));
     choice.threads = static_cast<int>(round_up(divide_up(widest.butterflies, rounds), machine_.wave_threads));
 
@@ -175,9 +178,10 @@ class Estimator {
       const double addresses = (8 + 3 * static_cast<double>(digits.size())) / radix;
       const double per_value =
           10 + butterfly_work(stage.radix) * (1 + stage.convolves - stage.copies) + twiddles + addresses;
-      // Lanes without work take issue slots; warps without work only hide less latency.
-      const auto slots = 0.7 * static_cast<double>(round_up(stage.butterflies, machine_.wave_threads)) +
-                         0.3 * static_cast<double>(round_up(stage.butterflies, choice.threads));
+      // Lanes without work take issue slots; warps without work only hide less latency, of which the loads have most.
+      const double idle_share = &stage == &draft.stages.front().stage ? 0.7 : 0.3;
+      const auto slots = (1 - idle_share) * static_cast<double>(round_up(stage.butterflies, machine_.wave_threads)) +
+                         idle_share * static_cast<double>(round_up(stage.butterflies, choice.threads));
       total += slots * radix * per_value;
       values = std::min(values, radix * stage.butterflies);
     }

@@ -42,9 +42,8 @@ SKIPPER_INLINE void transform(const View& view, const Tile<Index>& tile, const S
 }
 
 template <class View, class Index, class Real>
-SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Spot<Index>& spot,
+SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Spot<Index>& spot, Complex<Real> root,
                              Complex<Real> (&x)[2]) {
-  const Complex<Real> root = view.arguments.twiddles[view.stage.twiddle_offset + spot.index];
   const int to_mirror = view.program.length - 2 * spot.index;
   if (view.stage.mix == Stage::untangle) mix(x[0], x[1], root, Real(0.5));
   if (view.stage.convolves) {
@@ -118,6 +117,13 @@ SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
     for (int b = 0; b < form.batch; ++b)
       spots[b] = locate(view, tile, first + b * view.program.threads + thread, in_memory);
     if (!scatters && !spots[0].exists && form.batch == 1) continue;
+    // A long axis has too many roots for the first-level cache, so the batch waits for its own together.
+    [[maybe_unused]] Complex<typename View::Real> roots[form.batch];
+    if constexpr (form.has(Form::mixes)) {
+      SKIPPER_UNROLL
+      for (int b = 0; b < form.batch; ++b)
+        roots[b] = view.arguments.twiddles[view.stage.twiddle_offset + (spots[b].exists ? spots[b].index : 0)];
+    }
     if constexpr (form.has(Form::loads)) {
       fetch(view, tile, spots, x);
     } else if (scatters) {
@@ -134,7 +140,7 @@ SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
         read_shared<form>(view, spots[b], x[b]);
       }
       if constexpr (form.has(Form::mixes)) {
-        mix_pair(view, tile, spots[b], x[b]);
+        mix_pair(view, tile, spots[b], roots[b], x[b]);
       } else if constexpr (!form.has(Form::copies)) {
         transform<form>(view, tile, spots[b], x[b]);
       }

@@ -1,4 +1,5 @@
-// The numbers here were measured on an H100, per multiprocessor and clock cycle.
+// The numbers here are fitted to timings on an H100, per multiprocessor and clock cycle.
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -12,20 +13,28 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double memory_bytes_per_cycle = 12.5;
 constexpr double cache_bytes_per_cycle = 36;
-constexpr double f32_instructions_per_cycle = 100;
-constexpr double launch_cycles = 5000;
+constexpr double f32_instructions_per_cycle = 78;
+constexpr double f64_instructions_per_cycle = 47;
+constexpr double launch_cycles = 6000;
 constexpr int sector_bytes = 32;
 constexpr int max_tiled_loops = 3;
 
 /// What a byte that is handed over in the cache costs, against one in memory.
-constexpr double in_cache_share = 0.42;
+constexpr double in_cache_share = 0.28;
 
-/// Bytes moved for each byte that is wanted, when a tile touches runs of that many bytes, `gap_bytes` apart. Runs
-/// cost more if they are in different pages of the memory chips, or straddle sectors.
-double run_penalty(double run_bytes, int64_t gap_bytes, bool in_cache) {
+bool is_in_place(const Pass& pass) {
+  const auto keeps_stride = [](const Dimension& dimension) { return dimension.load_stride == dimension.store_stride; };
+  return pass.load.buffer == pass.store.buffer && std::ranges::all_of(pass.axes, keeps_stride) &&
+         std::ranges::all_of(pass.loops, keeps_stride);
+}
+
+/// The bytes that a run of adjacent values costs beyond its own. Runs cost more if they are in different pages of the
+/// memory chips, or straddle sectors, and most if they store part of a sector that is not in the cache.
+double run_overhead(const Pass& pass, const Access& access, int64_t gap_bytes, bool straddles) {
   constexpr int64_t page_bytes = 8192;
-  const double overhead = (gap_bytes > page_bytes && !in_cache ? 14 : 6) + (gap_bytes % sector_bytes != 0 ? 10 : 0);
-  return std::max(1 + overhead / run_bytes, 2 * sector_bytes / run_bytes - 1);
+  const double aligned = access.in_cache ? 8 : gap_bytes > page_bytes ? 10 : 3;
+  if (!straddles) return aligned;
+  return aligned + (&access == &pass.load ? 17 : access.in_cache || is_in_place(pass) ? 5 : 64);
 }
 
 /// Bytes that one side of a tile costs.
@@ -51,38 +60,56 @@ double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* s
   }
   if (access.limit || (access.fold && access.fold->period == 1)) scalars /= access.limit || !access.factors ? 2 : 4;
   const int bytes = scalar_bytes(access.precision);
-  return scalars * bytes * run_penalty(static_cast<double>(run * bytes), gap * bytes, access.in_cache) *
-         (access.in_cache ? in_cache_share : 1);
+  const auto is_ragged = [&](const Dimension& dimension) {
+    return dimension.length > 1 && std::abs(dimension.*stride) > run && dimension.*stride * bytes % sector_bytes != 0;
+  };
+  const bool straddles =
+      gap > 0 && ((access.fold && access.fold->period > 1) || std::ranges::any_of(pass.axes, is_ragged) ||
+                  std::ranges::any_of(pass.loops, is_ragged));
+  const auto run_bytes = static_cast<double>(run * bytes);
+  const double penalty =
+      std::max(1 + run_overhead(pass, access, gap * bytes, straddles) / run_bytes, 1.35 * sector_bytes / run_bytes);
+  return scalars * bytes * penalty * (access.in_cache ? in_cache_share : 1);
 }
 
-double instructions_per_value(const Pass& pass) {
+double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& machine) {
   double instructions = 0;
+  int64_t widest = 1;
   for (const Dimension& axis : pass.axes) {
     const double stages = std::ceil(std::log2(static_cast<double>(axis.length)) / 4.5);
-    instructions += butterfly_work(axis.length) + 10 * stages;
+    instructions += butterfly_work(axis.length) + 5 * stages;
+    if (!is_smooth(axis.length, 13)) widest = std::max(widest, prime_factors(axis.length).back());
   }
   if (convolves(pass.operation)) instructions *= 2;
-  if (pass.operation != Operation::transform) instructions += 12;
+  if (mixes(pass.operation)) instructions += 36;
   if (pass.cluster_blocks > 1) instructions += 25;
   for (const Access* access : {&pass.load, &pass.store}) {
-    instructions += (access->twiddle_period != 0 ? 16 : 0) + (access->factors ? 6 : 0) + (access->fold ? 6 : 0) +
-                    (access->map ? 10 : 0);
+    instructions += (access->twiddle_period != 0 ? 25 : 0) + (access->factors ? 9 : 0) + (access->fold ? 9 : 0) +
+                    (access->map ? 10 : 0) + (access->precision != computed ? 6 : 0);
   }
-  return instructions;
+  // A wide butterfly takes a thread, so a small tile of them leaves lanes idle.
+  const int64_t values = tile_values(pass);
+  const int64_t slots = widest > 1 ? std::max(values, 4 * widest * machine.wave_threads) : values;
+  const double uneven = std::has_single_bit(static_cast<std::uint64_t>(values)) ? 1 : 1.13;
+  return static_cast<double>(slots) / pass.cluster_blocks * instructions * uneven /
+         (computed == Precision::f64 ? f64_instructions_per_cycle : f32_instructions_per_cycle);
+}
+
+double tile_bytes(const Pass& pass, Precision computed) {
+  return static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed);
 }
 
 /// The shared memory of each block, with a sixteenth for padding, and for a real pass's last frequency.
 double block_bytes(const Pass& pass, Precision computed) {
   const double room = mixes(pass.operation) && pass.axes.size() > 1 ? 1.5 : 1.0625;
-  return room * static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed) / pass.cluster_blocks;
+  return room * tile_bytes(pass, computed) / pass.cluster_blocks;
 }
 
 /// A cluster's barriers and remote stores cost more the more it holds, and the less evenly its threads share the work.
 double cluster_penalty(const Pass& pass, Precision computed) {
   if (pass.cluster_blocks == 1) return 1;
-  const int64_t values = tile_values(pass);
-  const double mebibytes = static_cast<double>(values * 2 * scalar_bytes(computed)) / (1 << 20);
-  return 1.06 + 0.4 * mebibytes + (values % 512 == 0 ? 0 : 0.35);
+  const bool is_even = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass)));
+  return 1.07 + (is_even ? 0.65 : 1.05) * tile_bytes(pass, computed) / (1 << 20) + (mixes(pass.operation) ? 0.13 : 0);
 }
 
 /// Doubles whichever tile gains the most, while that is worth the on-chip memory. Returns the cost.
@@ -138,16 +165,19 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   const bool in_relay = pass.load.in_cache || pass.store.in_cache;
   const bool cached = !in_relay && bytes * blocks < static_cast<double>(machine.cache_bytes) / 2;
   const double memory = bytes / (cached ? cache_bytes_per_cycle : memory_bytes_per_cycle);
-  const double words = static_cast<double>(tile_values(pass)) * scalar_bytes(computed) / 4 / pass.cluster_blocks;
-  const double arithmetic = words * instructions_per_value(pass) / f32_instructions_per_cycle;
+  const double arithmetic = arithmetic_cycles(pass, computed, machine);
 
-  // Blocks that share a unit hide each other's phases; each block also takes a while to start.
+  // Blocks that share a unit hide each other's phases. About half of its registers can hold values.
   const double rounds = std::ceil(blocks / machine.units);
-  const double resident =
-      std::min(rounds, std::floor(static_cast<double>(machine.unit_bytes) / block_bytes(pass, computed)));
-  const double exposed = resident < 2 ? 0.25 : (in_relay ? 0.8 : 0.2) / resident;
-  constexpr double start_cycles = 30;
-  const double block_cycles = std::max(memory, arithmetic) + exposed * std::min(memory, arithmetic) + start_cycles;
+  const double held_bytes = tile_bytes(pass, computed) / pass.cluster_blocks;
+  const double unit_bytes = std::min(static_cast<double>(machine.unit_bytes), 0.56 * 4 * machine.unit_registers);
+  const double resident = std::min(rounds, std::floor(unit_bytes / held_bytes / (convolves(pass.operation) ? 1.4 : 1)));
+  const double exposed = resident < 2 ? 0.29 : (in_relay ? 0.6 : 0.15) / resident;
+  const auto [shorter, longer] = std::minmax(memory, arithmetic);
+  const double start_cycles = (in_relay ? 150 : 40) + (pass.cluster_blocks > 1 ? 75 : 0);
+  // Shared memory is taken from the first-level cache, which holds the twiddles and the loads in flight.
+  const double crowding = resident < 2 && rounds > 1 ? 1.03 * std::max(1.0, held_bytes / (128 << 10)) : 1;
+  const double block_cycles = (longer + exposed * shorter * shorter / longer + start_cycles) * crowding;
   return launch_cycles + rounds * block_cycles * cluster_penalty(pass, computed);
 }
 

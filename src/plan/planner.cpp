@@ -45,10 +45,11 @@ Schedule plan(const Problem& given, const Machine& whole_machine, const Extras& 
   const Problem problem = normalised(given);
   const Machine machine = capped(whole_machine, tuning);
   const auto cost_of = [&](const Trips& trips) { return schedule_of(problem, trips, machine, {}, tuning).second; };
-  Trips trips = best_trips(problem, extras, machine);
+  Trips trips = best_trips(problem, extras, machine, Meeting::in_memory);
   if (may_gain_from_relays(problem, machine)) {
     // More and smaller trips may be cheaper if they can meet in the cache.
-    if (Trips smaller = best_trips(problem, extras, relay_machine(machine)); cost_of(smaller) < cost_of(trips))
+    if (Trips smaller = best_trips(problem, extras, relay_machine(machine), Meeting::in_cache);
+        cost_of(smaller) < cost_of(trips))
       trips = std::move(smaller);
   }
   return schedule_of(problem, trips, machine, extras, tuning).first;

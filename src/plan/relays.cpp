@@ -1,5 +1,6 @@
 #include "plan/relays.hpp"
 
+#include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
@@ -10,11 +11,6 @@
 
 namespace skipper {
 namespace {
-
-int64_t knob(const char* n, int64_t d) {
-  const char* s = getenv(n);
-  return s ? atoll(s) : d;
-}
 
 constexpr std::size_t max_relay_loops = 4;
 
@@ -78,7 +74,7 @@ std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision pre
     relay.chunk_indices.push_back(common / to.loops.back().load_stride);
     chunk_bytes = std::max(chunk_bytes * (common / stored), common * scalar_bytes(precision));
   }
-  if (chunk_bytes > machine.cache_bytes / 100 * knob("K_MAX", 35)) return {};
+  if (chunk_bytes > machine.cache_bytes * 35 / 100) return {};
 
   const int64_t round_bytes = machine.cache_bytes / 100;
   const int64_t merged = std::max<int64_t>(1, round_bytes / chunk_bytes);
@@ -87,7 +83,7 @@ std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision pre
   relay.chunks = divide_up(passes[0].loops.back().length, relay.chunk_indices[0]);
   relay.chunk_rounds = std::max<int64_t>(1, relay.chunk_bytes / round_bytes);
   // A pass stays far enough behind that the tiles which it needs have finished, and not merely started.
-  const int64_t in_flight_bytes = machine.units * machine.unit_bytes * knob("K_LAG", 50) / 100 / std::ssize(passes);
+  const int64_t in_flight_bytes = machine.units * machine.unit_bytes / 2 / std::ssize(passes);
   const int64_t in_flight_rounds = divide_up(in_flight_bytes * relay.chunk_rounds, relay.chunk_bytes);
   relay.lag_rounds = relay.chunk_rounds + in_flight_rounds;
   relay.ring_chunks = std::min(relay.chunks, 2 + divide_up(2 * in_flight_rounds, relay.chunk_rounds));
@@ -123,26 +119,50 @@ void lay_out_work(Schedule& schedule) {
   schedule.work_bytes = bytes;
 }
 
+double cost_of(std::span<const Pass> passes, Precision precision, const Machine& machine) {
+  double cost = 0;
+  for (const Pass& pass : passes) cost += gpu_cost(pass, precision, machine);
+  return cost;
+}
+
+struct Joined {
+  std::vector<Pass> passes{};
+  Relay relay{};
+  double cost = std::numeric_limits<double>::infinity();
+};
+
+/// The passes as one relay, with tiles of about that size.
+Joined join(std::span<const Pass> plain, int64_t tile_bytes, Precision precision, const Machine& machine) {
+  std::vector<Pass> passes(plain.begin(), plain.end());
+  for (std::size_t p = 1; p < passes.size(); ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
+  choose_like_tiles(passes, tile_bytes, precision, relay_machine(machine));
+  const auto can_run = [&](const Pass& pass) {
+    return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) &&
+           fits_on_chip(pass, precision, relay_machine(machine));
+  };
+  auto relay = std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, precision, machine) : std::nullopt;
+  if (!relay || overwrites_later_chunks(passes, *relay)) return {};
+  // The larger the chunks, the more of them has left the cache by the time that it is wanted.
+  const double missed =
+      static_cast<double>(relay->chunk_bytes * (std::ssize(passes) - 1)) / static_cast<double>(machine.cache_bytes);
+  const double cost = cost_of(passes, precision, machine) * (1 + 0.7 * missed);
+  return {std::move(passes), *std::move(relay), cost};
+}
+
 }  // namespace
 
 bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
-  return machine.has_relays && !is_shifted(problem) && larger_side_bytes(problem) > machine.cache_bytes &&
-         knob("K_RELAY", 1);
+  return machine.has_relays && !is_shifted(problem) && larger_side_bytes(problem) > machine.cache_bytes;
 }
 
 Machine relay_machine(Machine machine) {
   machine.cluster_blocks = 1;
-  machine.block_bytes = std::min(machine.block_bytes, machine.unit_bytes * knob("K_BLOCK", 50) / 100);
+  machine.block_bytes = std::min(machine.block_bytes, machine.unit_bytes / 3);
   return machine;
 }
 
 double join_relays(Schedule& schedule, const Problem& problem, const Machine& machine, const Tuning& tuning) {
-  const auto cost_of = [&](std::span<const Pass> passes) {
-    double cost = 0;
-    for (const Pass& pass : passes) cost += gpu_cost(pass, schedule.precision, machine);
-    return cost;
-  };
-  const double plain_cost = cost_of(schedule.passes);
+  const double plain_cost = cost_of(schedule.passes, schedule.precision, machine);
   if (!may_gain_from_relays(problem, machine)) return plain_cost;
 
   Schedule joined = schedule;
@@ -150,26 +170,18 @@ double join_relays(Schedule& schedule, const Problem& problem, const Machine& ma
   for (std::size_t first = 0; first + 1 < joined.passes.size(); ++first) {
     for (std::size_t count = std::min(max_relay_passes, joined.passes.size() - first); count > 1; --count) {
       const auto plain = std::span(joined.passes).subspan(first, count);
-      std::vector<Pass> passes(plain.begin(), plain.end());
-      for (std::size_t p = 1; p < count; ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
-      choose_like_tiles(passes, std::max(knob("K_TILE", 32768), tuning.tile_bytes), schedule.precision,
-                        relay_machine(machine));
-      const auto can_run = [&](const Pass& pass) {
-        return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) &&
-               fits_on_chip(pass, schedule.precision, relay_machine(machine));
-      };
-      auto relay =
-          std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, schedule.precision, machine) : std::nullopt;
-      if (!relay || overwrites_later_chunks(passes, *relay)) continue;
-      // The larger the chunk, the more of it has left the cache by the time that it is wanted.
-      const double missed = static_cast<double>(relay->chunk_bytes) / static_cast<double>(machine.cache_bytes);
-      const double gain =
-          cost_of(plain) - cost_of(passes) * (1 + missed / 2) * (tuning.relays == Tuning::Relays::always ? 0.25 : 1);
+      Joined best = join(plain, std::max<int64_t>(32 << 10, tuning.tile_bytes), schedule.precision, machine);
+      if (tuning.tile_bytes == 0) {
+        if (Joined wide = join(plain, 64 << 10, schedule.precision, machine); wide.cost < best.cost)
+          best = std::move(wide);
+      }
+      const double gain = cost_of(plain, schedule.precision, machine) -
+                          best.cost * (tuning.relays == Tuning::Relays::always ? 0.25 : 1);
       if (gain <= 0) continue;
       saved += gain;
-      relay->first_pass = first;
-      joined.relays.push_back(*std::move(relay));
-      std::ranges::move(passes, plain.begin());
+      best.relay.first_pass = first;
+      joined.relays.push_back(std::move(best.relay));
+      std::ranges::move(best.passes, plain.begin());
       first += count - 1;
       break;
     }

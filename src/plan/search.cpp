@@ -26,8 +26,9 @@ Home spectrum_home(const Problem& problem) {
 /// Finds the trips of a forward, out-of-place transform from side `samples`.
 class Search {
  public:
-  Search(const Problem& problem, const Extras& extras, const Machine& machine, Side samples)
+  Search(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting, Side samples)
       : machine_(machine),
+        meeting_(meeting),
         precision_(computed(problem.precision)),
         largest_prime_(precision_ == Precision::f64 ? machine.largest_prime_f64 : machine.largest_prime_f32),
         source_(Home::of(problem, samples)),
@@ -105,6 +106,8 @@ class Search {
           spectrum_.has_room_for(shape) ? spectrum_.cut_to(std::move(shape)) : spectrum_.repacked(std::move(shape));
       if (trip + 1 != trips.end()) to.precision = precision_;
       Pass pass = place(*trip, from, to);
+      pass.load.in_cache = meeting_ == Meeting::in_cache && trip != trips.begin();
+      pass.store.in_cache = meeting_ == Meeting::in_cache && trip + 1 != trips.end();
       if (machine_.is_gpu()) choose_tiles(pass, precision_, machine_, false);
       total += (machine_.is_gpu() ? gpu_cost : cpu_cost)(pass, precision_, machine_);
       from = std::move(to);
@@ -113,6 +116,7 @@ class Search {
   }
 
   const Machine& machine_;
+  Meeting meeting_;
   Precision precision_;
   int largest_prime_;
   Home source_;
@@ -137,9 +141,9 @@ void spread_filter(Trip& trip, const Home& spectrum, std::size_t dimensions) {
 }
 
 /// The last line goes there and back around its multiplication, in one trip if it fits on chip.
-Trips convolution_trips(const Problem& problem, const Extras& extras, const Machine& machine) {
-  const Search there(problem, extras, machine, Side::input);
-  const Search back(problem, extras, machine, Side::output);
+Trips convolution_trips(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting) {
+  const Search there(problem, extras, machine, meeting, Side::input);
+  const Search back(problem, extras, machine, meeting, Side::output);
   const std::size_t outer = there.lines().size() - (there.can_convolve_last() ? 1 : 0);
   Trips middle = there.can_convolve_last() ? there.convolve_last(back.lines().back().samples)
                                            : Trips{multiplication(there.lines().back())};
@@ -153,13 +157,13 @@ Trips convolution_trips(const Problem& problem, const Extras& extras, const Mach
 
 }  // namespace
 
-Trips best_trips(const Problem& problem, const Extras& extras, const Machine& machine) {
+Trips best_trips(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting) {
   Trips trips;
   double scale = problem.scale;
   if (is_convolution(problem.kind)) {
-    trips = convolution_trips(problem, extras, machine);
+    trips = convolution_trips(problem, extras, machine, meeting);
   } else {
-    const Search search(problem, extras, machine, problem.kind == Kind::c2r ? Side::output : Side::input);
+    const Search search(problem, extras, machine, meeting, problem.kind == Kind::c2r ? Side::output : Side::input);
     trips = search.transform(search.lines().size());
     for (const Line& line : search.lines()) scale *= line.gain;
   }
