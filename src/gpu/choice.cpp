@@ -130,6 +130,14 @@ class Estimator {
   }
 
  private:
+  /// Whether a block leaves registers for a second. Two hide each other's arithmetic, if there is much of it, but their
+  /// shared memory is taken from the first-level cache.
+  [[nodiscard]] bool shares_unit() const {
+    const bool is_busy = pass_.operation != Operation::transform || pass_.load.in_cache || pass_.store.in_cache;
+    return is_busy && pass_.cluster_blocks == 1 &&
+           tile_values(pass_) * value_bytes(computed_) * 9 / 4 < machine_.unit_bytes;
+  }
+
   /// Each thread takes one butterfly of the largest radix, or as many as make a fair number of values.
   void choose_threads(Choice& choice, const Draft& draft) const {
     const kernel::Stage& widest =
@@ -139,11 +147,10 @@ class Estimator {
     const int together = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
     const bool convolves = skipper::convolves(pass_.operation);
-    const int register_rows = machine_.unit_registers / registers_for(choice.thread_values, computed_, convolves) / 128;
-    // Two blocks hide each other's phases, so each leaves registers for another if there is shared memory for it.
-    const bool shares_unit = !getenv("K_ONE") && pass_.cluster_blocks == 1 &&
-                             tile_values(pass_) * value_bytes(computed_) * 9 / 4 < machine_.unit_bytes;
-    const int most_threads = std::min(machine_.block_threads, register_rows * (shares_unit ? 64 : 128));
+    const int registers = registers_for(choice.thread_values, computed_, convolves);
+    const int unit_waves = machine_.unit_registers / registers / machine_.wave_threads;
+    const int most_waves = shares_unit() ? unit_waves / 2 : unit_waves / 4 * 4;  // A unit has four register files.
+    const int most_threads = std::min(machine_.block_threads, std::max(1, most_waves) * machine_.wave_threads);
     const auto rounds = std::max<int64_t>(together, divide_up(widest.butterflies, most_threads));
     choice.threads = static_cast<int>(round_up(divide_up(widest.butterflies, rounds), machine_.wave_threads));
 

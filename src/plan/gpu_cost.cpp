@@ -14,13 +14,13 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double memory_bytes_per_cycle = 12.5;
 constexpr double cache_bytes_per_cycle = 36;
 constexpr double f32_instructions_per_cycle = 78;
-constexpr double f64_instructions_per_cycle = 47;
+constexpr double f64_instructions_per_cycle = 44;
 constexpr double launch_cycles = 6000;
 constexpr int sector_bytes = 32;
 constexpr int max_tiled_loops = 3;
 
 /// What a byte that is handed over in the cache costs, against one in memory.
-constexpr double in_cache_share = 0.28;
+constexpr double in_cache_share = 0.26;
 
 bool is_in_place(const Pass& pass) {
   const auto keeps_stride = [](const Dimension& dimension) { return dimension.load_stride == dimension.store_stride; };
@@ -32,9 +32,9 @@ bool is_in_place(const Pass& pass) {
 /// memory chips, or straddle sectors, and most if they store part of a sector that is not in the cache.
 double run_overhead(const Pass& pass, const Access& access, int64_t gap_bytes, bool straddles) {
   constexpr int64_t page_bytes = 8192;
-  const double aligned = access.in_cache ? 8 : gap_bytes > page_bytes ? 10 : 3;
+  const double aligned = access.in_cache ? 9 : gap_bytes > page_bytes ? 10 : 3;
   if (!straddles) return aligned;
-  return aligned + (&access == &pass.load ? 17 : access.in_cache || is_in_place(pass) ? 5 : 64);
+  return aligned + (&access == &pass.load ? 17 : is_in_place(pass) ? 5 : access.in_cache ? 140 : 68);
 }
 
 /// Bytes that one side of a tile costs.
@@ -87,11 +87,12 @@ double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& ma
     instructions += (access->twiddle_period != 0 ? 25 : 0) + (access->factors ? 9 : 0) + (access->fold ? 9 : 0) +
                     (access->map ? 10 : 0) + (access->precision != computed ? 6 : 0);
   }
-  // A wide butterfly takes a thread, so a small tile of them leaves lanes idle.
+  // Butterflies of uneven lengths leave lanes idle, and wide ones need a large tile to fill any.
   const int64_t values = tile_values(pass);
-  const int64_t slots = widest > 1 ? std::max(values, 4 * widest * machine.wave_threads) : values;
-  const double uneven = std::has_single_bit(static_cast<std::uint64_t>(values)) ? 1 : 1.13;
-  return static_cast<double>(slots) / pass.cluster_blocks * instructions * uneven /
+  const int64_t idle = std::has_single_bit(static_cast<std::uint64_t>(values)) ? 0 : 4 * machine.wave_threads;
+  const int64_t slots =
+      std::max(values / pass.cluster_blocks + idle, widest > 1 ? 4 * widest * machine.wave_threads : 0);
+  return static_cast<double>(slots) * instructions /
          (computed == Precision::f64 ? f64_instructions_per_cycle : f32_instructions_per_cycle);
 }
 
@@ -109,7 +110,7 @@ double block_bytes(const Pass& pass, Precision computed) {
 double cluster_penalty(const Pass& pass, Precision computed) {
   if (pass.cluster_blocks == 1) return 1;
   const bool is_even = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass)));
-  return 1.07 + (is_even ? 0.65 : 1.05) * tile_bytes(pass, computed) / (1 << 20) + (mixes(pass.operation) ? 0.13 : 0);
+  return 1.07 + (is_even ? 0.7 : 1.4) * tile_bytes(pass, computed) / (1 << 20) + (mixes(pass.operation) ? 0.25 : 0);
 }
 
 /// Doubles whichever tile gains the most, while that is worth the on-chip memory. Returns the cost.
@@ -172,9 +173,9 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   const double held_bytes = tile_bytes(pass, computed) / pass.cluster_blocks;
   const double unit_bytes = std::min(static_cast<double>(machine.unit_bytes), 0.56 * 4 * machine.unit_registers);
   const double resident = std::min(rounds, std::floor(unit_bytes / held_bytes / (convolves(pass.operation) ? 1.4 : 1)));
-  const double exposed = resident < 2 ? 0.29 : (in_relay ? 0.6 : 0.15) / resident;
+  const double exposed = resident < 2 && !in_relay ? 0.25 : (in_relay ? 0.6 : 0.4) / std::clamp(resident, 1.0, 8.0);
   const auto [shorter, longer] = std::minmax(memory, arithmetic);
-  const double start_cycles = (in_relay ? 150 : 40) + (pass.cluster_blocks > 1 ? 75 : 0);
+  const double start_cycles = (in_relay ? 200 : cached ? 600 : 60) + (pass.cluster_blocks > 1 ? 75 : 0);
   // Shared memory is taken from the first-level cache, which holds the twiddles and the loads in flight.
   const double crowding = resident < 2 && rounds > 1 ? 1.03 * std::max(1.0, held_bytes / (128 << 10)) : 1;
   const double block_cycles = (longer + exposed * shorter * shorter / longer + start_cycles) * crowding;

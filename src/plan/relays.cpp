@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "model/factors.hpp"
@@ -145,7 +146,10 @@ Joined join(std::span<const Pass> plain, int64_t tile_bytes, Precision precision
   // The larger the chunks, the more of them has left the cache by the time that it is wanted.
   const double missed =
       static_cast<double>(relay->chunk_bytes * (std::ssize(passes) - 1)) / static_cast<double>(machine.cache_bytes);
-  const double cost = cost_of(passes, precision, machine) * (1 + 0.7 * missed);
+  // A smaller tile leaves part of its block unused.
+  const auto [smallest, largest] = std::ranges::minmax(passes | std::views::transform(tile_values));
+  const double unused = 1 - static_cast<double>(smallest) / static_cast<double>(largest);
+  const double cost = cost_of(passes, precision, machine) * (1 + 0.7 * missed + 0.2 * unused);
   return {std::move(passes), *std::move(relay), cost};
 }
 

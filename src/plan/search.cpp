@@ -85,11 +85,13 @@ class Search {
   /// More parts are tried until they stop helping.
   template <class Rule>
   [[nodiscard]] Way best_in_parts(const Rule& ways, bool leaves_source) const {
+    // The most even split comes first, and its like tiles suit a relay best.
+    const double margin = meeting_ == Meeting::in_cache ? 0.96 : 1;
     Way best;
     for (int parts = 1; true; ++parts) {
       const double before = best.cost;
       for (Trips& trips : ways(parts)) {
-        if (const double cost = price(trips, leaves_source, best.cost); cost < best.cost)
+        if (const double cost = price(trips, leaves_source, best.cost); cost < margin * best.cost)
           best = {std::move(trips), cost};
       }
       if (before < infinity && best.cost == before) return best;
