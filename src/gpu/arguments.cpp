@@ -83,16 +83,9 @@ kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
     memory.fold_period = access.fold->period;
     memory.fold_stride = access.fold->stride;
   }
-  if (const auto& map = access.map) {
-    const auto& [real, imaginary] = map->parts;
-    memory.map = {.first = {real.first, imaginary.first},
-                  .begin = {real.begin, imaginary.begin},
-                  .count = {real.end - real.begin, imaginary.end - imaginary.begin},
-                  .turn = map->turn,
-                  .turned_first = map->turned_first,
-                  .stride = map->stride,
-                  .window = nullptr,
-                  .twist = nullptr};
+  if (access.map) {
+    memory.map.bounds = bounds_of<long long>(*access.map);
+    memory.map.stride = access.map->stride;
   }
   if (access.twiddle_period != 0) memory.twiddle_period = Period<Real>::of(access.twiddle_period);
   const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || stride_at(d, end) % 2 == 0; };

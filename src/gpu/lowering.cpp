@@ -26,18 +26,23 @@ int index_bound(const Pass& pass, kernel::End end) {
   return static_cast<int>(half * weight_at(axis, end) >= limit ? half : axis.length);
 }
 
-kernel::MapSteps map_steps_of(const Map& map) {
+kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
   const auto& [real, imaginary] = map.parts;
   return {.step = {real.begin < real.end ? real.step : 0, imaginary.begin < imaginary.end ? imaginary.step : 0},
           .negated = {real.negated, imaginary.negated},
           .turned_step = map.turned_step,
           .turn_negates = map.turn_negates,
           .windows = map.window.has_value(),
-          .twists = map.twist.has_value()};
+          .twists = map.twist.has_value(),
+          .bounds = whole_line ? bounds_of<int>(map) : kernel::MapBounds<int>{},
+          .fixed_stride = map.stride == 1 || map.stride == 2 ? static_cast<int>(map.stride) : 0};
 }
 
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
   const Access& access = access_at(pass, end);
+  const bool unit_weight = weight_at(pass.axes[0], end) == 1;
+  const bool whole_line =
+      unit_weight && std::ranges::all_of(pass.loops, [&](const Dimension& loop) { return weight_at(loop, end) == 0; });
   kernel::Steps steps{.precision = static_cast<int>(access.precision),
                       .format = static_cast<int>(access.format),
                       .adjacent = access.format != Format::real && access.imaginary_offset == 1 &&
@@ -49,12 +54,13 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .conjugates_factors = access.conjugate_factors,
                       .twiddles = access.twiddle_period != 0,
                       .index_bound = index_bound(pass, end),
-                      .unit_weight = weight_at(pass.axes[0], end) == 1,
+                      .unit_weight = unit_weight,
+                      .whole_line = whole_line,
                       .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache),
                       .fixed_dimension = -1,
                       .fixed_stride = 0,
                       .maps = access.map.has_value(),
-                      .map = access.map ? map_steps_of(*access.map) : kernel::MapSteps{}};
+                      .map = access.map ? map_steps_of(*access.map, whole_line) : kernel::MapSteps{}};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
   const int unit = steps.adjacent ? 2 : 1;
   const auto found = std::ranges::find(dimensions, unit, [&](const Dimension& d) { return stride_at(d, end); });

@@ -82,4 +82,15 @@ constexpr int64_t stride_at(const Dimension& dimension, kernel::End end) {
   return end == kernel::load_end ? dimension.load_stride : dimension.store_stride;
 }
 
+template <class Int>
+kernel::MapBounds<Int> bounds_of(const Map& map) {
+  const auto cast = [](int64_t number) { return static_cast<Int>(number); };
+  const auto& [real, imaginary] = map.parts;
+  return {.first = {cast(real.first), cast(imaginary.first)},
+          .begin = {cast(real.begin), cast(imaginary.begin)},
+          .count = {cast(real.end - real.begin), cast(imaginary.end - imaginary.begin)},
+          .turn = cast(map.turn),
+          .turned_first = cast(map.turned_first)};
+}
+
 }  // namespace skipper::gpu

@@ -56,6 +56,7 @@ SKIPPER_INLINE auto locate_tile(const View& view, unsigned block) {
     rest = outer;
     for (int end = load_end; end <= store_end; ++end) {
       tile.offset[end] += first * loop.stride[end];
+      if (View::is_specialised && view.program.steps[end].whole_line) continue;
       tile.position[end] += static_cast<Index>(first) * static_cast<Index>(loop.weight[end]);
     }
     tile.twiddle_index += static_cast<Index>(first) * static_cast<Index>(loop.twiddle_weight);
@@ -78,8 +79,9 @@ SKIPPER_INLINE auto stride_of(const View& view, int end, int dimension) {
 
 template <class View>
 SKIPPER_INLINE auto weight_of(const View& view, int end, int dimension) {
+  const Steps& steps = view.program.steps[end];
   const bool is_known =
-      View::is_specialised && dimension < max_axes && (dimension > 0 || view.program.steps[end].unit_weight);
+      View::is_specialised && (dimension == 0 ? steps.unit_weight : dimension < max_axes || steps.whole_line);
   return static_cast<typename View::Index>(is_known ? dimension == 0 : view.arguments.ranges[dimension].weight[end]);
 }
 

@@ -69,7 +69,17 @@ struct Stage {
   Digit digits[max_digits];
 };
 
-/// The small numbers of the schedule's Map. Arrays of two are by part.
+/// Where the parts of the schedule's Map start, exist and turn. Arrays of two are by part.
+template <class Int>
+struct MapBounds {
+  Int first[2];
+  Int begin[2];
+  Int count[2];
+  Int turn;
+  Int turned_first;
+};
+
+/// The small numbers of a Map.
 struct MapSteps {
   /// 0 if the part never exists.
   int step[2];
@@ -78,6 +88,10 @@ struct MapSteps {
   Flag turn_negates;
   Flag windows;
   Flag twists;
+  /// Those of a whole line, with which the compiler settles most of the tests for each value.
+  MapBounds<int> bounds;
+  /// The stride if that is the unit, or else 0.
+  int fixed_stride;
 };
 
 /// The steps at one end of the pass; Access in the schedule defines them.
@@ -100,6 +114,8 @@ struct Steps {
   int index_bound;
   /// A step along the first axis is one position.
   Flag unit_weight;
+  /// The index along the first axis is the position.
+  Flag whole_line;
   /// Not wanted again soon, so the cache should prefer what a relay hands over.
   Flag streams;
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
@@ -144,11 +160,7 @@ struct Range {
 /// The rest of a Map.
 template <class Real>
 struct MapArguments {
-  long long first[2];
-  long long begin[2];
-  long long count[2];
-  long long turn;
-  long long turned_first;
+  MapBounds<long long> bounds;
   long long stride;
   const Real* window;
   const Complex<Real>* twist;

@@ -75,14 +75,20 @@ struct Row {
   };
 
   SKIPPER_INLINE Part part(int r, int which) const {
+    if (View::is_specialised && steps().whole_line) return part(r, which, steps().map.bounds);
+    return part(r, which, memory().map.bounds);
+  }
+
+  template <class Int>
+  SKIPPER_INLINE Part part(int r, int which, const MapBounds<Int>& map) const {
     const MapSteps& small = steps().map;
-    const MapArguments<Real>& map = memory().map;
     Index index = static_cast<Index>(map.first[which]) + small.step[which] * folded_position(r);
     const bool turns = small.turned_step != 0 && index >= static_cast<Index>(map.turn);
     if (turns) index = static_cast<Index>(map.turned_first) + small.turned_step * index;
     const bool is_stored = is_below(index - static_cast<Index>(map.begin[which]), static_cast<Index>(map.count[which]));
     // Along the first axis, the map's stride makes all of the way from the first value.
-    const auto stride = static_cast<Index>(map.stride);
+    const bool is_fixed = View::is_specialised && small.fixed_stride != 0;
+    const auto stride = static_cast<Index>(is_fixed ? small.fixed_stride : memory().map.stride);
     const Index across =
         dimension() == 0
             ? 0

@@ -74,7 +74,9 @@ void check_axes(const Problem& problem) {
     fail(Cause::invalid_layout, "a loop cannot have a span");
 }
 
-void check_reach(const Array& array, Side side) {
+/// A span does not shorten the reach, since addresses are worked out for the whole axis.
+void check_reach(const Problem& problem, Array array, Side side) {
+  for (std::size_t a = 0; a < problem.axes.size(); ++a) array.extents[a].length = whole_length(problem, a, side);
   const auto size = [](int64_t n) { return std::abs(static_cast<double>(n)); };
   double reach = size(array.offset);
   for (const Extent& extent : array.extents) reach += size(extent.length - 1) * size(extent.stride);
@@ -141,8 +143,8 @@ void validate(const Problem& problem) {
   check_axes(problem);
   const Array input = array_of(problem, Side::input);
   const Array output = array_of(problem, Side::output);
-  check_reach(input, Side::input);
-  check_reach(output, Side::output);
+  check_reach(problem, input, Side::input);
+  check_reach(problem, output, Side::output);
   check_distinct(output, Side::output);
   if (problem.placement == Placement::in_place) check_in_place(problem, input, output);
 }

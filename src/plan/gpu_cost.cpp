@@ -87,11 +87,11 @@ double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& ma
     instructions += (access->twiddle_period != 0 ? 25 : 0) + (access->factors ? 9 : 0) + (access->fold ? 9 : 0) +
                     (access->map ? 10 : 0) + (access->precision != computed ? 6 : 0);
   }
-  // Butterflies of uneven lengths leave lanes idle, and wide ones need a large tile to fill any.
+  // Uneven and wide butterflies need a large tile to keep the lanes busy.
   const int64_t values = tile_values(pass);
-  const int64_t idle = std::has_single_bit(static_cast<std::uint64_t>(values)) ? 0 : 4 * machine.wave_threads;
-  const int64_t slots =
-      std::max(values / pass.cluster_blocks + idle, widest > 1 ? 4 * widest * machine.wave_threads : 0);
+  const int64_t least_per_lane =
+      std::has_single_bit(static_cast<std::uint64_t>(values)) ? 0 : std::max<int64_t>(40, 4 * widest);
+  const int64_t slots = std::max(values / pass.cluster_blocks, least_per_lane * machine.wave_threads);
   return static_cast<double>(slots) * instructions /
          (computed == Precision::f64 ? f64_instructions_per_cycle : f32_instructions_per_cycle);
 }

@@ -136,10 +136,11 @@ struct Joined {
 Joined join(std::span<const Pass> plain, int64_t tile_bytes, Precision precision, const Machine& machine) {
   std::vector<Pass> passes(plain.begin(), plain.end());
   for (std::size_t p = 1; p < passes.size(); ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
-  choose_like_tiles(passes, tile_bytes, precision, relay_machine(machine));
+  Machine share = relay_machine(machine);
+  share.block_bytes = std::min(share.block_bytes, tile_bytes * 8 / 5);
+  choose_like_tiles(passes, tile_bytes, precision, share);
   const auto can_run = [&](const Pass& pass) {
-    return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) &&
-           fits_on_chip(pass, precision, relay_machine(machine));
+    return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) && fits_on_chip(pass, precision, share);
   };
   auto relay = std::ranges::all_of(passes, can_run) ? cut_into_chunks(passes, precision, machine) : std::nullopt;
   if (!relay || overwrites_later_chunks(passes, *relay)) return {};
@@ -174,7 +175,8 @@ double join_relays(Schedule& schedule, const Problem& problem, const Machine& ma
   for (std::size_t first = 0; first + 1 < joined.passes.size(); ++first) {
     for (std::size_t count = std::min(max_relay_passes, joined.passes.size() - first); count > 1; --count) {
       const auto plain = std::span(joined.passes).subspan(first, count);
-      Joined best = join(plain, std::max<int64_t>(32 << 10, tuning.tile_bytes), schedule.precision, machine);
+      Joined best =
+          join(plain, std::clamp<int64_t>(tuning.tile_bytes, 32 << 10, 64 << 10), schedule.precision, machine);
       if (tuning.tile_bytes == 0) {
         if (Joined wide = join(plain, 64 << 10, schedule.precision, machine); wide.cost < best.cost)
           best = std::move(wide);
