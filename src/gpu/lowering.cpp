@@ -40,9 +40,12 @@ kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
 
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
   const Access& access = access_at(pass, end);
-  const bool unit_weight = weight_at(pass.axes[0], end) == 1;
-  const bool whole_line =
-      unit_weight && std::ranges::all_of(pass.loops, [&](const Dimension& loop) { return weight_at(loop, end) == 0; });
+  const int64_t weight = weight_at(pass.axes[0], end);
+  const int fixed_weight =
+      weight == 1 || (weight == 2 && access.format == Format::real_pair) ? static_cast<int>(weight) : 0;
+  const bool whole_line = fixed_weight != 0 && std::ranges::all_of(pass.loops, [&](const Dimension& loop) {
+                            return weight_at(loop, end) == 0;
+                          });
   kernel::Steps steps{.precision = static_cast<int>(access.precision),
                       .format = static_cast<int>(access.format),
                       .adjacent = access.format != Format::real && access.imaginary_offset == 1 &&
@@ -54,7 +57,7 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .conjugates_factors = access.conjugate_factors,
                       .twiddles = access.twiddle_period != 0,
                       .index_bound = index_bound(pass, end),
-                      .unit_weight = unit_weight,
+                      .fixed_weight = fixed_weight,
                       .whole_line = whole_line,
                       .streams = !access.in_cache && (pass.load.in_cache || pass.store.in_cache),
                       .fixed_dimension = -1,
@@ -62,7 +65,7 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .maps = access.map.has_value(),
                       .map = access.map ? map_steps_of(*access.map, whole_line) : kernel::MapSteps{}};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
-  const int unit = steps.adjacent ? 2 : 1;
+  const int unit = steps.adjacent || fixed_weight == 2 ? 2 : 1;
   const auto found = std::ranges::find(dimensions, unit, [&](const Dimension& d) { return stride_at(d, end); });
   if (found != dimensions.end()) {
     steps.fixed_dimension = static_cast<int>(found - dimensions.begin());

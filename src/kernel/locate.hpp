@@ -81,8 +81,9 @@ template <class View>
 SKIPPER_INLINE auto weight_of(const View& view, int end, int dimension) {
   const Steps& steps = view.program.steps[end];
   const bool is_known =
-      View::is_specialised && (dimension == 0 ? steps.unit_weight : dimension < max_axes || steps.whole_line);
-  return static_cast<typename View::Index>(is_known ? dimension == 0 : view.arguments.ranges[dimension].weight[end]);
+      View::is_specialised && (dimension == 0 ? steps.fixed_weight != 0 : dimension < max_axes || steps.whole_line);
+  return static_cast<typename View::Index>(is_known ? (dimension == 0 ? steps.fixed_weight : 0)
+                                                    : view.arguments.ranges[dimension].weight[end]);
 }
 
 template <class View>

@@ -112,9 +112,9 @@ struct Steps {
   Flag twiddles;
   /// No index along the first axis from here on exists, which lets the compiler drop work on padding.
   int index_bound;
-  /// A step along the first axis is one position.
-  Flag unit_weight;
-  /// The index along the first axis is the position.
+  /// The positions in a step along the first axis if they are those of one value, or else 0.
+  int fixed_weight;
+  /// Nothing else adds to the position.
   Flag whole_line;
   /// Not wanted again soon, so the cache should prefer what a relay hands over.
   Flag streams;
