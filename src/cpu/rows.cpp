@@ -9,8 +9,6 @@
 namespace skipper::cpu {
 namespace {
 
-/// The nearest cache holds the input, output, tile and twiddles of this much, and the next input.
-constexpr Bytes item_bytes = 8 << 10;
 /// A copy of a longer row, or the next one fetched early, would push it out of the core's own cache.
 constexpr Bytes longest_cached_row = 128 << 10;
 /// Below this, passing a row between the caches of several threads costs more than they win.
@@ -66,7 +64,7 @@ class RowSweep final : public Sweep {
     const int steps = steps_ + streams;
     Prefetch prefetch{};
     prefetch.pace = static_cast<int>(divide_up(1024 / line_bytes * (fetches_output ? 2 : 1), std::max(steps, 1)));
-    prefetch.into_nearest_cache = rows_ * row_bytes_ <= item_bytes;
+    prefetch.into_nearest_cache = rows_ * row_bytes_ <= row_item_bytes;
     RowCall call{.count = 0,
                  .inverse = ends.inverse,
                  .tile = scratch,
@@ -180,7 +178,7 @@ class RowSweep final : public Sweep {
 
 int rows_to_a_tile(const Pass& pass, Precision precision) {
   const Bytes row_bytes = pass.axes[0].length * 2 * scalar_bytes(precision);
-  return static_cast<int>(std::clamp<int64_t>(item_bytes / row_bytes, 1, pass.loops[0].length));
+  return static_cast<int>(std::clamp<int64_t>(row_item_bytes / row_bytes, 1, pass.loops[0].length));
 }
 
 std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store) {

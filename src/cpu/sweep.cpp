@@ -148,8 +148,10 @@ std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, 
       for (const bool paired : {false, true}) consider(by_rows(pass, radix, paired, precision, kernels));
     }
   }
-  // Rows are fetched as far as the nearest cache, and the columns of tiles as far as the next.
-  best.tiling.prefetches = bytes > (best.method == Method::rows ? 2 * nearest_cache_bytes : machine().block_bytes / 2);
+  // Short rows are fetched as far as the nearest cache, and all else as far as the next.
+  const bool short_rows =
+      best.method == Method::rows && pass.axes[0].length * 2 * scalar_bytes(precision) <= row_item_bytes;
+  best.tiling.prefetches = bytes > (short_rows ? 2 * nearest_cache_bytes : machine().block_bytes / 2);
   // The C library's copy draws the line at the same share of the cache.
   best.tiling.streams = outer.length == 1 && bytes >= machine().cache_bytes / 4;
   const auto first = pass.loops.begin() + best.loop;

@@ -35,6 +35,9 @@ class Sweep {
 /// Gives each transform a lane. An item is a tile.
 std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
 
+/// The nearest cache holds the input, output, tile and twiddles of this much, and the next input.
+constexpr Bytes row_item_bytes = 8 << 10;
+
 /// Short rows go through their stages together, to share the work of starting each.
 int rows_to_a_tile(const Pass& pass, Precision precision);
 

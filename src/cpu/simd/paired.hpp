@@ -52,6 +52,30 @@ SKIPPER_INLINE void repeat(auto visit) {
 
 SKIPPER_INLINE Vector direction_signs(bool inverse) { return inverse ? pairs_of(-1, 1) : pairs_of(1, -1); }
 
+/// keep_pace() for a butterfly, whose share may be more lines than a core can wait for. Those for the nearest cache
+/// go one by one with its legs. Otherwise the legs fetch `idle`, which costs less than a branch.
+template <int radix>
+struct Trickle {
+  std::byte* at;
+  Bytes step = 0;
+
+  SKIPPER_INLINE Trickle(Prefetch* prefetch, std::byte* idle) : at(idle) {
+    if (prefetch && prefetch->at && prefetch->into_nearest_cache) {
+      at = prefetch->at;
+      step = prefetch->pace * vector_bytes / 16;
+      move_on(*prefetch, at + radix * step);
+    } else {
+      keep_pace(prefetch, radix * vector_bytes);
+    }
+  }
+
+  SKIPPER_INLINE Vector read_leg(const std::byte* leg) {
+    __builtin_prefetch(at);
+    advance(at, step);
+    return read(leg);
+  }
+};
+
 /// Times the pairs at `factors`, which may be read one real further.
 SKIPPER_INLINE Vector times_pairs(Vector values, const std::byte* factors) {
   Vector result = swap_parts(values) * read_seconds(factors);
@@ -88,10 +112,10 @@ template <int radix>
     for (int vector = 0; vector < vectors_for(head.butterflies);
          ++vector, twiddles += (radix - 1) * Bytes{vector_bytes}) {
       const Bytes first = first_in_vector(vector, head.butterflies);
-      keep_pace(head.prefetch, radix * vector_bytes);
+      Trickle<radix> trickle(head.prefetch, lanes);
       Cursor from{head.row + row * head.row_stride + first * complex_bytes, head.butterflies * complex_bytes};
       std::byte* slots[vector_pairs];
-      transposing_butterfly<radix>([&](int q) { return Pairs{read(from(q)), signs}; },
+      transposing_butterfly<radix>([&](int q) { return Pairs{trickle.read_leg(from(q)), signs}; },
                                    [&](Bytes q, Vector y) { return times_pairs(y, twiddles + (q - 1) * vector_bytes); },
                                    [&](int column, Bytes part, Vector outputs) {
                                      if (part == 0)
@@ -116,10 +140,10 @@ template <int radix, bool last>
     std::byte* target = out.data + at->to * out.point_stride;
     Bytes in_run = 0;
     for (Bytes column = 0; column < width; column += vector_bytes) {
-      keep_pace(stage.prefetch, radix * vector_bytes);
+      Trickle<radix> trickle(stage.prefetch, source);
       Cursor from{source + column, in.leg_stride};
       Cursor to{target + (last ? in_run : column), out.leg_stride};
-      stream_butterfly<radix>([&](int q) { return Pairs{read(from(q)), signs}; },
+      stream_butterfly<radix>([&](int q) { return Pairs{trickle.read_leg(from(q)), signs}; },
                               [&](int q, Pairs y) { write(to(q), (last || q == 0 ? y : y * twiddles[q - 1]).values); });
       if (last && in_run == last_vector) {
         target += last_vector + vector_bytes + stage.run_gap;

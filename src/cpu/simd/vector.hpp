@@ -179,6 +179,14 @@ SKIPPER_INLINE void transpose(Vector (&rows)[side]) {
 
 SKIPPER_INLINE std::byte* slot(const Tile& tile, int point) { return tile.data + tile.slots[point] * tile.slot_bytes; }
 
+SKIPPER_INLINE void move_on(Prefetch& prefetch, std::byte* at) {
+  prefetch.at = at;
+  if (at < prefetch.end) return;
+  prefetch.at = prefetch.then;
+  prefetch.end = prefetch.then_end;
+  prefetch.then = nullptr;
+}
+
 /// Does the share of `prefetch` that goes with computing so many bytes.
 SKIPPER_INLINE void keep_pace(Prefetch* prefetch, int bytes) {
   if (!prefetch || !prefetch->at) return;
@@ -189,11 +197,7 @@ SKIPPER_INLINE void keep_pace(Prefetch* prefetch, int bytes) {
   } else {
     for (; at < end; at += 64) __builtin_prefetch(at, 0, 2);
   }
-  prefetch->at = end;
-  if (end < prefetch->end) return;
-  prefetch->at = prefetch->then;
-  prefetch->end = prefetch->then_end;
-  prefetch->then = nullptr;
+  move_on(*prefetch, end);
 }
 
 /// Calls visit(at) for `at` from `begin` up to `end`, a vector apart. Each call computes so many vectors.
