@@ -22,7 +22,7 @@ ifneq ($(shell command -v ccache),)
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 endif
 
-.PHONY: help deps run build test install python packages test-packages sweep lint asan tsan fuzz clean
+.PHONY: help deps run build test install python packages test-packages sweep neon lint asan tsan fuzz clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -83,6 +83,10 @@ sweep: build ## Run the long accuracy sweeps
 	  build/bin/skipper-emulated $$machine verify -q --random 150 --seed 12 && \
 	  build/bin/skipper-emulated $$machine verify -q --planning quick c2c,r2c,c2r f64,f32 1..1024 batch=2 || exit; \
 	done
+
+neon: deps ## Build for AArch64, and check the accuracy of the NEON kernels under qemu-user
+	@tools/install-packages g++-aarch64-linux-gnu qemu-user
+	tests/cpu/neon.sh
 
 lint: deps $(VENV)/ready ## Check format and style
 	@tools/install-packages $(LINT_PACKAGES)
