@@ -104,7 +104,7 @@ TEST(Rocfft, ALaterLayoutKeepsWhatItLeavesOut) {
   EXPECT_TRUE(computes(plan, "c2c f32 axes=8:3:1 loops=2:40:9"));
 }
 
-TEST(Rocfft, DISABLED_StridesChangeNoBitAtLength8) {
+TEST(Rocfft, StridesChangeNoBitAtLength8) {
   std::vector<std::vector<Complex>> results;
   for (const size_t stride : {1, 2, 4}) {
     std::vector<Complex> values(32);

@@ -1,0 +1,121 @@
+// The rules that make a kernel fast: no spills, no bank conflicts, and whole sectors.
+#include "gpu/lowering.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "api/kernels.hpp"
+#include "gpu/driver/parallel.hpp"
+#include "input/random.hpp"
+#include "plan/planner.hpp"
+#include "support/support.hpp"
+
+namespace skipper::test {
+namespace {
+
+using kernel::Digit;
+using kernel::Stage;
+
+constexpr std::array shapes{"c2c f64 8",    "c2c f64 32",         "c2c f64 288",   "c2c f64 512",      "c2c f64 4096",
+                            "c2c f32 96",   "c2c f32 360",        "c2c f32 1024",  "c2c f32 3125",     "c2c f32 16384",
+                            "c2c f32 1009", "c2c f32 65536",      "c2c f32 64x64", "c2c f64 16x16x16", "r2c f32 4096",
+                            "c2r f64 1000", "c2c f32 512 columns"};
+
+Problem batch_of(const char* shape) { return parse_problem(fmt::format("{} batch=4096", shape)); }
+
+/// Where a butterfly's first value lies, if a step of a digit counts `stride_of` it.
+int64_t place(const Stage& stage, int butterfly, const std::function<int64_t(const Digit&)>& stride_of) {
+  int64_t sum = 0;
+  for (const Digit& digit : std::span(stage.digits, stage.digit_count)) {
+    sum += butterfly % digit.extent * stride_of(digit);
+    butterfly /= digit.extent;
+  }
+  return sum;
+}
+
+/// Threads reach shared memory 128 bytes at a time, and wait for the busiest bank.
+double bank_cycles(const Stage& stage, int Digit::* stride, int value_bytes) {
+  const int banks = 128 / value_bytes;
+  double cycles = 0;
+  double accesses = 0;
+  for (int first = 0; first < stage.butterflies; first += banks, ++accesses) {
+    std::map<int64_t, int> uses;
+    int most = 0;
+    for (int b = first; b < std::min(first + banks, stage.butterflies); ++b)
+      most = std::max(most, ++uses[place(stage, b, [&](const Digit& digit) { return digit.*stride; }) % banks]);
+    cycles += most;
+  }
+  return cycles / accesses;
+}
+
+/// Calls `check` with each pass of each shape.
+void for_each_kernel(const std::function<void(const Pass&, const gpu::Lowered&, int value_bytes)>& check) {
+  const Machine machine = machine_named("sm_90");
+  for (const char* shape : shapes) {
+    SCOPED_TRACE(shape);
+    const Schedule schedule = plan(batch_of(shape), machine);
+    const std::vector<gpu::Lowered> lowered = gpu::lower(schedule, machine, {});
+    for (std::size_t p = 0; p < lowered.size(); ++p)
+      check(schedule.passes[p], lowered[p], gpu::value_bytes(schedule.precision));
+  }
+}
+
+TEST(Kernels, HaveFewBankConflictsAndNoneAtPowersOfTwo) {
+  for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
+    if (mixes(pass.operation)) return;  // Their places depend on the frequency, not on its digits alone.
+    double cycles = 0;
+    for (std::size_t s = 1; s < lowered.stages.size(); ++s) {
+      cycles += bank_cycles(lowered.stages[s - 1], &Digit::write_stride, value_bytes) +
+                bank_cycles(lowered.stages[s], &Digit::read_stride, value_bytes);
+    }
+    const double most = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass))) ? 1 : 1.5;
+    EXPECT_LE(cycles, most * 2 * static_cast<double>(lowered.stages.size() - 1));
+  });
+}
+
+TEST(Kernels, LoadAndStoreNearlyWholeSectors) {
+  for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
+    const std::vector<Dimension> dimensions = gpu::kernel_dimensions(pass);
+    for (const kernel::End end : {kernel::load_end, kernel::store_end}) {
+      const Stage& stage = end == kernel::load_end ? lowered.stages.front() : lowered.stages.back();
+      if (stage.mix != Stage::no_mix) continue;
+      const auto stride_of = [&](const Digit& d) { return d.weight * gpu::stride_at(dimensions[d.dimension], end); };
+      const int lanes = std::min(32, stage.butterflies);
+      std::set<int64_t> sectors;
+      for (int lane = 0; lane < lanes; ++lane) sectors.insert(place(stage, lane, stride_of) * value_bytes / 2 / 32);
+      EXPECT_LE(std::ssize(sectors) * 32, lanes * value_bytes * 5 / 4) << "at end " << end;
+    }
+  });
+}
+
+TEST(Kernels, KeepWithinTheLimitsOfEveryMachine) {
+  for (const char* architecture : {"sm_75", "sm_86", "sm_90", "gfx90a", "gfx1100"}) {
+    const Machine machine = machine_named(architecture);
+    for (const tools::Case& test : tools::random_cases(9, 60, 1 << 26, tools::Variety::all)) {
+      SCOPED_TRACE(fmt::format("{} on {}", to_string(test.problem), architecture));
+      for (const gpu::Lowered& lowered : gpu::lower(plan(test.problem, machine), machine, {})) {
+        EXPECT_LE(lowered.shared_bytes, machine.block_bytes);
+        EXPECT_LE(lowered.program.threads, machine.block_threads);
+        EXPECT_EQ(lowered.program.threads % machine.wave_threads, 0);
+      }
+    }
+  }
+}
+
+TEST(Kernels, StayInRegisters) {
+  try {
+    internal::describe_compiler(Backend::cuda);
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  gpu::in_parallel(shapes.size(), [](std::size_t index) {
+    for (const gpu::KernelSource& source :
+         internal::kernel_sources(batch_of(shapes[index]), machine_named("sm_90"), {}))
+      EXPECT_EQ(internal::kernel_usage(source, "sm_90").stack_bytes, 0) << shapes[index];
+  });
+}
+
+}  // namespace
+}  // namespace skipper::test

@@ -1,0 +1,118 @@
+// What the planner makes of problems, for cards that need not be there.
+#include "plan/planner.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "input/random.hpp"
+#include "support/support.hpp"
+
+namespace skipper::test {
+namespace {
+
+Schedule plan_for(const std::string& problem, std::string_view architecture = "sm_90", const Tuning& tuning = {}) {
+  return plan(parse_problem(problem), machine_named(architecture), {}, tuning);
+}
+
+/// How often the data goes to device memory and back.
+std::size_t trips(const Schedule& schedule) {
+  return std::ranges::count_if(schedule.passes, [](const Pass& pass) { return !pass.store.in_cache; });
+}
+
+double work_over_larger_side(const Problem& problem, const Machine& machine) {
+  const auto scalars = [&](Side side) {
+    const Array array = array_of(problem, side);
+    return array.count() * array.element_scalars();
+  };
+  const int64_t bytes = std::max(scalars(Side::input), scalars(Side::output)) * scalar_bytes(problem.precision);
+  return static_cast<double>(plan(problem, machine).work_bytes) / static_cast<double>(bytes);
+}
+
+/// Packed problems of 13-smooth lengths and up to 2^27 values.
+std::vector<Problem> smooth_problems(Kind kind, Placement placement) {
+  std::mt19937 random(1);
+  std::vector<Problem> problems;
+  for (int i = 0; i < 60; ++i) {
+    std::vector<int64_t> lengths(1 + i % 3, 1);
+    int64_t values = 1;
+    for (const int64_t most = int64_t{1} << (8 + random() % 17); values < most;) {
+      const int factor = std::array{2, 2, 2, 2, 2, 2, 3, 3, 5, 7, 11, 13}[random() % 12];
+      lengths[random() % lengths.size()] *= factor;
+      values *= factor;
+    }
+    const int64_t batch = i % 2 == 0 ? 1 : std::max<int64_t>(1, (1 << 25) / values);
+    problems.push_back(packed(kind, i % 4 < 2 ? Precision::f32 : Precision::f64, lengths, batch, placement));
+  }
+  return problems;
+}
+
+TEST(Planner, DoesInOnePassWhatFitsOnChip) {
+  for (const char* shape :
+       {"c2c f32 16384", "c2c f64 8192", "r2c f32 32768", "c2c f16 4096", "c2c f32 64x64", "c2c f64 16x16x16",
+        "c2r f32 24x24x24", "c2c f32 1009", "r2c f64 2003", "r2r f32 4096", "rconv f32 16384 in=8192 out=8192"}) {
+    const Schedule schedule = plan_for(fmt::format("{} batch=4000", shape));
+    EXPECT_EQ(schedule.passes.size(), 1) << shape;
+    EXPECT_EQ(schedule.work_bytes, 0) << shape;
+  }
+}
+
+TEST(Planner, MakesOneTripForWhatFitsAClusterOrTheCache) {
+  for (const char* problem :
+       {"c2c f32 65536 batch=1024", "c2c f32 256x256 batch=1024", "c2c f32 1048576 batch=64",
+        "r2c f32 1048576 batch=128", "c2c f32 1024x1024 batch=64", "c2c f64 64x64x64 batch=128"}) {
+    EXPECT_EQ(trips(plan_for(problem)), 1) << problem;
+  }
+  EXPECT_EQ(trips(plan_for("c2c f32 512x512x512")), 2);
+}
+
+TEST(Planner, FusesBluesteinsProductsIntoThreePasses) {
+  for (const char* architecture : {"sm_90", "sm_80", "gfx942"})
+    EXPECT_EQ(plan_for("c2c f32 65537 batch=512", architecture).passes.size(), 3) << architecture;
+}
+
+TEST(Planner, UsesOnlyWhatTheMachineHas) {
+  for (const char* architecture : {"sm_75", "sm_80", "sm_90", "gfx90a", "gfx1100"}) {
+    const Machine machine = machine_named(architecture);
+    for (const Problem& problem : smooth_problems(Kind::r2c, Placement::out_of_place)) {
+      const Schedule schedule = plan(problem, machine);
+      EXPECT_TRUE(machine.has_relays || schedule.relays.empty()) << architecture << ' ' << to_string(problem);
+      for (const Pass& pass : schedule.passes) {
+        EXPECT_LE(pass.cluster_blocks, machine.cluster_blocks) << architecture << ' ' << to_string(problem);
+        EXPECT_LE(tile_values(pass) * 2 * scalar_bytes(schedule.precision), machine.block_bytes * pass.cluster_blocks);
+      }
+    }
+  }
+}
+
+TEST(Planner, LeavesTheInputAloneUnlessAllowed) {
+  for (const tools::Case& test : tools::random_cases(8, 300, 1 << 24, tools::Variety::all)) {
+    if (test.problem.placement == Placement::in_place || test.problem.may_overwrite_input) continue;
+    for (const Pass& pass : plan(test.problem, machine_named("sm_90")).passes)
+      EXPECT_NE(pass.store.buffer, Buffer::input) << to_string(test.problem);
+  }
+}
+
+TEST(Planner, FollowsATuning) {
+  const std::string problem = "c2c f32 65536 batch=1024";
+  for (const Pass& pass : plan_for(problem, "sm_90", {.cluster_blocks = 1}).passes) EXPECT_EQ(pass.cluster_blocks, 1);
+  EXPECT_EQ(trips(plan_for(problem, "sm_90", {.cluster_blocks = 1, .relays = Tuning::Relays::never})), 2);
+  EXPECT_EQ(plan_for(problem, "sm_90", {.cluster_blocks = 1, .relays = Tuning::Relays::always}).relays.size(), 1);
+}
+
+TEST(WorkMemory, IsUnderAHundredthForComplexOutOfPlace) {
+  for (const Problem& problem : smooth_problems(Kind::c2c, Placement::out_of_place))
+    EXPECT_LT(work_over_larger_side(problem, machine_named("sm_90")), 0.01) << to_string(problem);
+}
+
+TEST(WorkMemory, IsAtMostTheLargerSide) {
+  for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
+    for (const Placement placement : {Placement::in_place, Placement::out_of_place}) {
+      for (const Problem& problem : smooth_problems(kind, placement))
+        EXPECT_LE(work_over_larger_side(problem, machine_named("sm_90")), 1) << to_string(problem);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace skipper::test
