@@ -130,7 +130,9 @@ Option by_short_rows(const Pass& pass, std::size_t index, Precision precision, c
 std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision,
                                   FactorStore& store) {
   const Bytes bytes = computed_bytes(pass, precision) * outer.length;
-  const bool rows = has_rows(pass, precision);
+  // rocFFT's users may expect a lone butterfly to round alike at every stride, so that goes one way.
+  const bool is_one_butterfly = pass.axes[0].length <= 8 && bytes == pass.axes[0].length * 2 * scalar_bytes(precision);
+  const bool rows = has_rows(pass, precision) && !is_one_butterfly;
   Option best;
   for (const InstructionSet& set : instruction_sets()) {
     const Kernels& kernels = set.kernels(precision);

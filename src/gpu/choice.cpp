@@ -116,7 +116,7 @@ class Estimator {
     ranked_.emplace_back(end_costs[load_end] + end_costs[store_end] + stage_costs(choice, stages), choice);
     constexpr double least_copy_cost = 15;
     if (const End worse = end_costs[load_end] > end_costs[store_end] ? load_end : store_end;
-        !choice.copies[worse] && end_costs[worse] > least_copy_cost) {
+        !choice.copies[worse] && end_costs[worse] > least_copy_cost && has_room_to_copy(choice, worse)) {
       choice.copies[worse] = true;
       consider(std::move(choice));
     }
@@ -130,6 +130,14 @@ class Estimator {
   }
 
  private:
+  /// A real row's last frequency needs shared memory only if it is copied, and then takes a step of the last digit.
+  [[nodiscard]] bool has_room_to_copy(const Choice& choice, End end) const {
+    if (pass_.axes.size() > 1 || pass_.operation != (end == load_end ? Operation::tangle : Operation::untangle))
+      return true;
+    const int radix = choice.order.back().radix;
+    return tile_values(pass_) / radix * (radix + 1) * value_bytes(computed_) <= machine_.block_bytes;
+  }
+
   /// Whether a block leaves registers for a second. Two hide each other's arithmetic, if there is much of it, but their
   /// shared memory is taken from the first-level cache.
   [[nodiscard]] bool shares_unit() const {
@@ -250,7 +258,6 @@ Choice general_choice(const Pass& pass, Precision computed, const Machine& machi
   Choice choice{.copies = {true, true}, .thread_values = 1, .registers = 1};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     auto rest = static_cast<int>(pass.axes[axis].length);
-
     if (rest == 1) choice.order.push_back({axis, 1});
     for (int radix = kernel::largest_general_radix; rest > 1; --radix) {
       for (; kernel::is_general_radix(radix) && rest % radix == 0; rest /= radix) choice.order.push_back({axis, radix});

@@ -40,6 +40,7 @@ Machine general_machine(Machine machine) {
   machine.largest_prime_f32 = machine.largest_prime_f64 = kernel::largest_general_prime;
   machine.cluster_blocks = 1;
   machine.has_relays = false;
+  machine.copies_tiles = true;
   return machine;
 }
 

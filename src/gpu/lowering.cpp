@@ -83,7 +83,6 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   lowered.shared_bytes = lay_out(stages, pass, computed, machine, lowered.bank_cycles) * value_bytes(computed);
 
   int twiddles = 0;
-
   for (const DraftStage& drafted : stages.stages) {
     kernel::Stage& stage = lowered.stages.emplace_back(drafted.stage);
     const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));

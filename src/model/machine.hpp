@@ -25,6 +25,8 @@ struct Machine {
   std::int64_t cache_bytes = 0;
   /// Whether that cache is large and coherent enough for the passes of one launch to meet in.
   bool has_relays = false;
+  /// Whether every kernel copies its tile to on-chip memory and back, as the general ones do.
+  bool copies_tiles = false;
   /// The largest prime done by a butterfly of its own, in f32 and f64. Larger ones become convolutions.
   int largest_prime_f32 = 13;
   int largest_prime_f64 = 13;

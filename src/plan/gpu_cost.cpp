@@ -100,9 +100,11 @@ double tile_bytes(const Pass& pass, Precision computed) {
   return static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed);
 }
 
-/// The shared memory of each block, with a sixteenth for padding, and for a real pass's last frequency.
-double block_bytes(const Pass& pass, Precision computed) {
-  const double room = mixes(pass.operation) && pass.axes.size() > 1 ? 1.5 : 1.0625;
+/// The shared memory of each block, with a sixteenth for padding. If a real pass's last frequency rests there, it takes
+/// one more step of a digit, which may have only two.
+double block_bytes(const Pass& pass, Precision computed, const Machine& machine) {
+  const bool holds_last_frequency = mixes(pass.operation) && (pass.axes.size() > 1 || machine.copies_tiles);
+  const double room = !holds_last_frequency ? 1.0625 : pass.axes[0].length == 1 ? 2 : 1.5;
   return room * tile_bytes(pass, computed) / pass.cluster_blocks;
 }
 
@@ -149,7 +151,7 @@ bool can_be_clustered(const Pass& pass, int blocks) {
 bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine) {
   // A stage that scatters holds its block's values in registers, and needs as many again to work.
   const double most = pass.cluster_blocks > 1 ? 4.0 * machine.unit_registers * 0.55 : infinity;
-  return block_bytes(pass, computed) <= std::min(most, static_cast<double>(machine.block_bytes));
+  return block_bytes(pass, computed, machine) <= std::min(most, static_cast<double>(machine.block_bytes));
 }
 
 double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {

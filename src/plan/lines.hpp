@@ -31,6 +31,8 @@ struct Line {
   bool backwards = false;
   /// What the result still has to be multiplied by.
   double gain = 1;
+  /// If it is split, its last trip transposes and not its first. That of a real line always does.
+  bool transposes_last = false;
 
   [[nodiscard]] bool is_plain() const { return !samples.map && !spectrum.map; }
 };

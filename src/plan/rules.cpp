@@ -11,6 +11,9 @@ namespace {
 
 using Factors = std::vector<int64_t>;
 
+/// One butterfly, which no layout makes worth splitting.
+constexpr int64_t longest_whole_line = 16;
+
 int64_t product(std::span<const int64_t> factors) {
   return std::accumulate(factors.begin(), factors.end(), int64_t{1}, std::multiplies<>());
 }
@@ -100,7 +103,7 @@ std::optional<Trips> four_step(const Line& line, const Factors& factors, int lar
   if (last > 0 && (folds || line.spectrum.map) && !is_smooth(factors[last], largest_prime)) return std::nullopt;
   const int64_t first_rows = spectrum_length(factors[0], line.real);
   const int64_t between = first_rows * sample_weight(factors, 0);
-  const std::size_t transposing = line.real ? last : 0;
+  const std::size_t transposing = line.real || line.transposes_last ? last : 0;
 
   Trips trips;
   for (std::size_t i = 0; i <= last; ++i) {
@@ -201,6 +204,7 @@ std::optional<Trips> together(std::span<const Line> lines, int largest_prime) {
 }
 
 std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime) {
+  if (parts > 1 && line.length <= longest_whole_line) return {};
   std::vector<Trips> ways;
   for (const Factors& factors : splits(line.length, parts)) {
     if (auto trips = four_step(line, factors, largest_prime)) ways.push_back(finished(std::move(*trips), line));

@@ -34,6 +34,7 @@ class Search {
         source_(Home::of(problem, samples)),
         spectrum_(spectrum_home(problem)),
         lines_(lines_of(problem, extras, samples)) {
+    for (Line& line : lines_) line.transposes_last = problem.kind == Kind::c2r;
     // A halved axis must come first. Axes that are neighbours in memory are those worth doing together.
     std::ranges::stable_sort(
         lines_, {}, [&](const Line& line) { return halves(line) ? -1 : std::abs(spectrum_.strides[line.dimension]); });
@@ -52,8 +53,9 @@ class Search {
       for (std::size_t run = 1; run <= std::min(max_together, count - first); ++run) {
         Way way = best_for_run(first, run);
         const Way& rest = from[first + run];
-        // A trip that transposes needs no work memory if it is the one that leaves the input.
-        const bool rest_goes_first = !halves(lines_[first]) && !rest.trips.empty() && !rest.trips[0].keeps_place();
+        // A trip that transposes needs no work memory of its own if it is the one that leaves the input.
+        const bool rest_goes_first = !halves(lines_[first]) && !rest.trips.empty() && !way.trips.empty() &&
+                                     !(lines_[first].transposes_last ? way.trips.back() : rest.trips[0]).keeps_place();
         way.trips.insert(rest_goes_first ? way.trips.begin() : way.trips.end(), rest.trips.begin(), rest.trips.end());
         way.cost += rest.cost;
         if (way.cost < from[first].cost) from[first] = std::move(way);

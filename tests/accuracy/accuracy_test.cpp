@@ -1,6 +1,10 @@
 // The promised accuracy, with input, gaps and guard zones intact: on the CPU, in the emulator and on a GPU.
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <filesystem>
+
+#include "api/tuner.hpp"
 #include "base/operands.hpp"
 #include "emulator/emulator.hpp"
 #include "input/random.hpp"
@@ -128,9 +132,13 @@ TEST_P(EmulatorAccuracy, GeneralKernelsOfExtensions) {
 }
 
 /// Whether the miniature GPU's plan of each case has `mark` in its explanation, and passes.
-testing::AssertionResult pass_in_miniature(const char* mark, const std::vector<Case>& cases) {
+testing::AssertionResult pass_in_miniature(const char* mark, const Tuning& tuning, const std::vector<Case>& cases) {
   const UsingRuntime emulated(emulator::runtime(miniature_gpu()));
-  testing::AssertionResult passed = all_pass(cases, Planning::specialised, "skipper-emulated miniature");
+  const std::string file = fmt::format("{}skipper-{}-tuning.txt", testing::TempDir(), getpid());
+  setenv("SKIPPER_TUNING_FILE", file.c_str(), 1);
+  for (const Case& test : cases) internal::Tuner::keep(test.problem, tuning);
+  testing::AssertionResult passed =
+      all_pass(cases, Planning::specialised, "SKIPPER_TUNING_FILE=" + file + " skipper-emulated miniature");
   if (!passed) return passed;
   for (const Case& test : cases) {
     Options options = tools::operands_of(test);
@@ -139,25 +147,28 @@ testing::AssertionResult pass_in_miniature(const char* mark, const std::vector<C
     if (explanation.find(mark) == std::string::npos)
       return testing::AssertionFailure() << "'" << mark << "' is not in the plan of " << explanation;
   }
+  std::filesystem::remove(file);
   return passed;
 }
 
 TEST(MiniatureAccuracy, Clusters) {
-  EXPECT_TRUE(pass_in_miniature(cluster_mark, cases_of({
-                                                  "c2c f64 4096 batch=2 inverse in-place",
-                                                  "c2c f16 64x64 batch=3 planar-out",
-                                                  "c2c f32 16x16x16 batch=2 misaligned",
-                                                  "conv f32 8192 batch=2 in=4096 out=4096@100",
-                                              })));
+  EXPECT_TRUE(pass_in_miniature(cluster_mark, {.relays = Tuning::Relays::never},
+                                cases_of({
+                                    "c2c f64 4096 batch=2 inverse in-place",
+                                    "c2c f16 64x64 batch=3 planar-out",
+                                    "c2c f32 16x16x16 batch=2 misaligned",
+                                    "conv f32 8192 batch=2 in=4096 out=4096@100",
+                                })));
 }
 
 TEST(MiniatureAccuracy, Relays) {
-  EXPECT_TRUE(pass_in_miniature(relay_mark, cases_of({
-                                                "c2c f64 80x80 batch=8 in-place reversed",
-                                                "c2r f32 32768 batch=6 own-work",
-                                                "c2c f32 10007 batch=8",
-                                                "conv f32 128x160 batch=4 spectra",
-                                            })));
+  EXPECT_TRUE(pass_in_miniature(relay_mark, {.cluster_blocks = 1, .relays = Tuning::Relays::always},
+                                cases_of({
+                                    "c2c f64 80x80 batch=8 in-place reversed",
+                                    "c2r f32 32768 batch=6 own-work",
+                                    "c2c f32 10007 batch=8",
+                                    "conv f32 128x160 batch=4 spectra",
+                                })));
 }
 
 class GpuAccuracy : public testing::Test {

@@ -40,13 +40,13 @@ TEST(Problems, InBadTextAreRefusedWithTheWord) {
   for (const auto& [text, word] : {std::pair{"c3c f32 8", "c3c"},
                                    {"c2c f33 8", "f33"},
                                    {"c2c f32 8 fast", "fast"},
-                                   {"c2c f32 8 batch=many", "many"},
-                                   {"c2c f32 99999999999999999999", "9999"}}) {
+                                   {"c2c f32 8 batch=many", "many"}}) {
     EXPECT_TRUE(is_refused([&] { parse_problem(text); }, Cause::invalid_argument, word)) << text;
   }
 }
 
 TEST(Problems, PastTheLimitsOfSizeAreRefused) {
+  EXPECT_TRUE(is_refused([] { parse_problem("c2c f32 99999999999999999999"); }, Cause::invalid_size, "out of range"));
   EXPECT_TRUE(is_invalid({.axes = {{0}}}, Cause::invalid_size, "a length is 0"));
   EXPECT_TRUE(is_invalid({.axes = {{8}}, .loops = {{-1}}}, Cause::invalid_size, "batch count"));
   EXPECT_TRUE(is_invalid({.axes = {{largest}, {largest}}}, Cause::invalid_size, "2^40"));

@@ -148,7 +148,8 @@ TEST(Field, HalfOverflowsOnlyInTheBinThatMustAndNotAtAllWhenScaled) {
 }
 
 TEST(Field, AWorkBufferMustHaveEveryByte) {
-  const std::string text = "c2c f64 196597 in-place";
+  // A CPU can hold one such row in its cache, and then needs no work memory for it.
+  const std::string text = "c2r f64 2x196597";
   const RocfftPlan plan = rocfft_plan_for(text);
   size_t bytes = 0;
   ASSERT_OK(rocfft_plan_get_work_buffer_size(plan, &bytes));

@@ -121,9 +121,9 @@ TEST(Hipfft, RunsWithNeitherAutomaticNorGivenWorkArea) {
   const Handle plan = new_handle();
   size_t bytes = 0;
   ASSERT_OK(hipfftSetAutoAllocation(plan, 0));
-  ASSERT_OK(hipfftMakePlan1d(plan, 196597, HIPFFT_C2R, 1, &bytes));
+  ASSERT_OK(hipfftMakePlan2d(plan, 2, 196597, HIPFFT_C2R, &bytes));
   EXPECT_GT(bytes, 0);
-  EXPECT_TRUE(computes(plan, "c2r f32 196597"));
+  EXPECT_TRUE(computes(plan, "c2r f32 2x196597"));
 }
 
 TEST(Hipfft, GivesTheVersionOfRocfft) {

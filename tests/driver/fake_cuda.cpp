@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <span>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" __attribute__((weak, visibility("default"))) void __lsan_ignore_object(const void* memory);
@@ -259,9 +260,10 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void
   if (static_cast<int>(shape->sharedMemBytes) > function->largest_shared_bytes) return misuse();
   if (shape->gridDimY * shape->gridDimZ * shape->blockDimY * shape->blockDimZ != 1) return misuse();
   fake.cluster_blocks = 1;
-  if (shape->numAttrs > 0) {
-    const auto [x, y, z] = shape->attrs->value.clusterDim;
-    if (shape->attrs->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION || y * z != 1) return misuse();
+  for (const CUlaunchAttribute& attribute : std::span(shape->attrs, shape->numAttrs)) {
+    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) continue;
+    const auto [x, y, z] = attribute.value.clusterDim;
+    if (attribute.id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION || y * z != 1) return misuse();
     if (x > 8 && !function->large_clusters) return misuse();
     fake.cluster_blocks = static_cast<int>(x);
   }

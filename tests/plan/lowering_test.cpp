@@ -62,7 +62,7 @@ void for_each_kernel(const std::function<void(const Pass&, const gpu::Lowered&, 
   }
 }
 
-TEST(Kernels, HaveFewBankConflictsAndNoneAtPowersOfTwo) {
+TEST(Kernels, HaveFewBankConflictsAndNoneInRowsOfPowersOfTwo) {
   for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
     if (mixes(pass.operation)) return;  // Their places depend on the frequency, not on its digits alone.
     double cycles = 0;
@@ -70,7 +70,8 @@ TEST(Kernels, HaveFewBankConflictsAndNoneAtPowersOfTwo) {
       cycles += bank_cycles(lowered.stages[s - 1], &Digit::write_stride, value_bytes) +
                 bank_cycles(lowered.stages[s], &Digit::read_stride, value_bytes);
     }
-    const double most = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass))) ? 1 : 1.5;
+    const double most =
+        pass.axes.size() == 1 && std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass))) ? 1 : 1.5;
     EXPECT_LE(cycles, most * 2 * static_cast<double>(lowered.stages.size() - 1));
   });
 }
@@ -90,16 +91,26 @@ TEST(Kernels, LoadAndStoreNearlyWholeSectors) {
   });
 }
 
+void expect_within_limits(const std::vector<gpu::Lowered>& kernels, const Machine& machine) {
+  for (const gpu::Lowered& lowered : kernels) {
+    EXPECT_LE(lowered.shared_bytes, machine.block_bytes);
+    EXPECT_LE(lowered.program.threads, machine.block_threads);
+    EXPECT_EQ(lowered.program.threads % machine.wave_threads, 0);
+  }
+}
+
 TEST(Kernels, KeepWithinTheLimitsOfEveryMachine) {
-  for (const char* architecture : {"sm_75", "sm_86", "sm_90", "gfx90a", "gfx1100"}) {
+  std::vector<tools::Case> cases = tools::random_cases(9, 150, 1 << 26, tools::Variety::all);
+  // Real rows need room for one more frequency.
+  for (const char* text : {"r2c,c2r f64,f16 1..64 batch=9000", "r2c,c2r f32 600x600x2", "r2c,c2r f32 3000x4 batch=90"})
+    std::ranges::copy(tools::parse_cases(text), std::back_inserter(cases));
+  for (const char* architecture : {"sm_75", "sm_86", "sm_90", "gfx90a", "gfx1100", "miniature"}) {
     const Machine machine = machine_named(architecture);
-    for (const tools::Case& test : tools::random_cases(9, 60, 1 << 26, tools::Variety::all)) {
+    const Machine general = gpu::general_machine(machine);
+    for (const tools::Case& test : cases) {
       SCOPED_TRACE(fmt::format("{} on {}", to_string(test.problem), architecture));
-      for (const gpu::Lowered& lowered : gpu::lower(plan(test.problem, machine), machine, {})) {
-        EXPECT_LE(lowered.shared_bytes, machine.block_bytes);
-        EXPECT_LE(lowered.program.threads, machine.block_threads);
-        EXPECT_EQ(lowered.program.threads % machine.wave_threads, 0);
-      }
+      expect_within_limits(gpu::lower(plan(test.problem, machine), machine, {}), machine);
+      expect_within_limits(gpu::lower_for_general_kernels(plan(test.problem, general), general), machine);
     }
   }
 }

@@ -105,11 +105,21 @@ TEST(WorkMemory, IsUnderAHundredthForComplexOutOfPlace) {
     EXPECT_LT(work_over_larger_side(problem, machine_named("sm_90")), 0.01) << to_string(problem);
 }
 
-TEST(WorkMemory, IsAtMostTheLargerSide) {
+TEST(WorkMemory, IsAtMostTheLargerSideUnlessARealAxisIsSplit) {
+  const Machine machine = machine_named("sm_90");
+  const auto folds_rows = [](const Pass& pass) {
+    return pass.load.fold.value_or(pass.store.fold.value_or(Fold{})).period > 1;
+  };
   for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
     for (const Placement placement : {Placement::in_place, Placement::out_of_place}) {
-      for (const Problem& problem : smooth_problems(kind, placement))
-        EXPECT_LE(work_over_larger_side(problem, machine_named("sm_90")), 1) << to_string(problem);
+      for (const Problem& problem : smooth_problems(kind, placement)) {
+        const bool needs_two = kind == Kind::c2r && placement == Placement::out_of_place && problem.axes.size() > 1;
+        const bool is_split = std::ranges::any_of(plan(problem, machine).passes, folds_rows);
+        EXPECT_LE(work_over_larger_side(problem, machine), !is_split   ? 1
+                                                           : needs_two ? 2.05
+                                                                       : 1.05)
+            << to_string(problem);
+      }
     }
   }
 }
