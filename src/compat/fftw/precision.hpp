@@ -7,12 +7,14 @@
 
 #if SKIPPER_FFTW_SINGLE
 #define FFTW(name) fftwf_##name
+#define FFTW_NAMESPACE in_single
 #else
 #define FFTW(name) fftw_##name
+#define FFTW_NAMESPACE in_double
 #endif
 
 namespace skipper::fftw {
-inline namespace FFTW(precision) {
+inline namespace FFTW_NAMESPACE {
 
 using Real = std::conditional_t<SKIPPER_FFTW_SINGLE, float, double>;
 using Complex = FFTW(complex);
@@ -40,5 +42,5 @@ inline const Transform& transform_of(Handle plan) {
   return *reinterpret_cast<const Transform*>(plan);
 }
 
-}  // namespace FFTW(precision)
+}  // namespace FFTW_NAMESPACE
 }  // namespace skipper::fftw

@@ -60,16 +60,24 @@ __device__ void store_doubled(void* buffer, size_t offset, float2 element, void*
 
 // Each name, with the pointer that it fetches.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
-#define FOR_FULL_PRECISIONS(X, function)                                                   \
-  X(function##_real_f32, function<float>)                                                  \
-  X(function##_complex_f32, function<Own<float>>) X(function##_real_f64, function<double>) \
-      X(function##_complex_f64, function<Own<double>>)
-#define FOR_CALLBACKS(X)                                                                                          \
-  FOR_FULL_PRECISIONS(X, load_same)                                                                               \
-  FOR_FULL_PRECISIONS(X, store_same) FOR_FULL_PRECISIONS(X, load_scaled) FOR_FULL_PRECISIONS(X, store_scaled)     \
-      X(load_scaled_complex_f16, load_scaled<Own<__half>>) X(store_scaled_complex_f16, store_scaled<Own<__half>>) \
-          X(store_scaled_real_f16, store_scaled<__half>) X(load_short_real, widen_real)                           \
-              X(load_short_complex, widen_complex) X(store_twice, store_doubled)
+// clang-format off
+#define FOR_FULL_PRECISIONS(X, function)                 \
+  X(function##_real_f32, function<float>)                \
+  X(function##_complex_f32, function<Own<float>>)        \
+  X(function##_real_f64, function<double>)               \
+  X(function##_complex_f64, function<Own<double>>)
+#define FOR_CALLBACKS(X)                                 \
+  FOR_FULL_PRECISIONS(X, load_same)                      \
+  FOR_FULL_PRECISIONS(X, store_same)                     \
+  FOR_FULL_PRECISIONS(X, load_scaled)                    \
+  FOR_FULL_PRECISIONS(X, store_scaled)                   \
+  X(load_scaled_complex_f16, load_scaled<Own<__half>>)   \
+  X(store_scaled_complex_f16, store_scaled<Own<__half>>) \
+  X(store_scaled_real_f16, store_scaled<__half>)         \
+  X(load_short_real, widen_real)                         \
+  X(load_short_complex, widen_complex)                   \
+  X(store_twice, store_doubled)
+// clang-format on
 
 #define DEFINE_POINTER(name, function) __device__ auto name = function;
 FOR_CALLBACKS(DEFINE_POINTER)
