@@ -88,6 +88,7 @@ neon: deps ## Build for AArch64, and check the accuracy of the NEON kernels unde
 	@tools/install-packages g++-aarch64-linux-gnu qemu-user
 	tests/cpu/neon.sh
 
+# Warnings are for the compiler that builds: clang also finds some inside libstdc++.
 lint: deps $(VENV)/ready ## Check format and style
 	@tools/install-packages $(LINT_PACKAGES)
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(SOURCES)
@@ -96,7 +97,7 @@ lint: deps $(VENV)/ready ## Check format and style
 	$(VENV)/bin/ruff check $(PYTHON_SOURCES)
 	$(VENV)/bin/mypy $(PYTHON_SOURCES)
 	$(CONFIGURE) release
-	run-clang-tidy-19 -p build -j $(JOBS) -quiet -extra-arg=-Wno-unknown-warning-option -source-filter '.*\.(c|cpp)$$' \
+	run-clang-tidy-19 -p build -j $(JOBS) -quiet -extra-arg=-w -source-filter '.*\.(c|cpp)$$' \
 	  $(filter %.c %.cpp,$(SOURCES))
 
 asan: deps ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer

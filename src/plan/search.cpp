@@ -15,7 +15,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Where the problem's spectrum is, or for a convolution would be.
 Home spectrum_home(const Problem& problem) {
-  const Home home = Home::of(problem, spectrum_side(problem.kind));
+  Home home = Home::of(problem, spectrum_side(problem.kind));
   if (!is_convolution(problem.kind)) return home;
   Shape shape{home.shape.lengths, false};
   for (std::size_t d = 0; d < problem.axes.size(); ++d) shape.lengths[d] = problem.axes[d].length;

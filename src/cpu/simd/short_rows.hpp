@@ -9,9 +9,10 @@ namespace skipper::cpu::SKIPPER_ISA {
 constexpr int short_row_radix(int length) {
   int best = 0;
   int least = 0;
-  for (int radix = largest_radix; radix >= vector_pairs && radix > 1; --radix) {
+  constexpr int fewest = vector_pairs < 2 ? 2 : vector_pairs;
+  for (int radix = largest_radix; radix >= fewest; --radix) {
     const int rest = length / radix;
-    if (length % radix != 0 || rest < vector_pairs || rest < 2 || rest > largest_radix) continue;
+    if (length % radix != 0 || rest < fewest || rest > largest_radix) continue;
     const int work = vectors_for(rest) * radix * (radix + 16) + vectors_for(radix) * rest * (rest + 12);
     if (best == 0 || work < least) best = radix, least = work;
   }
