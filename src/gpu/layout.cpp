@@ -1,7 +1,7 @@
 // Pads a tile in shared memory by trying the strides on the first threads of each stage.
 #include <array>
-#include <map>
 #include <numeric>
+#include <optional>
 
 #include "gpu/draft.hpp"
 #include "model/factors.hpp"
@@ -27,8 +27,9 @@ struct Walk {
 
 class Layout {
  public:
-  /// For the stages in which `sliced` is the digit that the cluster shares out.
-  Layout(Draft& draft, int sliced, const Pass& pass, Precision computed, const Machine& machine)
+  /// For the stages in which `sliced` is the digit that the cluster shares out. A kernel has one way to find a
+  /// frequency of a real axis, so with `other` that axis lies as it does there.
+  Layout(Draft& draft, int sliced, const Layout* other, const Pass& pass, Precision computed, const Machine& machine)
       : draft_(draft),
         banks_(bank_row_bytes / value_bytes(computed)),
         capacity_(static_cast<int>(machine.block_bytes) / value_bytes(computed)) {
@@ -44,6 +45,12 @@ class Layout {
       return std::abs(draft.digits[id].weight * stride_at(dimensions[draft.digits[id].dimension], sample_end));
     });
     if (holds_last_frequency(pass)) ++rooms_[first_axis_.back()];
+    residues_.fill(unpadded);
+    if (mixes(pass.operation) && pass.cluster_blocks > 1) {
+      std::ranges::stable_partition(nesting_, [&](int id) { return draft.digits[id].dimension == 0; });
+      for (; other != nullptr && settled_digits_ < std::ssize(first_axis_); ++settled_digits_)
+        residues_[nesting_[settled_digits_]] = other->residues_[nesting_[settled_digits_]];
+    }
 
     for (std::size_t s = 0; s < draft.stages.size(); ++s) {
       const bool reads = s > 0 && draft.stages[s].sliced == sliced;
@@ -182,7 +189,6 @@ class Layout {
 
   /// Improves one digit's residue at a time, outermost first, since padding costs least there.
   void pad() {
-    residues_.fill(unpadded);
     const double least_size = size();
     const auto price = [&](const PerDigit& residues, double bound) {
       const auto [strides, size] = arranged(residues);
@@ -192,7 +198,7 @@ class Layout {
     double best = price(residues_, std::numeric_limits<double>::max());
     for (double before = best + 1; best < before;) {
       before = best;
-      for (auto id = nesting_.rbegin(); id + 1 != nesting_.rend(); ++id) {
+      for (auto id = nesting_.rbegin(); id + settled_digits_ != nesting_.rend(); ++id) {
         PerDigit trial = residues_;
         for (trial[*id] = unpadded; trial[*id] < banks_; ++trial[*id]) {
           if (const double cost = price(trial, best); cost < best) {
@@ -211,6 +217,8 @@ class Layout {
   PerDigit residues_{};
   /// Digits by id, innermost first.
   std::vector<int> nesting_;
+  /// How many of those keep the padding that they have. The innermost needs none.
+  int settled_digits_ = 1;
   std::vector<int> first_axis_;
   std::vector<User> users_;
 };
@@ -218,16 +226,22 @@ class Layout {
 }  // namespace
 
 int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles) {
-  std::map<int, int> sizes;  // By the digit that is sliced.
-  for (std::size_t s = 1; s < draft.stages.size(); ++s) {
-    const int sliced = draft.stages[s].sliced;
-    if (sizes.contains(sliced)) continue;
-    Layout layout(draft, sliced, pass, computed, machine);
-    layout.apply();
-    sizes[sliced] = layout.size();
-    bank_cycles = std::max(bank_cycles, layout.bank_cycles());
+  // The stages on each side of a cluster's crossing have a layout of their own. The side that mixes chooses first.
+  std::vector<int> sliced;
+  for (const DraftStage& stage : std::span(draft.stages).subspan(1)) {
+    if (std::ranges::count(sliced, stage.sliced) == 0) sliced.push_back(stage.sliced);
   }
-  return sizes.empty() ? 0 : std::ranges::max_element(sizes, {}, &std::pair<const int, int>::second)->second;
+  if (pass.operation == Operation::tangle) std::ranges::reverse(sliced);
+  std::optional<Layout> first;
+  int size = 0;
+  for (const int digit : sliced) {
+    Layout layout(draft, digit, first ? &*first : nullptr, pass, computed, machine);
+    layout.apply();
+    size = std::max(size, layout.size());
+    bank_cycles = std::max(bank_cycles, layout.bank_cycles());
+    if (!first) first.emplace(std::move(layout));
+  }
+  return size;
 }
 
 }  // namespace skipper::gpu

@@ -157,6 +157,8 @@ TEST(MiniatureAccuracy, Clusters) {
                                     "c2c f64 4096 batch=2 inverse in-place",
                                     "c2c f16 64x64 batch=3 planar-out",
                                     "c2c f32 16x16x16 batch=2 misaligned",
+                                    "r2c f64 7x128x26 batch=2 overwrite store-callback",
+                                    "c2r f32 384x12 batch=5",
                                     "conv f32 8192 batch=2 in=4096 out=4096@100",
                                 })));
 }

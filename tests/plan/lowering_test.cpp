@@ -115,6 +115,59 @@ TEST(Kernels, KeepWithinTheLimitsOfEveryMachine) {
   }
 }
 
+/// Whether the values that a stage reads have a place each within the kernel's shared memory.
+bool reads_distinct_places(const Stage& stage, const gpu::Lowered& lowered, int value_bytes) {
+  const auto place_of = [&](const Digit& digit, int value) {
+    if (digit.kind != Digit::scrambled) return value * digit.read_stride;
+    int sum = 0;
+    for (int left = lowered.program.spectrum_digit_count; const Digit& part : lowered.program.spectrum_digits) {
+      sum += (--left == 0 ? value : value % part.extent) * part.read_stride;
+      if (left == 0) break;
+      value /= part.extent;
+    }
+    return sum;
+  };
+  std::vector<bool> taken(lowered.shared_bytes / value_bytes);
+  for (int number = 0; number < stage.butterflies * stage.radix; ++number) {
+    std::size_t place = number % stage.radix * stage.own.read_stride;
+    for (int rest = number / stage.radix; const Digit& digit : std::span(stage.digits, stage.digit_count)) {
+      place += place_of(digit, rest % digit.extent);
+      rest /= digit.extent;
+    }
+    if (place >= taken.size() || taken[place]) return false;
+    taken[place] = true;
+  }
+  return true;
+}
+
+TEST(Kernels, OfClustersGiveEachValueAPlaceOfItsOwn) {
+  const Machine machine = machine_named("sm_90");
+  std::vector<tools::Case> cases = tools::random_cases(10, 1000, 1 << 22, tools::Variety::all);
+  for (const int rows : {64, 96, 200, 256, 1728, 6600}) {
+    for (int columns = 2; columns <= 400; columns += 2) {
+      for (const std::string& text :
+           {fmt::format("r2c,c2r f32 {}x{} batch=100", rows, columns),
+            fmt::format("r2c,c2r f32 axes={0}:1:1,{1}:{0}:{0} loops=2:{2}:{2}", rows, columns, rows * columns)})
+        std::ranges::copy(tools::parse_cases(text), std::back_inserter(cases));
+    }
+  }
+  int real_clusters = 0;
+  for (const tools::Case& test : cases) {
+    const Schedule schedule = plan(test.problem, machine);
+    for (const Pass& pass : schedule.passes) {
+      if (pass.cluster_blocks == 1) continue;
+      real_clusters += mixes(pass.operation);
+      const gpu::Lowered lowered =
+          gpu::lower(pass, gpu::best_choice(pass, schedule.precision, machine), schedule.precision, machine);
+      for (const Stage& stage : std::span(lowered.stages).subspan(1)) {
+        EXPECT_TRUE(stage.mix || reads_distinct_places(stage, lowered, gpu::value_bytes(schedule.precision)))
+            << to_string(test.problem);
+      }
+    }
+  }
+  EXPECT_GT(real_clusters, 10);
+}
+
 TEST(Kernels, StayInRegisters) {
   try {
     internal::describe_compiler(Backend::cuda);
