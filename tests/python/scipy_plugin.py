@@ -24,6 +24,9 @@ EXCEPTIONS = {
     r"py::test_definition\[\d+-3-float32": pytest.mark.xfail(
         reason="the tolerance of this DST-III, 1e-7 of the largest value, is less than float32's epsilon", strict=False
     ),
+    "TestSingleIFFT::test_djbfft": pytest.mark.xfail(
+        reason="its reference is rounded in float32 too, and is further from the exact value than ours", strict=False
+    ),
 }
 
 
