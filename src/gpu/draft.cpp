@@ -149,7 +149,8 @@ void choose_own_digit(DraftStage& copy, const Access& access) {
   copy.own.extent = copy.stage.radix;
   copy.own.lower_extent = best->extent;
   copy.own.weight *= best->extent;
-  std::erase_if(copy.digits, [](const DraftDigit& digit) { return digit.extent == 1; });
+  // Only this one goes: a sliced digit with one value to a block still tells the blocks apart.
+  if (best->extent == 1) copy.digits.erase(copy.digits.begin() + (best - copy.digits.data()));
 }
 
 }  // namespace

@@ -159,6 +159,8 @@ TEST(MiniatureAccuracy, Clusters) {
                                     "c2c f32 16x16x16 batch=2 misaligned",
                                     "r2c f64 7x128x26 batch=2 overwrite store-callback",
                                     "c2r f32 384x12 batch=5",
+                                    "c2r f32 156x28 in-place",
+                                    "r2c f32 64x13x26 batch=3 load-callback",
                                     "conv f32 8192 batch=2 in=4096 out=4096@100",
                                 })));
 }

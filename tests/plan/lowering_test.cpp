@@ -140,7 +140,7 @@ bool reads_distinct_places(const Stage& stage, const gpu::Lowered& lowered, int 
   return true;
 }
 
-TEST(Kernels, OfClustersGiveEachValueAPlaceOfItsOwn) {
+TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
   const Machine machine = machine_named("sm_90");
   std::vector<tools::Case> cases = tools::random_cases(10, 1000, 1 << 22, tools::Variety::all);
   for (const int rows : {64, 96, 200, 256, 1728, 6600}) {
@@ -159,6 +159,10 @@ TEST(Kernels, OfClustersGiveEachValueAPlaceOfItsOwn) {
       real_clusters += mixes(pass.operation);
       const gpu::Lowered lowered =
           gpu::lower(pass, gpu::best_choice(pass, schedule.precision, machine), schedule.precision, machine);
+      for (const Stage& stage : lowered.stages) {
+        EXPECT_EQ(std::ranges::count(std::span(stage.digits, stage.digit_count), Digit::sliced, &Digit::kind), 1)
+            << to_string(test.problem);
+      }
       for (const Stage& stage : std::span(lowered.stages).subspan(1)) {
         EXPECT_TRUE(stage.mix || reads_distinct_places(stage, lowered, gpu::value_bytes(schedule.precision)))
             << to_string(test.problem);
