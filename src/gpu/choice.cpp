@@ -255,7 +255,7 @@ std::string to_string(const Choice& choice) {
 }
 
 Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
-  Choice choice{.copies = {true, true}, .thread_values = 1, .registers = 1};
+  Choice choice{.copies = {true, true}, .map_radix = kernel::general_map_radix, .thread_values = 1, .registers = 1};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     auto rest = static_cast<int>(pass.axes[axis].length);
     if (rest == 1) choice.order.push_back({axis, 1});

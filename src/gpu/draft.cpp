@@ -130,14 +130,15 @@ class Drafter {
 
 /// Gives each thread of a copy several values for one address: the upper part of whichever digit yields the most while
 /// leaving the threads a long run.
-void choose_own_digit(DraftStage& copy, const Access& access) {
+void choose_own_digit(DraftStage& copy, const Access& access, const Choice& choice) {
   constexpr int long_run = 16;
+  const int largest = access.map ? choice.map_radix : kernel::largest_copy_radix;
   DraftDigit* best = nullptr;
   int run = 1;
   for (DraftDigit& digit : copy.digits) {
     run *= digit.extent;
     if (digit.dimension != 0 && access.fold && access.fold->period > 1) continue;  // A thread keeps to one row.
-    for (int radix = std::max(2, copy.stage.radix); radix <= kernel::largest_copy_radix; ++radix) {
+    for (int radix = std::max(2, copy.stage.radix); radix <= largest; ++radix) {
       if (digit.kind != kernel::Digit::whole || digit.extent % radix != 0 || run / radix < long_run) continue;
       best = &digit;
       copy.stage.radix = radix;
@@ -166,7 +167,7 @@ Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Ch
   }
   for (std::size_t s = 0; s < stages.size(); ++s) {
     kernel::Stage& stage = stages[s].stage;
-    if (stage.copies) choose_own_digit(stages[s], s == 0 ? pass.load : pass.store);
+    if (stage.copies) choose_own_digit(stages[s], s == 0 ? pass.load : pass.store, choice);
     stage.scatters = s + 1 < stages.size() && stages[s].sliced != stages[s + 1].sliced;
     stage.butterflies = 1;
     for (const DraftDigit& digit : stages[s].digits) stage.butterflies *= digit.extent;

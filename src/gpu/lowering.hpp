@@ -22,6 +22,8 @@ struct Choice {
   std::vector<Radix> order{};
   /// By kernel::End: a stage that only moves values, for when no butterfly would reach device memory in long runs.
   bool copies[2]{};
+  /// The most values that a thread of such a stage takes if they go through a map.
+  int map_radix = kernel::largest_copy_radix;
   /// In a cluster, the values change blocks between this digit and the next.
   int crossing = -1;
   int threads = 0;

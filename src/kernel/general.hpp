@@ -5,12 +5,13 @@
 
 namespace skipper::kernel {
 
-template <class Real_>
+template <class Real_, bool may_map_ = false>
 struct GeneralView {
   using Real = Real_;
   using Index = long long;
   using Callbacks = NoCallbacks;
   static constexpr bool is_specialised = false;
+  static constexpr bool may_map = may_map_;
   static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
     return end == load_end || bytes == sizeof(Real) || (bytes == 2 && sizeof(Real) == 4);
   }
@@ -33,6 +34,17 @@ SKIPPER_INLINE void run_butterflies(const View& view, const Tile<long long>& til
   if constexpr (radix > 1) run_butterflies<radix - 1>(view, tile);
 }
 
+template <End end, class Real>
+SKIPPER_INLINE void run_copy(const GeneralView<Real>& view, const Tile<long long>& tile) {
+  constexpr int parts = Form::copies | (end == load_end ? Form::loads : Form::stores);
+  if (view.program.steps[end].maps) {
+    run_stage<Form{general_map_radix, 1, parts}>(GeneralView<Real, true>{view.program, view.stage, view.arguments},
+                                                 tile);
+  } else {
+    run_stage<Form{largest_copy_radix, 1, parts}>(view, tile);
+  }
+}
+
 template <class Real>
 SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const Program& program = *general.program;
@@ -40,7 +52,7 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const auto view = [&](int number) { return GeneralView<Real>{program, stages[number], general.arguments}; };
   const int last = program.stage_count - 1;
   const Tile<long long> tile = locate_tile(view(0), block_index());
-  run_stage<Form{largest_copy_radix, 1, Form::copies | Form::loads}>(view(0), tile);
+  run_copy<load_end>(view(0), tile);
   for (int number = 1; number < last; ++number) {
     if (stages[number].mix) {
       run_stage<Form{2, 1, Form::mixes}>(view(number), tile);
@@ -48,7 +60,7 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
       run_butterflies<largest_general_radix>(view(number), tile);
     }
   }
-  run_stage<Form{largest_copy_radix, 1, Form::copies | Form::stores}>(view(last), tile);
+  run_copy<store_end>(view(last), tile);
 }
 
 }  // namespace skipper::kernel

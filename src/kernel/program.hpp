@@ -233,6 +233,8 @@ struct RelayArguments {
 constexpr int general_threads = 512;
 constexpr int largest_general_prime = 13;
 constexpr int largest_general_radix = 16;
+/// The most values that a thread copies through a map, which takes much code for each.
+constexpr int general_map_radix = 2;
 SKIPPER_CONSTEXPR bool is_general_radix(int radix) { return radix <= 11 || radix == 13 || radix == 16; }
 
 /// A general kernel reads the stages, which follow the program, from device memory.

@@ -26,6 +26,7 @@ struct Row {
   SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
   SKIPPER_INLINE int dimension() const { return view.stage.own.dimension; }
 
+  SKIPPER_INLINE bool maps() const { return View::may_map && steps().maps; }
   SKIPPER_INLINE bool mixes() const { return View::is_specialised && view.stage.mix; }
 
   /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.

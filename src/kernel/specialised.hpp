@@ -16,6 +16,7 @@ struct Specialised {
     using Index = Index_;
     using Callbacks = Callbacks_;
     static constexpr bool is_specialised = true;
+    static constexpr bool may_map = true;
     static constexpr const Program& program = constant_program;
     static constexpr const Stage& stage = stages[number];
     static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {

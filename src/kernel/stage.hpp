@@ -58,7 +58,7 @@ SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Sp
   }
 }
 
-/// A general kernel copies with the largest radix, whatever the stage has.
+/// A general kernel copies with its form's radix, of which the stage may have less.
 template <Form form, class View>
 SKIPPER_INLINE int radix_of(const View& view) {
   return form.has(Form::copies) ? view.stage.radix : form.radix;
