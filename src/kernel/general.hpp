@@ -5,13 +5,14 @@
 
 namespace skipper::kernel {
 
-template <class Real_, bool may_map_ = false>
+template <class Real_, bool has_map = false>
 struct GeneralView {
   using Real = Real_;
   using Index = long long;
   using Callbacks = NoCallbacks;
   static constexpr bool is_specialised = false;
-  static constexpr bool may_map = may_map_;
+  static SKIPPER_CONSTEXPR bool maps(End /*end*/) { return has_map; }
+  static SKIPPER_CONSTEXPR bool may_have(End /*end*/, Flag Steps::* /*step*/) { return true; }
   static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
     return end == load_end || bytes == sizeof(Real) || (bytes == 2 && sizeof(Real) == 4);
   }

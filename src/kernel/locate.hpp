@@ -1,8 +1,8 @@
 // From block and thread numbers to addresses.
 //
-// The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), and the members
-// `program`, `stage` and `arguments`. In a specialised kernel the first two members are constants, and every test of
-// them folds away. In a general kernel they are read at run time.
+// The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), the steps and
+// widths that it may meet, and the members `program`, `stage` and `arguments`. In a specialised kernel the first two
+// members are constants, and every test of them folds away. In a general kernel they are read at run time.
 #pragma once
 
 #include "kernel/port.hpp"

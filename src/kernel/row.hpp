@@ -17,16 +17,24 @@ struct Row {
   using Real = typename View::Real;
   using Index = typename View::Index;
 
+  // What the compiler's front end can rule out. Its optimiser would first unroll every step for every value, and take
+  // three times as long.
+  static constexpr bool maps = View::maps(end);
+  static constexpr bool may_limit = View::may_have(end, &Steps::limits);
+  static constexpr bool may_fold = View::may_have(end, &Steps::folds);
+  static constexpr bool may_multiply = View::may_have(end, &Steps::multiplies);
+  static constexpr bool may_twiddle = View::may_have(end, &Steps::twiddles);
+
   const View& view;
   const Spot<Index>& spot;
   /// The values are all in one row of a fold.
-  bool is_own_mirror = !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
+  bool is_own_mirror =
+      !may_fold || !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
 
   SKIPPER_INLINE const Steps& steps() const { return view.program.steps[end]; }
   SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
   SKIPPER_INLINE int dimension() const { return view.stage.own.dimension; }
 
-  SKIPPER_INLINE bool maps() const { return View::may_map && steps().maps; }
   SKIPPER_INLINE bool mixes() const { return View::is_specialised && view.stage.mix; }
 
   /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
@@ -39,6 +47,7 @@ struct Row {
   /// Twice the distance from the position to the middle of the spectrum; negative in the upper half.
   SKIPPER_INLINE Index to_mirror(int r) const { return static_cast<Index>(memory().fold_length) - 2 * position(r); }
   SKIPPER_INLINE bool is_upper(int r) const { return steps().folds && to_mirror(r) < 0; }
+  SKIPPER_INLINE bool is_mirrored(int r) const { return steps().folds_rows && is_upper(r); }
 
   /// Whether the value is in the tile; it may still be padding.
   SKIPPER_INLINE bool is_held(int r) const {
@@ -53,18 +62,18 @@ struct Row {
 
   SKIPPER_INLINE bool exists(int r) const {
     if (!is_held(r) || is_padding(r)) return false;
-    if (steps().limits) return position(r) < static_cast<Index>(memory().limit);
-    return !is_upper(r) || !is_own_mirror;
+    if (may_limit && steps().limits) return position(r) < static_cast<Index>(memory().limit);
+    return !may_fold || !is_upper(r) || !is_own_mirror;
   }
 
   /// Scalars from the first value.
   SKIPPER_INLINE long long distance(int r) const {
     const long long plain = r * static_cast<long long>(step() * stride_of(view, end, dimension()));
-    return steps().folds_rows && is_upper(r) ? plain + to_mirror(r) * static_cast<Index>(memory().fold_stride) : plain;
+    return may_fold && is_mirrored(r) ? plain + to_mirror(r) * static_cast<Index>(memory().fold_stride) : plain;
   }
 
   SKIPPER_INLINE Index folded_position(int r) const {
-    return steps().folds_rows && is_upper(r) ? position(r) + to_mirror(r) : position(r);
+    return may_fold && is_mirrored(r) ? position(r) + to_mirror(r) : position(r);
   }
 
   /// Where the map puts one part of a value.
@@ -112,7 +121,7 @@ struct Row {
   }
 
   SKIPPER_INLINE Complex<Real> conjugated_if_mirrored(Complex<Real> value, int r) const {
-    return steps().folds_rows && is_upper(r) ? conj(value) : value;
+    return may_fold && is_mirrored(r) ? conj(value) : value;
   }
 
   SKIPPER_INLINE Complex<Real> unfolded(Complex<Real> value, int r) const {

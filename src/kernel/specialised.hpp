@@ -16,9 +16,10 @@ struct Specialised {
     using Index = Index_;
     using Callbacks = Callbacks_;
     static constexpr bool is_specialised = true;
-    static constexpr bool may_map = true;
     static constexpr const Program& program = constant_program;
     static constexpr const Stage& stage = stages[number];
+    static SKIPPER_CONSTEXPR bool maps(End end) { return program.steps[end].maps; }
+    static SKIPPER_CONSTEXPR bool may_have(End end, Flag Steps::* step) { return program.steps[end].*step; }
     static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
       return stored_bytes(program.steps[end]) == bytes;
     }

@@ -10,7 +10,7 @@ namespace skipper::kernel {
 template <class Row, class Source>
 SKIPPER_INLINE auto read_value(const Row& row, const Source& elements, int r) -> typename Source::Value {
   using Value = typename Source::Value;
-  if (!row.maps()) return row.spot.exists && row.exists(r) ? elements.read(row.distance(r)) : Value{};
+  if (!row.maps) return row.spot.exists && row.exists(r) ? elements.read(row.distance(r)) : Value{};
   const auto real = row.part(r, 0);
   if (row.steps().format == Steps::complex)
     return row.spot.exists && real.exists ? elements.read(real.distance) : Value{};
@@ -21,7 +21,7 @@ SKIPPER_INLINE auto read_value(const Row& row, const Source& elements, int r) ->
 
 template <class Row, class Destination, class Real>
 SKIPPER_INLINE void write_value(const Row& row, const Destination& elements, int r, Complex<Real> value) {
-  if (!row.maps()) {
+  if (!row.maps) {
     if (row.exists(r)) elements.write(row.distance(r), value);
   } else if (const auto real = row.part(r, 0); row.steps().format == Steps::complex) {
     if (real.exists) elements.write(real.distance, value);
@@ -59,12 +59,12 @@ SKIPPER_INLINE void apply_load_steps(const View& view, const Spot<Index>& spot, 
   const Row<load_end, View> row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
-    if (row.maps()) x[r] = row.twisted(row.weighted(x[r], r), r);
-    if (row.steps().folds) x[r] = row.unfolded(x[r], r);
+    if (row.maps) x[r] = row.twisted(row.weighted(x[r], r), r);
+    if (row.may_fold && row.steps().folds) x[r] = row.unfolded(x[r], r);
     x[r].im = row.steps().format == Steps::real ? 0 : x[r].im * view.arguments.sign;
   }
-  if (row.steps().multiplies) row.multiply_by_factors(x);
-  if (row.steps().twiddles) row.twiddle(x);
+  if (row.may_multiply && row.steps().multiplies) row.multiply_by_factors(x);
+  if (row.may_twiddle && row.steps().twiddles) row.twiddle(x);
 }
 
 template <class View, class Index, class Real, int radix>
@@ -73,14 +73,14 @@ SKIPPER_INLINE void store(const View& view, const Tile<Index>& tile, const Spot<
   const Row<store_end, View> row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) x[r] = view.program.convolves ? conj(x[r]) : x[r];
-  if (row.steps().twiddles) row.twiddle(x);
-  if (row.steps().multiplies) row.multiply_by_factors(x);
+  if (row.may_twiddle && row.steps().twiddles) row.twiddle(x);
+  if (row.may_multiply && row.steps().multiplies) row.multiply_by_factors(x);
   const Real scale = view.arguments.scale;
   const Real imaginary_scale = scale * view.arguments.sign;
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
     x[r] = row.conjugated_if_mirrored({x[r].re * scale, x[r].im * imaginary_scale}, r);
-    if (row.maps()) x[r] = row.weighted(row.twisted(x[r], r), r);
+    if (row.maps) x[r] = row.weighted(row.twisted(x[r], r), r);
   }
   with_elements<store_end>(view, tile.offset[store_end], [&](const auto& destination) {
     const auto elements = destination.moved_by(spot.offset[store_end]);
