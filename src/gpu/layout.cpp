@@ -1,6 +1,6 @@
 // Pads a tile in shared memory by trying the strides on the first threads of each stage.
 #include <array>
-#include <numeric>
+#include <limits>
 #include <optional>
 
 #include "gpu/draft.hpp"
@@ -16,11 +16,14 @@ constexpr int max_ids = kernel::max_digits + 1;
 constexpr double padding_price = 3;
 
 using PerDigit = std::array<int, max_ids>;
+/// Only the banks matter, and the low bits decide those.
+using PerThread = std::array<std::uint8_t, sampled_threads>;
 
 /// One way for the threads of a stage to go through the tile: the value of each digit in each sampled thread.
 struct Walk {
   std::vector<DraftDigit> order;
-  std::vector<PerDigit> threads;
+  int threads;
+  std::array<PerThread, max_ids> values{};
   /// Cycles that the reads of its tables take, counted as bank cycles are.
   double table_cycles = 0;
 };
@@ -67,9 +70,10 @@ class Layout {
     const PerDigit strides = arranged(residues_).first;
     for (User& user : users_) {
       // The two layouts of a stage that scatters agree on its order.
-      std::ranges::sort(user.stage->digits, {}, [&order = cheapest_walk(user, strides).order](const DraftDigit& digit) {
-        return std::ranges::find(order, digit.id, &DraftDigit::id);
-      });
+      std::ranges::sort(user.stage->digits, {},
+                        [&order = cheapest_walk(user, strides).first->order](const DraftDigit& digit) {
+                          return std::ranges::find(order, digit.id, &DraftDigit::id);
+                        });
       const auto set_strides = [&](DraftDigit& digit) {
         if (digit.id != no_digit && user.reads) digit.read_stride = strides[digit.id] * digit.lower_extent;
         if (digit.id != no_digit && user.writes) digit.write_stride = strides[digit.id] * digit.lower_extent;
@@ -99,27 +103,27 @@ class Layout {
   }
 
   [[nodiscard]] Walk walk(const DraftStage& stage, std::vector<DraftDigit> order) const {
-    Walk result{std::move(order), std::vector<PerDigit>(std::min(stage.stage.butterflies, sampled_threads))};
+    Walk result{std::move(order), std::min(stage.stage.butterflies, sampled_threads)};
     int table_lines = 0;
     int previous_line = 0;
-    for (int thread = 0; PerDigit & values : result.threads) {
+    for (int thread = 0; thread < result.threads; ++thread) {
       int twiddle = 0;
       for (int rest = thread; const DraftDigit& digit : result.order) {
         int value = rest % digit.extent;
         rest /= digit.extent;
         twiddle += value * (digit.kind == kernel::Digit::scrambled && stage.stage.mix ? 1 : digit.twiddle_weight);
-        if (digit.kind != kernel::Digit::scrambled) values[digit.id] = value;
+        if (digit.kind != kernel::Digit::scrambled) result.values[digit.id][thread] = value;
         for (std::size_t d = 0; digit.kind == kernel::Digit::scrambled && d < first_axis_.size(); ++d) {
           const int extent = draft_.digits[first_axis_[d]].extent;
-          values[first_axis_[d]] = d + 1 == first_axis_.size() ? value : value % extent;
+          result.values[first_axis_[d]][thread] = d + 1 == first_axis_.size() ? value : value % extent;
           value /= extent;
         }
       }
-      table_lines += thread++ % banks_ != 0 && twiddle / banks_ != previous_line ? 1 : 0;
+      table_lines += thread % banks_ != 0 && twiddle / banks_ != previous_line ? 1 : 0;
       previous_line = twiddle / banks_;
     }
     const double reads_per_value = stage.stage.convolves ? 1.5 : 0.25;
-    result.table_cycles = reads_per_value * table_lines * banks_ / static_cast<double>(result.threads.size());
+    result.table_cycles = reads_per_value * table_lines * banks_ / result.threads;
     return result;
   }
 
@@ -157,21 +161,31 @@ class Layout {
 
   /// Threads are served a bank row's worth at a time, in as many cycles as the busiest bank needs.
   [[nodiscard]] double cycles(const Walk& walk, const PerDigit& strides) const {
-    const auto threads = static_cast<int>(walk.threads.size());
+    const int threads = walk.threads;
+    PerThread places{};
+    for (const int id : nesting_) {
+      for (int thread = 0; thread < sampled_threads; ++thread) places[thread] += strides[id] * walk.values[id][thread];
+    }
     int total = 0;
     for (int first = 0; first < threads; first += banks_) {
-      std::array<int, bank_row_bytes / 8> load{};
-      for (int thread = first; thread < std::min(first + banks_, threads); ++thread) {
-        ++load[std::inner_product(strides.begin(), strides.end(), walk.threads[thread].begin(), 0) & (banks_ - 1)];
-      }
+      std::array<std::uint8_t, bank_row_bytes / 8> load{};
+      for (int thread = first; thread < std::min(first + banks_, threads); ++thread)
+        ++load[places[thread] & (banks_ - 1)];
       total += std::ranges::max(load);
     }
     return total / static_cast<double>(divide_up(threads, banks_));
   }
 
-  [[nodiscard]] const Walk& cheapest_walk(const User& user, const PerDigit& strides) const {
-    return *std::ranges::min_element(user.walks, {},
-                                     [&](const Walk& walk) { return 2 * cycles(walk, strides) + walk.table_cycles; });
+  /// With its cycles.
+  [[nodiscard]] std::pair<const Walk*, double> cheapest_walk(const User& user, const PerDigit& strides) const {
+    const Walk* best = nullptr;
+    double least = 0;
+    for (const Walk& walk : user.walks) {
+      const double needed = cycles(walk, strides);
+      if (best == nullptr || 2 * needed + walk.table_cycles < 2 * least + best->table_cycles)
+        best = &walk, least = needed;
+    }
+    return {best, least};
   }
 
   /// The mean over all accesses.
@@ -179,9 +193,9 @@ class Layout {
     double total = 0;
     int accesses = 0;
     for (const User& user : users_) {
-      const Walk& walk = cheapest_walk(user, strides);
+      const auto [walk, needed] = cheapest_walk(user, strides);
       const int count = user.reads && user.writes ? 2 : 1;
-      total += count * cycles(walk, strides) + (with_tables && user.walks.size() > 1 ? walk.table_cycles : 0);
+      total += count * needed + (with_tables && user.walks.size() > 1 ? walk->table_cycles : 0);
       accesses += count;
     }
     return total / accesses;

@@ -18,19 +18,16 @@ struct Period {
   }
 };
 
-namespace root_detail {
-
 /// The Taylor series 1/n! - x²/(n+2)! + … up to the term in `last`, where `coefficient` is ±1/n!.
 template <int n, int last, class Real>
-SKIPPER_INLINE Real series(Real square, double coefficient) {
+SKIPPER_INLINE Real taylor_series(Real square, double coefficient) {
   if constexpr (n >= last) {
     return static_cast<Real>(coefficient);
   } else {
-    return static_cast<Real>(coefficient) + square * series<n + 2, last>(square, -coefficient / ((n + 1) * (n + 2)));
+    return static_cast<Real>(coefficient) +
+           square * taylor_series<n + 2, last>(square, -coefficient / ((n + 1) * (n + 2)));
   }
 }
-
-}  // namespace root_detail
 
 /// exp(-2πi index / period), to about one unit in the last place. Index is a signed type that holds 4·period.
 template <class Real, class Index>
@@ -40,8 +37,7 @@ SKIPPER_INLINE Complex<Real> unit_root(Index index, const Period<Real>& period) 
   const Real x = static_cast<Real>(4 * index - quarters * static_cast<Index>(period.length)) * period.radians_per_unit;
   constexpr int last = sizeof(Real) == 4 ? 9 : 16;
   const Real square = x * x;
-  const Complex<Real> root{root_detail::series<0, last>(square, 1),
-                           x * square * root_detail::series<3, last>(square, 1.0 / 6) - x};
+  const Complex<Real> root{taylor_series<0, last>(square, 1), x * square * taylor_series<3, last>(square, 1.0 / 6) - x};
   const Complex<Real> turned = quarters & 1 ? times_minus_i(root) : root;
   return quarters & 2 ? Complex<Real>{-turned.re, -turned.im} : turned;
 }
