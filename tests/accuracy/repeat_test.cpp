@@ -24,7 +24,7 @@ struct Subject {
 };
 
 constexpr Subject subjects[] = {
-    {"cluster", "c2c f32 65536 batch=160", "c2c f32 8192 batch=3", cluster_mark},
+    {"cluster", "c2c f32 32768 batch=320", "c2c f32 8192 batch=3", cluster_mark},
     {"relay", "c2c f32 512x512 batch=40", "c2c f32 160x80 batch=8", relay_mark},
     {"relay_with_a_ring", "r2c f32 1048576 batch=20", "r2c f32 32768 batch=6", relay_mark},
 };
@@ -140,6 +140,15 @@ INSTANTIATE_TEST_SUITE_P(Plans, Repeats, testing::Combine(testing::ValuesIn(subj
                            return std::get<Subject>(test.param).name +
                                   std::string(std::get<bool>(test.param) ? "_emulated" : "_on_the_best_device");
                          });
+
+// Otherwise a change to the cost model would turn the tests below into skips.
+TEST(RepeatedProblems, HaveTheirClusterOrRelayOnAnH100) {
+  const UsingRuntime h100(emulator::runtime(machine_named("sm_90")));
+  for (const Subject& subject : subjects) {
+    const Plan plan(parse_problem(subject.large), {.planning = Planning::specialised});
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, subject.mark, plan.explain());
+  }
+}
 
 TEST_P(Repeats, AnAccurateResult) {
   EXPECT_TRUE(
