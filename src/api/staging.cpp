@@ -9,6 +9,7 @@
 
 #include "cpu/threads.hpp"
 #include "model/fail.hpp"
+#include "model/half.hpp"
 #include "model/validate.hpp"
 #include "skipper/detail/device_callback.hpp"
 
@@ -19,12 +20,6 @@ using detail::DeviceCallback;
 using detail::Walk;
 
 static_assert(max_dimensions <= Walk::max_rank);
-
-#ifdef __aarch64__
-using Half = __fp16;
-#else
-using Half = _Float16;
-#endif
 
 /// The device function pointers that the program has fetched under nvcc.
 class Registry {
@@ -162,7 +157,7 @@ class Stage {
         if (error) fail(Cause::device, "launching a callback failed: {}", error);
       });
     } else {
-      constexpr std::array walks{walk_on_host<Half>, walk_on_host<float>, walk_on_host<double>};
+      constexpr std::array walks{walk_on_host<Float16>, walk_on_host<float>, walk_on_host<double>};
       walks[static_cast<int>(plan_.problem.precision)](walk_, plan_.options);
     }
   }

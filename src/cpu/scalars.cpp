@@ -5,19 +5,14 @@
 #include <tuple>
 
 #include "math/bfloat.hpp"
+#include "model/half.hpp"
 
 namespace skipper::cpu {
 namespace {
 
-#ifdef __aarch64__
-using Half = __fp16;
-#else
-using Half = _Float16;
-#endif
-
 template <Precision precision>
 using Stored = std::tuple_element_t<static_cast<int>(precision),
-                                    std::tuple<Half, float, double, uint16_t, int8_t, uint8_t, int16_t, uint16_t>>;
+                                    std::tuple<Float16, float, double, uint16_t, int8_t, uint8_t, int16_t, uint16_t>>;
 
 template <class Real, Precision precision>
 Real read(const std::byte* place) {

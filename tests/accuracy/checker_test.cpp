@@ -53,7 +53,7 @@ TEST(Checker, FindsOneSpoiledValue) {
 
 TEST(Checker, FindsOneSpoiledValueThatTheL2NormHides) {
   const Outcome outcome = after_damage("c2c f16 64 batch=8192",
-                                       [](auto, auto output, auto) { add_one<_Float16>(output.data, 2 * 64 * 4000); });
+                                       [](auto, auto output, auto) { add_one<Float16>(output.data, 2 * 64 * 4000); });
   EXPECT_LT(outcome.l2_error, outcome.bound);
   expect_failure(outcome, "element 0 of transform 4000");
 }
@@ -106,7 +106,7 @@ TEST(Checker, FindsASpoiledValueAndAnOverrunInACroppedOutput) {
     alter<float>(output.data, 5, [](float value) { return value + 1e-4F; });
   };
   expect_failure(after_damage("rconv f32 1024 out=8", spoil), "element 5 of transform 0");
-  const auto spoil_half = [](auto, auto output, auto) { add_one<_Float16>(output.data, 0); };
+  const auto spoil_half = [](auto, auto output, auto) { add_one<Float16>(output.data, 0); };
   expect_failure(after_damage("c2c f16 4096 in=64 out=1", spoil_half), "element 0 of transform 0");
   expect_failure(after_damage("r2r f32 64 out=8", [](auto, auto output, auto) { add_one<char>(output.data, 32); }),
                  "byte 32 of the output");
@@ -170,7 +170,7 @@ TEST(Checker, HasThePromisedBounds) {
 TEST(Checker, HasInputThatHalfPrecisionHoldsExactly) {
   for (int level = 0; level < tools::sample_levels; ++level) {
     const double value = tools::sample_of_level(level);
-    ASSERT_EQ(static_cast<double>(static_cast<_Float16>(value)), value);
+    ASSERT_EQ(static_cast<double>(static_cast<Float16>(value)), value);
     ASSERT_NE(value, 0);
   }
 }

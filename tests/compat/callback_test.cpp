@@ -142,7 +142,7 @@ TEST_P(Pointers, FromTwoFilesAreToldApartOrRefused) {
   EXPECT_TRUE(twins[0] != twins[1] || GetParam() == "nvcc");
   const RocfftPlan plan = rocfft_plan_for("r2c f16 8 in-place");
   for (const int twin : {0, 1}) {
-    const DeviceArray<_Float16> data(10, 0);
+    const DeviceArray<Float16> data(10, 0);
     void* buffer = data.data();
     const Info info = new_info();
     ASSERT_OK(rocfft_execution_info_set_load_callback(info, twins + twin, nullptr, 0));

@@ -133,17 +133,17 @@ TEST(Field, PointersAlignedOnlyForAScalar) {
 }
 
 TEST(Field, HalfOverflowsOnlyInTheBinThatMustAndNotAtAllWhenScaled) {
-  std::vector<_Float16> values(64 * 64 * 64);
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<_Float16>(tools::sample(i) + 0.5);
-  const DeviceArray<_Float16> input(values), output(64 * 64 * 33 * 2);
+  std::vector<Float16> values(64 * 64 * 64);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<Float16>(tools::sample(i) + 0.5);
+  const DeviceArray<Float16> input(values), output(64 * 64 * 33 * 2);
   void *in = input.data(), *out = output.data();
   for (const double scale : {1.0, 0x1p-18}) {
     ASSERT_OK(rocfft_execute(rocfft_plan_for(fmt::format("r2c f16 64x64x64 scale={}", scale)), &in, &out, nullptr));
-    const std::vector<_Float16> bins = output.read();
+    const std::vector<Float16> bins = output.read();
     const auto first = static_cast<float>(bins[0]);
     EXPECT_TRUE(scale == 1 ? first == INFINITY : std::abs(first - 0.5) < 0.005) << first;
     EXPECT_TRUE(std::all_of(bins.begin() + 1, bins.end(),
-                            [](_Float16 part) { return std::isfinite(static_cast<float>(part)); }));
+                            [](Float16 part) { return std::isfinite(static_cast<float>(part)); }));
   }
 }
 

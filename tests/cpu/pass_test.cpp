@@ -8,15 +8,10 @@
 
 #include "cpu/cpu.hpp"
 #include "interpreter.hpp"
+#include "model/half.hpp"
 
 namespace skipper::test {
 namespace {
-
-#ifdef __aarch64__
-using Half = __fp16;
-#else
-using Half = _Float16;
-#endif
 
 std::vector<std::complex<double>> any_table(const Table& table) {
   std::vector<std::complex<double>> entries(table.length);
@@ -106,7 +101,7 @@ class RandomPass {
 
 template <class Visitor>
 void with_scalar(Precision precision, const Visitor& visit) {
-  precision == Precision::f16 ? visit(Half{}) : precision == Precision::f32 ? visit(float{}) : visit(double{});
+  precision == Precision::f16 ? visit(Float16{}) : precision == Precision::f32 ? visit(float{}) : visit(double{});
 }
 
 std::vector<double> execute(const Pass& pass, Precision precision, const std::vector<double>& input,

@@ -7,18 +7,13 @@
 #include <random>
 
 #include "gpu/driver/environment.hpp"
+#include "model/half.hpp"
 
 namespace skipper::test {
 namespace {
 
 using Index = std::vector<int64_t>;
 using Bytes = std::vector<unsigned char>;
-#ifdef __aarch64__
-using Half = __fp16;
-#else
-using Half = _Float16;
-#endif
-
 constexpr int64_t guard_bytes = 64;
 /// NaN in every precision.
 constexpr unsigned char unset = 0xff;
@@ -28,7 +23,7 @@ void store(unsigned char* place, Precision precision, double value) {
   const auto put = [place](auto narrow) { std::memcpy(place, &narrow, sizeof narrow); };
   if (precision == Precision::f64) put(value);
   if (precision == Precision::f32) put(static_cast<float>(value));
-  if (precision == Precision::f16) put(static_cast<Half>(value));
+  if (precision == Precision::f16) put(static_cast<Float16>(value));
   if (precision == Precision::bf16) put(static_cast<std::uint16_t>(std::bit_cast<std::uint32_t, float>(value) >> 16));
   if (precision == Precision::i8) put(static_cast<std::int8_t>(value));
 }
@@ -38,7 +33,7 @@ double load(const unsigned char* place, Precision precision) {
   if (precision == Precision::bf16) return std::bit_cast<float>(std::uint32_t{get(std::uint16_t{})} << 16);
   return precision == Precision::f64   ? get(0.0)
          : precision == Precision::f32 ? get(0.0F)
-                                       : static_cast<float>(get(Half{}));
+                                       : static_cast<float>(get(Float16{}));
 }
 
 /// Calls visit(scalar of the whole array, number of the brick's array, byte in that) for each scalar of a brick.

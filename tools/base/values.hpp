@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "model/geometry.hpp"
+#include "model/half.hpp"
 
 namespace skipper::tools {
 
@@ -71,7 +72,7 @@ struct BFloat16 {
 /// Calls `use` with a value of the type that stores `precision`, which is not an integer one.
 template <class Use>
 auto with_float(Precision precision, const Use& use) {
-  if (precision == Precision::f16) return use(_Float16{});
+  if (precision == Precision::f16) return use(Float16{});
   if (precision == Precision::bf16) return use(BFloat16{});
   return precision == Precision::f32 ? use(float{}) : use(double{});
 }

@@ -107,7 +107,7 @@ Sum parallel_sum(const Box& box, const Read& read) {
 const std::vector<float>& half_values() {
   static const std::vector<float> values = [] {
     std::vector<float> all(1 << 16);
-    for (std::size_t bits = 0; bits < all.size(); ++bits) all[bits] = std::bit_cast<_Float16>(std::uint16_t(bits));
+    for (std::size_t bits = 0; bits < all.size(); ++bits) all[bits] = std::bit_cast<Float16>(std::uint16_t(bits));
     return all;
   }();
   return values;
@@ -268,7 +268,7 @@ double Projection::error(const std::byte* output, const Transfer& transfer) cons
 
     auto* const scalars = reinterpret_cast<Stored*>(transfer.data());
     const auto scalar = [scalars, halves = half_values().data()](int64_t at) -> double {
-      if constexpr (std::is_same_v<Stored, _Float16>) {
+      if constexpr (std::is_same_v<Stored, Float16>) {
         return halves[std::bit_cast<std::uint16_t>(scalars[at])];
       } else {
         return static_cast<double>(scalars[at]);

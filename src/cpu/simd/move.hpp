@@ -2,14 +2,9 @@
 #pragma once
 
 #include "cpu/simd/vector.hpp"
+#include "model/half.hpp"
 
 namespace skipper::cpu::SKIPPER_ISA {
-
-#ifdef __aarch64__
-using Half = __fp16;
-#else
-using Half = _Float16;
-#endif
 
 template <bool stores, class Stored>
 SKIPPER_INLINE void move_scalar(std::byte* array, Bytes offset, std::byte* lane) {
@@ -191,7 +186,7 @@ template <bool stores>
 void copy(const Move& move) {
   if (!move.real) return clear(move);
   if constexpr (real_bytes == 4) {
-    if (move.half_precision) return move_scalars<stores, Half>(move);
+    if (move.half_precision) return move_scalars<stores, Float16>(move);
   }
   if (move.imaginary == move.real + real_bytes) {
     if (move.lane_stride == complex_bytes) return move_columns<stores>(move);

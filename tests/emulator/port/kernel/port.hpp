@@ -36,8 +36,13 @@ struct Half {
   unsigned short bits;
 };
 
-SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(_Float16, value.bits); }
-SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<_Float16>(value))}; }
+#ifdef __aarch64__
+using Float16 = __fp16;
+#else
+using Float16 = _Float16;
+#endif
+SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(Float16, value.bits); }
+SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<Float16>(value))}; }
 
 template <class Value>
 SKIPPER_INLINE Value load_whole(const Value* place, bool /*streams*/) {
