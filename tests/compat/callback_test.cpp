@@ -5,6 +5,7 @@
 #include "api/staging.hpp"
 #include "gpu/driver/embedded.hpp"
 #include "many.hpp"
+#include "model/half.hpp"
 #include "skipper/detail/device_callback.hpp"
 
 namespace skipper::gpu {
