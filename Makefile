@@ -100,6 +100,7 @@ lint: deps $(VENV)/ready ## Check format and style
 	run-clang-tidy-19 -p build -j $(JOBS) -quiet -extra-arg=-w -source-filter '.*\.(c|cpp)$$' \
 	  $(filter %.c %.cpp,$(SOURCES))
 
+# The preset turns off intercept_tls_get_addr, with which the leak check can crash on libraries opened at run time.
 asan: deps ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(CONFIGURE) asan
 	cmake --build build-asan -j $(JOBS)
