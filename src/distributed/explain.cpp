@@ -80,9 +80,8 @@ std::string explain(const Task& task, const Route& route, const Program& program
   Mask done = 0;
   for (std::size_t i = 0; i < route.size(); ++i) {
     if (i > 0) {
-      const int64_t element_bytes = (space.is_real(done) ? 1 : 2) * scalar_bytes(task.problem.precision);
       text += fmt::format("exchange {}: {}\n  rank {} {}\n", i,
-                          overall_text(route[i - 1], route[i], space.box(done), element_bytes), rank,
+                          overall_text(route[i - 1], route[i], space.box(done), space.element_bytes(done)), rank,
                           exchange_text(program.phases[i - 1], route[i], space));
     }
     text += fmt::format("stage {}: {}\n", i + 1, stage_text(route[i], space, rank));

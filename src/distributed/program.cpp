@@ -26,7 +26,6 @@ class Builder {
         space_(task.problem),
         route_(route),
         rank_(rank),
-        precision_(task.problem.precision),
         in_place_(task.problem.placement == Placement::in_place) {
     for (const Stage& stage : route) {
       for (const Tile& tile : stage.tiles) {
@@ -67,9 +66,7 @@ class Builder {
     return homes;
   }
 
-  [[nodiscard]] int64_t bytes_of(const Box& box, Mask done) const {
-    return box.count() * (space_.is_real(done) ? 1 : 2) * scalar_bytes(precision_);
-  }
+  [[nodiscard]] int64_t bytes_of(const Box& box, Mask done) const { return box.count() * space_.element_bytes(done); }
 
   /// Packed room in a region, after what was taken since it was last cleared.
   View take(Region region, int device, const Box& box, const Order& order, Mask done) {
@@ -78,7 +75,7 @@ class Builder {
     used += round_up(bytes_of(box, done), alignment_bytes);
     int64_t& size = program_.work[device][static_cast<int>(region)];
     size = std::max(size, used);
-    return {device, start, box.lower, packed_strides(box, order), precision_, space_.is_real(done)};
+    return {device, start, box.lower, packed_strides(box, order), space_.precision, space_.is_real(done)};
   }
 
   /// The size of a brick that has no gaps, and otherwise 0. Such a one may hold anything until the last stage.
@@ -148,7 +145,7 @@ class Builder {
         const Box box = stage.box(stage.tiles[i], space_.box(done));
         const bool may_borrow = callers_turn && index != last && i == tiles[0];
         if (const auto spare = may_borrow ? spare_brick(device, bytes_of(box, done)) : std::nullopt) {
-          homes[i] = {device, *spare, box.lower, packed_strides(box, order), precision_, space_.is_real(done)};
+          homes[i] = {device, *spare, box.lower, packed_strides(box, order), space_.precision, space_.is_real(done)};
         } else {
           homes[i] = take(index % 2 == 0 ? Region::even_stage : Region::odd_stage, device, box, order, done);
         }
@@ -196,7 +193,7 @@ class Builder {
     const Mask done_before = std::exchange(done_, done_ | from.axes);
     const Wire wire(task_, space_, route_, index, done_);
     Homes next = place_stage(index + 1, wire.order(), done_ | to.on_arrival);
-    const bool converts = task_.has_load || precision_of(task_.problem, Side::input) != precision_;
+    const bool converts = task_.has_load || precision_of(task_.problem, Side::input) != space_.precision;
     const bool computes = from.axes != 0 || (index == 0 && converts);
 
     const Box now = space_.box(done_);
@@ -298,7 +295,6 @@ class Builder {
   const Space space_;
   const Route& route_;
   const int rank_;
-  const Precision precision_;
   const bool in_place_;
 
   Program program_;

@@ -92,7 +92,7 @@ std::string to_string(const Box& box) {
   return text;
 }
 
-Space::Space(const Problem& problem) : kind(problem.kind) {
+Space::Space(const Problem& problem) : kind(problem.kind), precision(problem.precision) {
   for (const Axis& loop : problem.loops) input.push_back(loop.length);
   output = input;
   const Array read = array_of(problem, Side::input);

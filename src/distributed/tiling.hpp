@@ -61,6 +61,7 @@ struct Space {
   explicit Space(const Problem& problem);
 
   Kind kind;
+  Precision precision;
   /// What each side stores. They differ along a halved axis, and where spans pad or crop.
   Index input;
   Index output;
@@ -73,6 +74,7 @@ struct Space {
   [[nodiscard]] bool is_real(Mask done) const {
     return skipper::is_real(kind, done & halved ? Side::output : Side::input);
   }
+  [[nodiscard]] int64_t element_bytes(Mask done) const { return (is_real(done) ? 1 : 2) * scalar_bytes(precision); }
   [[nodiscard]] Box box(Mask done) const;
   [[nodiscard]] Box box(Side side) const { return box(side == Side::input ? 0 : axes); }
 };

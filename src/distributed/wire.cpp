@@ -39,7 +39,7 @@ Wire::Wire(const Task& task, const Space& space, const Route& route, std::size_t
     }
   }
 
-  const int64_t bytes = box.count() * (space.is_real(done) ? 1 : 2) * scalar_bytes(task.problem.precision);
+  const int64_t bytes = box.count() * space.element_bytes(done);
   const int64_t least = std::clamp<int64_t>(bytes / short_message_bytes, 1, rounds_for_memory);
   const int64_t most =
       std::clamp(bytes / (std::max<int64_t>(peers, 1) * short_message_bytes), rounds_for_memory, most_rounds);

@@ -20,7 +20,7 @@ bool has_format(const Made& plan, int format) {
 
 /// In place both sides take the same bytes, but only the complex one can be cut in every format.
 Split split_of(const Made& plan, Side side, hipfftXtSubFormat format) {
-  if (format >= HIPFFT_XT_FORMAT_INPLACE) side = plan.problem.kind == Kind::c2r ? Side::input : Side::output;
+  if (is_in_place(format)) side = plan.problem.kind == Kind::c2r ? Side::input : Side::output;
   return {plan, side, format};
 }
 

@@ -58,7 +58,7 @@ hipfftResult run_descriptors(const char* function, hipfftHandle plan, std::optio
     check_call(function, state.problem, type, direction);
     const bool in_place = input == output;
     for (const hipLibXtDesc* descriptor : {input, output}) {
-      if ((format_of(state, required(descriptor, "a descriptor")) >= HIPFFT_XT_FORMAT_INPLACE) == in_place) continue;
+      if (is_in_place(format_of(state, required(descriptor, "a descriptor"))) == in_place) continue;
       refuse(HIPFFT_INVALID_VALUE, "format {} is not for running {}", descriptor->subFormat,
              in_place ? "in place" : "out of place");
     }

@@ -9,8 +9,6 @@ namespace {
 
 using Made = hipfftHandle_t::Made;
 
-bool is_in_place(hipfftXtSubFormat format) { return format >= HIPFFT_XT_FORMAT_INPLACE; }
-
 std::vector<int64_t> extents_of(const Problem& problem, Side side) {
   std::vector<int64_t> extents{problem.loops[0].length};
   for (std::size_t a = 0; a < problem.axes.size(); ++a) extents.push_back(whole_length(problem, a, side));

@@ -5,6 +5,8 @@
 
 namespace skipper::compat {
 
+inline bool is_in_place(hipfftXtSubFormat format) { return format >= HIPFFT_XT_FORMAT_INPLACE; }
+
 /// One side of a multi-GPU plan in one format. The whole array and each GPU's piece are packed.
 struct Split {
   Split(const hipfftHandle_t::Made& plan, Side side, hipfftXtSubFormat format);
