@@ -28,7 +28,7 @@ help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
 
 deps: ## Install what is missing to build, run and test
-	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@tools/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(PYTHON_PACKAGES)
 
 run: ## Check and time one transform (PROBLEM) on the best device present
 	@tools/install-packages $(BUILD_PACKAGES)
