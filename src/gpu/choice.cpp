@@ -19,28 +19,30 @@ using Order = std::vector<Choice::Radix>;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Appends each way to finish `taken`, descending, with `count` more radices whose product is `rest`.
-void add_radix_sets(int rest, int count, int largest, Radices& taken, std::vector<Radices>& sets) {
+template <class Allows>
+void add_radix_sets(int rest, int count, Allows allows, Radices& taken, std::vector<Radices>& sets) {
   if (count == 0) {
     if (rest == 1) sets.push_back(taken);
     return;
   }
   for (int radix = std::min(rest, taken.empty() ? rest : taken.back()); radix > 1; --radix) {
-    if (rest % radix != 0 || (radix > largest && prime_factors(radix).size() > 1)) continue;
+    if (rest % radix != 0 || !allows(radix)) continue;
     taken.push_back(radix);
-    add_radix_sets(rest / radix, count - 1, largest, taken, sets);
+    add_radix_sets(rest / radix, count - 1, allows, taken, sets);
     taken.pop_back();
   }
 }
 
-/// The `kept` most even sets with the fewest radices, and as many with one more and two more.
-std::vector<Radices> radix_sets(int length, int largest, std::size_t kept) {
+/// The `kept` most even sets with the fewest radices, and as many with the next fewest.
+template <class Allows>
+std::vector<Radices> radix_sets(int length, Allows allows, std::size_t kept) {
   // The shortest lengths are always one butterfly, so they round alike in every layout.
   if (length <= 8) return {{length}};
   std::vector<Radices> all;
   for (int count = 1, counts_kept = 0; counts_kept < 2 && 1 << count <= length; ++count) {
     std::vector<Radices> sets;
     Radices taken;
-    add_radix_sets(length, count, largest, taken, sets);
+    add_radix_sets(length, count, allows, taken, sets);
     std::ranges::sort(sets);
     all.insert(all.end(), sets.begin(), sets.begin() + static_cast<std::ptrdiff_t>(std::min(sets.size(), kept)));
     counts_kept += sets.empty() ? 0 : 1;
@@ -63,15 +65,16 @@ std::vector<Radices> arrangements(const std::vector<Radices>& sets, bool cluster
 
 std::vector<Order> orders(const Pass& pass, Precision computed) {
   const int largest = computed == Precision::f64 ? 16 : 32;
+  const auto allows = [&](int radix) { return radix <= largest || prime_factors(radix).size() == 1; };
   const std::size_t kept = pass.axes.size() == 1 ? 3 : 1;
   std::vector<Order> all{{}};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
     std::vector<Order> longer;
     const auto length = static_cast<int>(pass.axes[axis].length);
-    std::vector<Radices> sets = radix_sets(length, largest, kept);
+    std::vector<Radices> sets = radix_sets(length, allows, kept);
     const int blocks = axis + 1 == std::ssize(pass.axes) ? pass.cluster_blocks : 1;
     if (blocks > 1) {  // A set that is sure to have a crossing.
-      Radices radices = radix_sets(length / blocks / blocks, largest, 1).front();
+      Radices radices = radix_sets(length / blocks / blocks, allows, 1).front();
       std::erase(radices, 1);
       radices.insert(radices.end(), 2, blocks);
       std::ranges::sort(radices, std::greater<>());
@@ -254,17 +257,15 @@ std::string to_string(const Choice& choice) {
   return fmt::format("{}{}/{}", text, choice.copies[store_end] ? ">" : "", choice.threads);
 }
 
-Choice general_choice(const Pass& pass, Precision computed, const Machine& machine) {
+Choice general_choice(const Pass& pass, const Machine& machine) {
   Choice choice{.copies = {true, true}, .map_radix = kernel::general_map_radix, .thread_values = 1, .registers = 1};
   for (int axis = 0; axis < std::ssize(pass.axes); ++axis) {
-    auto rest = static_cast<int>(pass.axes[axis].length);
-    if (rest == 1) choice.order.push_back({axis, 1});
-    for (int radix = kernel::largest_general_radix; rest > 1; --radix) {
-      for (; kernel::is_general_radix(radix) && rest % radix == 0; rest /= radix) choice.order.push_back({axis, radix});
-    }
+    const auto length = static_cast<int>(pass.axes[axis].length);
+    const std::vector<Radices> sets = radix_sets(length, kernel::is_general_radix, 1);
+    for (const int radix : sets.front()) choice.order.push_back({axis, radix});
   }
 
-  const int64_t threads = round_up(divide_up(tile_values(pass), 128 / value_bytes(computed)), machine.wave_threads);
+  const int64_t threads = round_up(divide_up(tile_values(pass), kernel::largest_general_radix), machine.wave_threads);
   choice.threads = static_cast<int>(std::min<int64_t>({threads, kernel::general_threads, machine.block_threads}));
   return choice;
 }

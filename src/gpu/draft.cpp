@@ -70,7 +70,7 @@ class Drafter {
   /// A stage of radix 1 over all digits but `own`, once the first `done` have been transformed.
   [[nodiscard]] DraftStage over_digits(int done, int own) const {
     DraftStage draft;
-    draft.stage.radix = draft.own.extent = 1;
+    draft.stage.radix = draft.own.extent = draft.own.weight = 1;
     if (choice_.crossing >= 0) draft.sliced = done <= choice_.crossing ? choice_.crossing + 1 : choice_.crossing;
     draft.digits.reserve(digits_.size());
     const bool mixed = mixed_after_ > 0 && done >= mixed_after_;

@@ -47,7 +47,7 @@ Machine general_machine(Machine machine) {
 std::vector<Lowered> lower_for_general_kernels(const Schedule& schedule, const Machine& machine) {
   std::vector<Lowered> lowered;
   for (const Pass& pass : schedule.passes) {
-    lowered.push_back(lower(pass, general_choice(pass, schedule.precision, machine), schedule.precision, machine));
+    lowered.push_back(lower(pass, general_choice(pass, machine), schedule.precision, machine));
   }
   return lowered;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <limits>
 
 #include "gpu/draft.hpp"
@@ -13,6 +14,35 @@ namespace {
 kernel::Digit finished(kernel::Digit digit) {
   digit.reciprocal = static_cast<int>(divide_up(int64_t{1} << 32, digit.extent));
   return digit;
+}
+
+/// Neighbours that count on where the other stops become one digit, which saves each thread a division.
+void add_digit(kernel::Stage& stage, const kernel::Digit& digit) {
+  using kernel::Digit;
+  stage.scrambles |= digit.kind == Digit::scrambled;
+  if (stage.digit_count > 0) {
+    Digit& lower = stage.digits[stage.digit_count - 1];
+    const auto continues = [&](int Digit::* step) { return digit.*step == lower.*step * lower.extent; };
+    if (lower.kind == Digit::whole && digit.kind == Digit::whole && lower.dimension == digit.dimension &&
+        std::ranges::all_of(
+            std::array{&Digit::weight, &Digit::twiddle_weight, &Digit::read_stride, &Digit::write_stride}, continues)) {
+      lower.extent *= digit.extent;
+      lower = finished(lower);
+      return;
+    }
+  }
+  stage.digits[stage.digit_count++] = finished(digit);
+}
+
+/// A batch is unrolled, which takes compile time, so only stages that wait for device memory have one.
+int batch_of(const kernel::Stage& stage, const Choice& choice, bool loads) {
+  const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
+  if (stage.scatters) return rounds;
+  // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
+  const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.mix ? 1 : 0);
+  constexpr int roots_at_once = 3;
+  const int most = loads || stage.copies ? fair : stage.mix ? std::min(fair, roots_at_once) : 1;
+  return static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
 }
 
 /// Half of the axis where that is enough, so that all lengths with the same padding share a kernel.
@@ -85,16 +115,12 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   int twiddles = 0;
   for (const DraftStage& drafted : stages.stages) {
     kernel::Stage& stage = lowered.stages.emplace_back(drafted.stage);
-    const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
-    // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
-    const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.mix ? 1 : 0);
-    const int most = stage.scatters ? rounds : fair;
-    stage.batch = static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
+    stage.batch = batch_of(stage, choice, lowered.stages.size() == 1);
 
     stage.twiddle_offset = twiddles;
     twiddles += stage.twiddle_count * binary_powers(stage.radix);
     stage.own = finished(drafted.own);
-    for (const DraftDigit& digit : drafted.digits) stage.digits[stage.digit_count++] = finished(digit);
+    for (const DraftDigit& digit : drafted.digits) add_digit(stage, digit);
   }
 
   kernel::Program& program = lowered.program;

@@ -53,7 +53,7 @@ std::vector<Choice> likely_choices(const Pass& pass, Precision computed, const M
 std::string to_string(const Choice& choice);
 
 /// The choice that a general kernel can run.
-Choice general_choice(const Pass& pass, Precision computed, const Machine& machine);
+Choice general_choice(const Pass& pass, const Machine& machine);
 
 Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const Machine& machine);
 

@@ -110,7 +110,7 @@ struct Elements {
 /// Calls `use` with the Elements at the start of the tile. Alignment is only known at run time, and is tested once for
 /// all of them.
 template <End end, class View, class Use>
-SKIPPER_INLINE void with_elements(const View& view, long long tile_offset, Use use) {
+SKIPPER_INLINE void with_elements(View view, long long tile_offset, Use use) {
   using Real = typename View::Real;
   const Steps& steps = view.program.steps[end];
   const Memory<Real>& memory = view.arguments.memory[end];

@@ -5,16 +5,22 @@
 
 namespace skipper::kernel {
 
-template <class Real_, bool has_map = false>
+/// What a copy has code for. Most have no steps, and are much faster for not testing each value for them.
+enum class Copy { plain, stepped, mapped };
+
+template <class Real_, Copy copy = Copy::plain>
 struct GeneralView {
   using Real = Real_;
   using Index = long long;
   using Callbacks = NoCallbacks;
   static constexpr bool is_specialised = false;
-  static SKIPPER_CONSTEXPR bool maps(End /*end*/) { return has_map; }
-  static SKIPPER_CONSTEXPR bool may_have(End /*end*/, Flag Steps::* /*step*/) { return true; }
+  /// Of the stages that reach device memory.
+  static constexpr bool mixes = false;
+  static constexpr bool copies = true;
+  static SKIPPER_CONSTEXPR bool maps(End /*end*/) { return copy == Copy::mapped; }
+  static SKIPPER_CONSTEXPR bool may_have(End /*end*/, Flag Steps::* /*step*/) { return copy != Copy::plain; }
   static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
-    return end == load_end || bytes == sizeof(Real) || (bytes == 2 && sizeof(Real) == 4);
+    return bytes == sizeof(Real) || (copy != Copy::plain && (end == load_end || (bytes == 2 && sizeof(Real) == 4)));
   }
   const Program& program;
   const Stage& stage;
@@ -28,19 +34,23 @@ struct GeneralView {
 };
 
 template <int radix, class View>
-SKIPPER_INLINE void run_butterflies(const View& view, const Tile<long long>& tile) {
+SKIPPER_INLINE void run_butterflies(View view, const Tile<long long>& tile) {
   if constexpr (is_general_radix(radix)) {
-    if (view.stage.radix == radix) return run_stage<Form{radix, 1, Form::may_convolve}>(view, tile);
+    if (view.stage.radix == radix)
+      return run_stage<Form{radix, 1, Form::may_convolve | Form::may_scramble}>(view, tile);
   }
   if constexpr (radix > 1) run_butterflies<radix - 1>(view, tile);
 }
 
 template <End end, class Real>
-SKIPPER_INLINE void run_copy(const GeneralView<Real>& view, const Tile<long long>& tile) {
-  constexpr int parts = Form::copies | (end == load_end ? Form::loads : Form::stores);
-  if (view.program.steps[end].maps) {
-    run_stage<Form{general_map_radix, 1, parts}>(GeneralView<Real, true>{view.program, view.stage, view.arguments},
-                                                 tile);
+SKIPPER_INLINE void run_copy(GeneralView<Real> view, const Tile<long long>& tile) {
+  constexpr int parts = Form::copies | Form::may_scramble | (end == load_end ? Form::loads : Form::stores);
+  const auto& [program, stage, arguments] = view;
+  const Steps& steps = program.steps[end];
+  if (steps.maps) {
+    run_stage<Form{general_map_radix, 1, parts}>(GeneralView<Real, Copy::mapped>{program, stage, arguments}, tile);
+  } else if (steps.limits | steps.folds | steps.multiplies | steps.twiddles || stored_bytes(steps) != sizeof(Real)) {
+    run_stage<Form{largest_copy_radix, 1, parts}>(GeneralView<Real, Copy::stepped>{program, stage, arguments}, tile);
   } else {
     run_stage<Form{largest_copy_radix, 1, parts}>(view, tile);
   }
@@ -56,7 +66,7 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   run_copy<load_end>(view(0), tile);
   for (int number = 1; number < last; ++number) {
     if (stages[number].mix) {
-      run_stage<Form{2, 1, Form::mixes}>(view(number), tile);
+      run_stage<Form{2, 1, Form::mixes | Form::may_convolve | Form::may_scramble}>(view(number), tile);
     } else {
       run_butterflies<largest_general_radix>(view(number), tile);
     }

@@ -3,12 +3,25 @@
 // The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), the steps and
 // widths that it may meet, and the members `program`, `stage` and `arguments`. In a specialised kernel the first two
 // members are constants, and every test of them folds away. In a general kernel they are read at run time.
+//
+// Compile time goes mostly on code that the optimiser unrolls before it finds it dead. So a View is passed by value,
+// which lets the front end see its constants, and what a stage cannot meet is left out with `if constexpr`.
 #pragma once
 
 #include "kernel/port.hpp"
 #include "kernel/program.hpp"
 
 namespace skipper::kernel {
+
+/// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
+struct Form {
+  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, may_convolve = 16, may_scramble = 32 };
+  int radix;
+  int batch;
+  int parts;
+
+  SKIPPER_CONSTEXPR bool has(Part part) const { return (parts & part) != 0; }
+};
 
 /// What the loops contribute to this block's tile. Arrays of two are by End.
 template <class Index>
@@ -43,11 +56,12 @@ struct Spot {
 };
 
 template <class View>
-SKIPPER_INLINE auto locate_tile(const View& view, unsigned block) {
+SKIPPER_INLINE auto locate_tile(View view, unsigned block) {
   using Index = typename View::Index;
   Tile<Index> tile{};
-  tile.rank = static_cast<int>(block % view.program.cluster_blocks);
-  unsigned rest = block / view.program.cluster_blocks;
+  const unsigned cluster_blocks = View::is_specialised ? view.program.cluster_blocks : 1;
+  tile.rank = static_cast<int>(block % cluster_blocks);
+  unsigned rest = block / cluster_blocks;
   View::repeat(view.program.loop_count, [&](int l) {
     const Range& loop = view.arguments.ranges[max_axes + l];
     const unsigned outer =
@@ -69,25 +83,24 @@ SKIPPER_INLINE auto locate_tile(const View& view, unsigned block) {
   return tile;
 }
 
-template <class View>
-SKIPPER_INLINE auto stride_of(const View& view, int end, int dimension) {
-  const Steps& steps = view.program.steps[end];
-  return static_cast<typename View::Index>(View::is_specialised && dimension == steps.fixed_dimension
-                                               ? steps.fixed_stride
+template <End end, class View>
+SKIPPER_INLINE auto stride_of(View view, int dimension) {
+  return static_cast<typename View::Index>(View::is_specialised && dimension == view.program.steps[end].fixed_dimension
+                                               ? view.program.steps[end].fixed_stride
                                                : view.arguments.ranges[dimension].stride[end]);
 }
 
-template <class View>
-SKIPPER_INLINE auto weight_of(const View& view, int end, int dimension) {
-  const Steps& steps = view.program.steps[end];
+template <End end, class View>
+SKIPPER_INLINE auto weight_of(View view, int dimension) {
   const bool is_known =
-      View::is_specialised && (dimension == 0 ? steps.fixed_weight != 0 : dimension < max_axes || steps.whole_line);
-  return static_cast<typename View::Index>(is_known ? (dimension == 0 ? steps.fixed_weight : 0)
+      View::is_specialised && (dimension == 0 ? view.program.steps[end].fixed_weight != 0
+                                              : dimension < max_axes || view.program.steps[end].whole_line);
+  return static_cast<typename View::Index>(is_known ? (dimension == 0 ? view.program.steps[end].fixed_weight : 0)
                                                     : view.arguments.ranges[dimension].weight[end]);
 }
 
 template <class View>
-SKIPPER_INLINE auto spectrum_stride_of(const View& view, int dimension) {
+SKIPPER_INLINE auto spectrum_stride_of(View view, int dimension) {
   const bool is_known = View::is_specialised && dimension == 0 && view.program.unit_spectrum_stride;
   return static_cast<typename View::Index>(is_known ? 1 : view.arguments.ranges[dimension].spectrum_stride);
 }
@@ -105,7 +118,7 @@ SKIPPER_INLINE int take_digit(unsigned& number, const Digit& digit, bool highest
 
 /// Where frequency k of the first axis is in shared memory. k = M overflows the highest digit into a spare place.
 template <class View>
-SKIPPER_INLINE int place_of(const View& view, unsigned k) {
+SKIPPER_INLINE int place_of(View view, unsigned k) {
   int place = 0;
   View::repeat(view.program.spectrum_digit_count, [&](int d) {
     const Digit& digit = view.program.spectrum_digits[d];
@@ -120,37 +133,49 @@ SKIPPER_INLINE int filled_along(const Tile<Index>& tile, int dimension) {
   return dimension == max_axes ? tile.filled[0] : dimension == max_axes + 1 ? tile.filled[1] : tile.filled[2];
 }
 
-/// Butterfly `number` of the stage. Without `in_memory`, only its place on chip is worked out.
-template <class View, class Index>
-SKIPPER_INLINE Spot<Index> locate(const View& view, const Tile<Index>& tile, unsigned number, bool in_memory) {
+template <End end, class View, class Index>
+SKIPPER_INLINE void advance(View view, Spot<Index>& spot, int dimension, int index) {
+  spot.offset[end] += index * stride_of<end>(view, dimension);
+  if constexpr (View::maps(end) || View::may_have(end, &Steps::limits) || View::may_have(end, &Steps::folds) ||
+                View::may_have(end, &Steps::multiplies)) {
+    spot.position[end] += index * weight_of<end>(view, dimension);
+  }
+}
+
+/// Butterfly `number` of the stage.
+template <Form form, class View, class Index>
+SKIPPER_INLINE Spot<Index> locate(View view, const Tile<Index>& tile, unsigned number) {
   const Stage& stage = view.stage;
-  Spot<Index> spot{};
-  spot.exists = number < static_cast<unsigned>(stage.butterflies);
-  spot.room = filled_along(tile, stage.own.dimension);
-  for (int end = load_end; end <= store_end; ++end) spot.position[end] = tile.position[end];
-  spot.twiddle_index = tile.twiddle_index;
+  if constexpr (constexpr Form plain{form.radix, form.batch, form.parts & ~(Form::may_convolve | Form::may_scramble)};
+                !View::is_specialised && plain.parts != form.parts) {
+    // Most stages do neither, and then a digit takes a fifth of the instructions.
+    if (!(stage.convolves | stage.scrambles)) return locate<plain>(view, tile, number);
+  }
+  Spot<Index> spot{.exists = number < static_cast<unsigned>(stage.butterflies),
+                   .room = filled_along(tile, stage.own.dimension),
+                   .position = {tile.position[load_end], tile.position[store_end]},
+                   .twiddle_index = tile.twiddle_index};
   View::repeat(stage.digit_count, [&](int d) {
-    const Digit& digit = stage.digits[d];
+    const Digit digit = stage.digits[d];
     const int local = take_digit<View>(number, digit, d + 1 == stage.digit_count);
     const int value = View::is_specialised && digit.kind == Digit::sliced ? tile.rank * digit.extent + local : local;
-    const int place = digit.kind == Digit::scrambled ? place_of(view, value) : 0;
+    int place = 0;
+    if constexpr (form.has(Form::may_scramble)) place = digit.kind == Digit::scrambled ? place_of(view, value) : 0;
     spot.read += place + local * digit.read_stride;
     spot.write += place + (stage.scatters ? value : local) * digit.write_stride;
     spot.twiddle += value * digit.twiddle_weight;
     const int index = value * digit.weight;
     if (digit.dimension == 0) spot.index += index;
-    if (!in_memory) return;
 
-    const Range& range = view.arguments.ranges[digit.dimension];
-    for (int end = load_end; end <= store_end; ++end) {
-      spot.offset[end] += index * stride_of(view, end, digit.dimension);
-      spot.position[end] += index * weight_of(view, end, digit.dimension);
+    if constexpr (form.has(Form::loads)) advance<load_end>(view, spot, digit.dimension, index);
+    if constexpr (form.has(Form::stores)) advance<store_end>(view, spot, digit.dimension, index);
+    if constexpr (form.has(Form::may_convolve)) spot.spectrum += index * spectrum_stride_of(view, digit.dimension);
+    if constexpr (form.has(Form::loads) || form.has(Form::stores) || form.has(Form::may_convolve)) {
+      if (digit.dimension < max_axes) return;
+      spot.twiddle_index += index * static_cast<Index>(view.arguments.ranges[digit.dimension].twiddle_weight);
+      spot.exists &= index < filled_along(tile, digit.dimension);
+      if (digit.dimension == stage.own.dimension) spot.room -= index;
     }
-    if (stage.convolves) spot.spectrum += index * spectrum_stride_of(view, digit.dimension);
-    if (digit.dimension < max_axes) return;
-    spot.twiddle_index += index * static_cast<Index>(range.twiddle_weight);
-    spot.exists &= index < filled_along(tile, digit.dimension);
-    if (digit.dimension == stage.own.dimension) spot.room -= index;
   });
   return spot;
 }

@@ -62,7 +62,10 @@ struct Stage {
   int twiddle_count;
   /// Writes each value to the block of the cluster that has it from here on.
   Flag scatters;
+  /// One of its digits is scrambled.
+  Flag scrambles;
   int digit_count;
+  int unused[3];
   /// The digit that is transformed.
   Digit own;
   /// The others, the one that varies fastest from thread to thread first.

@@ -17,32 +17,29 @@ struct Row {
   using Real = typename View::Real;
   using Index = typename View::Index;
 
-  // What the compiler's front end can rule out. Its optimiser would first unroll every step for every value, and take
-  // three times as long.
   static constexpr bool maps = View::maps(end);
   static constexpr bool may_limit = View::may_have(end, &Steps::limits);
   static constexpr bool may_fold = View::may_have(end, &Steps::folds);
   static constexpr bool may_multiply = View::may_have(end, &Steps::multiplies);
   static constexpr bool may_twiddle = View::may_have(end, &Steps::twiddles);
 
-  const View& view;
+  View view;
   const Spot<Index>& spot;
   /// The values are all in one row of a fold.
   bool is_own_mirror =
       !may_fold || !steps().folds_rows || 2 * spot.position[end] % static_cast<Index>(memory().fold_period) == 0;
+  const int dimension = view.stage.own.dimension;
+  /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
+  const int step = View::mixes ? view.program.length - 2 * spot.index : view.stage.own.weight;
+  const Index position_step = step * weight_of<end>(view, dimension);
+  const Index scalar_step = step * stride_of<end>(view, dimension);
+  /// Indices from the first value to the end of the butterfly, or of a short tile.
+  const int reach = dimension >= max_axes && spot.room < view.stage.radix * step ? spot.room : view.stage.radix * step;
 
   SKIPPER_INLINE const Steps& steps() const { return view.program.steps[end]; }
   SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
-  SKIPPER_INLINE int dimension() const { return view.stage.own.dimension; }
 
-  SKIPPER_INLINE bool mixes() const { return View::is_specialised && view.stage.mix; }
-
-  /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
-  SKIPPER_INLINE int step() const { return mixes() ? view.program.length - 2 * spot.index : view.stage.own.weight; }
-
-  SKIPPER_INLINE Index position(int r) const {
-    return spot.position[end] + r * step() * weight_of(view, end, dimension());
-  }
+  SKIPPER_INLINE Index position(int r) const { return spot.position[end] + r * position_step; }
 
   /// Twice the distance from the position to the middle of the spectrum; negative in the upper half.
   SKIPPER_INLINE Index to_mirror(int r) const { return static_cast<Index>(memory().fold_length) - 2 * position(r); }
@@ -51,24 +48,25 @@ struct Row {
 
   /// Whether the value is in the tile; it may still be padding.
   SKIPPER_INLINE bool is_held(int r) const {
-    if (mixes()) return r == 0 || step() != 0;
-    return r < view.stage.radix && (dimension() < max_axes || r * step() < spot.room);
+    if constexpr (View::mixes) return r == 0 || step != 0;
+    if constexpr (View::copies) return r * step < reach;
+    return true;
   }
 
   /// What the compiler can tell of values that do not exist.
   SKIPPER_INLINE bool is_padding(int r) const {
-    return View::is_specialised && !mixes() && dimension() == 0 && r * step() >= steps().index_bound;
+    return View::is_specialised && !View::mixes && dimension == 0 && r * step >= steps().index_bound;
   }
 
   SKIPPER_INLINE bool exists(int r) const {
-    if (!is_held(r) || is_padding(r)) return false;
+    if (!is_held(r) || ((may_limit || may_fold) && is_padding(r))) return false;
     if (may_limit && steps().limits) return position(r) < static_cast<Index>(memory().limit);
     return !may_fold || !is_upper(r) || !is_own_mirror;
   }
 
   /// Scalars from the first value.
   SKIPPER_INLINE long long distance(int r) const {
-    const long long plain = r * static_cast<long long>(step() * stride_of(view, end, dimension()));
+    const long long plain = r * static_cast<long long>(scalar_step);
     return may_fold && is_mirrored(r) ? plain + to_mirror(r) * static_cast<Index>(memory().fold_stride) : plain;
   }
 
@@ -99,10 +97,7 @@ struct Row {
     // Along the first axis, the map's stride makes all of the way from the first value.
     const bool is_fixed = View::is_specialised && small.fixed_stride != 0;
     const auto stride = static_cast<Index>(is_fixed ? small.fixed_stride : memory().map.stride);
-    const Index across =
-        dimension() == 0
-            ? 0
-            : r * step() * (stride_of(view, end, dimension()) - weight_of(view, end, dimension()) * stride);
+    const Index across = dimension == 0 ? 0 : r * (scalar_step - position_step * stride);
     return {small.step[which] != 0 && exists(r) && is_stored, !small.negated[which] != !(turns && small.turn_negates),
             index, across + (index - position(0)) * stride};
   }
@@ -136,8 +131,7 @@ struct Row {
     SKIPPER_UNROLL
     for (int r = 0; r < radix; ++r) {
       if (is_padding(r)) continue;
-      const Complex<Real> factor =
-          exists(r) ? factors[r * static_cast<long long>(step() * weight_of(view, end, dimension()))] : Complex<Real>{};
+      const Complex<Real> factor = exists(r) ? factors[r * static_cast<long long>(position_step)] : Complex<Real>{};
       x[r] = x[r] * (steps().conjugates_factors ? conj(factor) : factor);
     }
   }
@@ -145,8 +139,8 @@ struct Row {
   template <int radix>
   SKIPPER_INLINE void twiddle(Complex<Real> (&x)[radix]) const {
     const auto root = [&](Index product) { return unit_root(product, memory().twiddle_period); };
-    const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension()].twiddle_weight);
-    const Index product_step = step() * (dimension() == 0 ? spot.twiddle_index : spot.index * loop_weight);
+    const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension].twiddle_weight);
+    const Index product_step = step * (dimension == 0 ? spot.twiddle_index : spot.index * loop_weight);
     multiply_by_powers<true>(x, root(spot.index * spot.twiddle_index), [&](int j) { return root(product_step << j); });
   }
 };

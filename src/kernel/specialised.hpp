@@ -18,6 +18,8 @@ struct Specialised {
     static constexpr bool is_specialised = true;
     static constexpr const Program& program = constant_program;
     static constexpr const Stage& stage = stages[number];
+    static constexpr bool mixes = stage.mix != 0;
+    static constexpr bool copies = stage.copies != 0;
     static SKIPPER_CONSTEXPR bool maps(End end) { return program.steps[end].maps; }
     static SKIPPER_CONSTEXPR bool may_have(End end, Flag Steps::* step) { return program.steps[end].*step; }
     static SKIPPER_CONSTEXPR bool may_have_bytes(End end, int bytes) {
@@ -39,7 +41,7 @@ struct Specialised {
     constexpr Form form{stage.radix, stage.batch,
                         (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
                             (stage.copies ? Form::copies : 0) | (stage.mix ? Form::mixes : 0) |
-                            (stage.convolves ? Form::may_convolve : 0)};
+                            (stage.convolves ? Form::may_convolve : 0) | (stage.scrambles ? Form::may_scramble : 0)};
     run_stage<form>(View<number>{arguments}, tile);
     if constexpr (!is_last) run<number + 1>(arguments, tile);
   }

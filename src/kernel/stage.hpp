@@ -7,24 +7,14 @@
 
 namespace skipper::kernel {
 
-/// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
-struct Form {
-  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, may_convolve = 16 };
-  int radix;
-  int batch;
-  int parts;
-
-  SKIPPER_CONSTEXPR bool has(Part part) const { return (parts & part) != 0; }
-};
-
 template <class View, class Index, class Real, int radix>
-SKIPPER_INLINE void twiddle(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
+SKIPPER_INLINE void twiddle(View view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
   const Complex<Real>* table = view.arguments.twiddles + view.stage.twiddle_offset + spot.twiddle;
   multiply_by_powers<false>(x, {}, [&](int j) { return table[j * view.stage.twiddle_count]; });
 }
 
 template <Form form, class View, class Index, class Real>
-SKIPPER_INLINE void transform(const View& view, const Tile<Index>& tile, const Spot<Index>& spot,
+SKIPPER_INLINE void transform(View view, const Tile<Index>& tile, const Spot<Index>& spot,
                               Complex<Real> (&x)[form.radix]) {
   if (view.stage.twiddles_before) twiddle(view, spot, x);
   butterfly(x);
@@ -42,7 +32,7 @@ SKIPPER_INLINE void transform(const View& view, const Tile<Index>& tile, const S
 }
 
 template <class View, class Index, class Real>
-SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Spot<Index>& spot, Complex<Real> root,
+SKIPPER_INLINE void mix_pair(View view, const Tile<Index>& tile, const Spot<Index>& spot, Complex<Real> root,
                              Complex<Real> (&x)[2]) {
   const int to_mirror = view.program.length - 2 * spot.index;
   if (view.stage.mix == Stage::untangle) mix(x[0], x[1], root, Real(0.5));
@@ -60,18 +50,18 @@ SKIPPER_INLINE void mix_pair(const View& view, const Tile<Index>& tile, const Sp
 
 /// A general kernel copies with its form's radix, of which the stage may have less.
 template <Form form, class View>
-SKIPPER_INLINE int radix_of(const View& view) {
+SKIPPER_INLINE int radix_of(View view) {
   return form.has(Form::copies) ? view.stage.radix : form.radix;
 }
 
 /// From frequency k to M - k in shared memory. The tangled side has no entry M: that is entry 0 again.
 template <class View>
-SKIPPER_INLINE int mirror_distance(const View& view, int k, bool tangled) {
+SKIPPER_INLINE int mirror_distance(View view, int k, bool tangled) {
   return place_of(view, tangled && k == 0 ? 0 : view.program.length - k) - place_of(view, k);
 }
 
 template <Form form, class View, class Index, class Real>
-SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
+SKIPPER_INLINE void read_shared(View view, const Spot<Index>& spot, Complex<Real> (&x)[form.radix]) {
   const Complex<Real>* first = static_cast<const Complex<Real>*>(shared_memory()) + spot.read;
   const int stride = form.has(Form::mixes) ? mirror_distance(view, spot.index, view.stage.mix == Stage::untangle)
                                            : view.stage.own.read_stride;
@@ -80,7 +70,7 @@ SKIPPER_INLINE void read_shared(const View& view, const Spot<Index>& spot, Compl
 }
 
 template <Form form, class View, class Index, class Real>
-SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
+SKIPPER_INLINE void write_shared(View view, const Spot<Index>& spot, const Complex<Real> (&x)[form.radix]) {
   Complex<Real>* first = static_cast<Complex<Real>*>(shared_memory()) +
                          (View::is_specialised || form.has(Form::loads) ? spot.write : spot.read);
   const int stride = form.has(Form::mixes)
@@ -88,10 +78,11 @@ SKIPPER_INLINE void write_shared(const View& view, const Spot<Index>& spot, cons
                          : view.stage.own.write_stride;
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) {
+    if (r == radix_of<form>(view)) break;
     if (View::is_specialised && view.stage.scatters) {
       const int share = form.radix / view.program.cluster_blocks;
       store_in_block(r / share, first + r % share * stride, x[r]);
-    } else if (form.has(Form::mixes) ? r == 0 || stride != 0 : r < radix_of<form>(view)) {
+    } else if (!form.has(Form::mixes) || r == 0 || stride != 0) {
       first[r * stride] = x[r];
     }
   }
@@ -105,17 +96,15 @@ SKIPPER_INLINE void cluster_barrier() {
 /// A butterfly writes where it read, so one barrier a stage is enough. A stage that scatters is the exception: it has
 /// a single batch, which the whole cluster must have read before any of it is written.
 template <Form form, class View, class Index>
-SKIPPER_INLINE void run_stage(const View& view, const Tile<Index>& tile) {
+SKIPPER_INLINE void run_stage(View view, const Tile<Index>& tile) {
   const bool scatters = View::is_specialised && view.stage.scatters;
   const unsigned thread = fresh_thread_index(view.program.threads);
-  const bool in_memory = form.has(Form::loads) || form.has(Form::stores) || view.stage.convolves;
   SKIPPER_NO_UNROLL
   for (int first = 0; first < view.stage.butterflies; first += form.batch * view.program.threads) {
     Spot<Index> spots[form.batch];
     Complex<typename View::Real> x[form.batch][form.radix];
     SKIPPER_UNROLL
-    for (int b = 0; b < form.batch; ++b)
-      spots[b] = locate(view, tile, first + b * view.program.threads + thread, in_memory);
+    for (int b = 0; b < form.batch; ++b) spots[b] = locate<form>(view, tile, first + b * view.program.threads + thread);
     if (!scatters && !spots[0].exists && form.batch == 1) continue;
     // A long axis has too many roots for the first-level cache, so the batch waits for its own together.
     [[maybe_unused]] Complex<typename View::Real> roots[form.batch];

@@ -33,7 +33,7 @@ SKIPPER_INLINE void write_value(const Row& row, const Destination& elements, int
 
 /// Issues every load of the batch before anything waits for one.
 template <class View, class Index, class Real, int batch, int radix>
-SKIPPER_INLINE void fetch(const View& view, const Tile<Index>& tile, const Spot<Index> (&spots)[batch],
+SKIPPER_INLINE void fetch(View view, const Tile<Index>& tile, const Spot<Index> (&spots)[batch],
                           Complex<Real> (&x)[batch][radix]) {
   with_elements<load_end>(view, tile.offset[load_end], [&]<class Source>(const Source& source) {
     typename Source::Value stored[batch][radix];
@@ -55,7 +55,7 @@ SKIPPER_INLINE void fetch(const View& view, const Tile<Index>& tile, const Spot<
 }
 
 template <class View, class Index, class Real, int radix>
-SKIPPER_INLINE void apply_load_steps(const View& view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
+SKIPPER_INLINE void apply_load_steps(View view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
   const Row<load_end, View> row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
@@ -68,8 +68,7 @@ SKIPPER_INLINE void apply_load_steps(const View& view, const Spot<Index>& spot, 
 }
 
 template <class View, class Index, class Real, int radix>
-SKIPPER_INLINE void store(const View& view, const Tile<Index>& tile, const Spot<Index>& spot,
-                          Complex<Real> (&x)[radix]) {
+SKIPPER_INLINE void store(View view, const Tile<Index>& tile, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
   const Row<store_end, View> row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) x[r] = view.program.convolves ? conj(x[r]) : x[r];
