@@ -59,11 +59,7 @@ struct Block {
   Brick box;
   std::byte* data;
 
-  [[nodiscard]] int64_t stride(std::size_t dimension) const {
-    int64_t stride = 1;
-    for (std::size_t d = dimension + 1; d < box.lower.size(); ++d) stride *= box.upper[d] - box.lower[d];
-    return stride;
-  }
+  [[nodiscard]] int64_t stride(std::size_t dimension) const { return packed_stride(box, dimension); }
   [[nodiscard]] std::byte* at(const Brick& part, int64_t element_bytes) const {
     int64_t offset = 0;
     for (std::size_t d = 0; d < box.lower.size(); ++d) offset += (part.lower[d] - box.lower[d]) * stride(d);

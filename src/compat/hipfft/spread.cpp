@@ -27,10 +27,7 @@ std::vector<Brick> bricks_of(const Made& made, Side side, hipfftXtSubFormat form
   for (int g = 0; g < split.pieces; ++g) {
     Brick& brick = bricks.emplace_back(split.piece(g));
     brick.device = made.devices[g];
-    brick.strides.assign(split.extents.size(), 1);
-    for (std::size_t d = split.extents.size() - 1; d > 0; --d) {
-      brick.strides[d - 1] = brick.strides[d] * (brick.upper[d] - brick.lower[d]);
-    }
+    for (std::size_t d = 0; d < brick.lower.size(); ++d) brick.strides.push_back(packed_stride(brick, d));
     // The padding of real rows belongs to no brick.
     brick.upper.back() = std::min(brick.upper.back(), extents_of(made.problem, side).back());
   }
@@ -59,6 +56,12 @@ Brick box_of(int rank, const long long* lower, const long long* upper, const lon
 }
 
 }  // namespace
+
+int64_t compat::packed_stride(const Brick& box, std::size_t dimension) {
+  int64_t stride = 1;
+  for (std::size_t d = dimension + 1; d < box.lower.size(); ++d) stride *= box.upper[d] - box.lower[d];
+  return stride;
+}
 
 Split::Split(const Made& plan, Side side, hipfftXtSubFormat format)
     : extents(extents_of(plan.problem, side)),

@@ -7,6 +7,9 @@ namespace skipper::compat {
 
 inline bool is_in_place(hipfftXtSubFormat format) { return format >= HIPFFT_XT_FORMAT_INPLACE; }
 
+/// In elements, with the last dimension fastest.
+int64_t packed_stride(const Brick& box, std::size_t dimension);
+
 /// One side of a multi-GPU plan in one format. The whole array and each GPU's piece are packed.
 struct Split {
   Split(const hipfftHandle_t::Made& plan, Side side, hipfftXtSubFormat format);
