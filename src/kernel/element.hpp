@@ -80,10 +80,11 @@ struct Elements {
     }
   }
 
-  SKIPPER_INLINE Value read(long long step) const {
+  SKIPPER_INLINE Value read(long long step, bool exists) const {
     if constexpr (reach == Reach::together) {
-      return load_whole(reinterpret_cast<const Value*>(start + step), View::is_specialised && steps.streams);
+      return load_whole(reinterpret_cast<const Value*>(start + step), exists, View::is_specialised && steps.streams);
     } else {
+      if (!exists) return {};
       if constexpr (reach == Reach::callback) {
         if (steps.format == Steps::complex)
           return Callbacks::template load<Real>(memory.buffer, element(step), memory.data);

@@ -63,11 +63,11 @@ SKIPPER_INLINE Half to_half(float value) {
 #endif
 
 // A value in device memory in one access, which the compiler would sometimes split. What `streams` leaves the cache
-// first.
+// first. A value that does not exist loads as 0.
 #ifdef SKIPPER_HIP
 template <class Value>
-SKIPPER_INLINE Value load_whole(const Value* place, bool /*streams*/) {
-  return *place;
+SKIPPER_INLINE Value load_whole(const Value* place, bool exists, bool /*streams*/) {
+  return exists ? *place : Value{};
 }
 template <class Value>
 SKIPPER_INLINE void store_whole(Value* place, Value value, bool /*streams*/) {
@@ -80,17 +80,23 @@ SKIPPER_INLINE unsigned packed(Complex<Half> value) {
 SKIPPER_INLINE float2 packed(Complex<float> value) { return {value.re, value.im}; }
 SKIPPER_INLINE double2 packed(Complex<double> value) { return {value.re, value.im}; }
 SKIPPER_INLINE Complex<Half> unpacked(unsigned word) {
-  return {{static_cast<unsigned short>(word)}, {static_cast<unsigned short>(word >> 16)}};
+  // Shifts would be moved up to a conditional load, and the next load would have to wait for them.
+  Complex<Half> value;
+  asm("mov.b32 {%0, %1}, %2;" : "=h"(value.re.bits), "=h"(value.im.bits) : "r"(word));
+  return value;
 }
 SKIPPER_INLINE Complex<float> unpacked(float2 word) { return {word.x, word.y}; }
 SKIPPER_INLINE Complex<double> unpacked(double2 word) { return {word.x, word.y}; }
 
 template <class Value>
-SKIPPER_INLINE Value load_whole(const Value* place, bool streams) {
+SKIPPER_INLINE Value load_whole(const Value* place, bool exists, bool streams) {
   if constexpr (sizeof(Value) > 2) {
-    if (streams) return unpacked(__ldcs(reinterpret_cast<const decltype(packed(*place))*>(place)));
+    using Word = decltype(packed(*place));
+    const auto* word = reinterpret_cast<const Word*>(place);
+    return unpacked(!exists ? Word{} : streams ? __ldcs(word) : *word);
+  } else {
+    return exists ? *place : Value{};
   }
-  return *place;
 }
 template <class Value>
 SKIPPER_INLINE void store_whole(Value* place, Value value, bool streams) {

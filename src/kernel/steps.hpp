@@ -10,10 +10,9 @@ namespace skipper::kernel {
 template <class Row, class Source>
 SKIPPER_INLINE auto read_value(const Row& row, const Source& elements, int r) -> typename Source::Value {
   using Value = typename Source::Value;
-  if (!row.maps) return row.spot.exists && row.exists(r) ? elements.read(row.distance(r)) : Value{};
+  if (!row.maps) return elements.read(row.distance(r), row.spot.exists && row.exists(r));
   const auto real = row.part(r, 0);
-  if (row.steps().format == Steps::complex)
-    return row.spot.exists && real.exists ? elements.read(real.distance) : Value{};
+  if (row.steps().format == Steps::complex) return elements.read(real.distance, row.spot.exists && real.exists);
   const auto imaginary = row.part(r, 1);
   return {row.spot.exists && real.exists ? elements.read_real(real.distance) : Value{}.re,
           row.spot.exists && imaginary.exists ? elements.read_real(imaginary.distance) : Value{}.im};

@@ -45,8 +45,8 @@ SKIPPER_INLINE float to_float(Half value) { return __builtin_bit_cast(Float16, v
 SKIPPER_INLINE Half to_half(float value) { return {__builtin_bit_cast(unsigned short, static_cast<Float16>(value))}; }
 
 template <class Value>
-SKIPPER_INLINE Value load_whole(const Value* place, bool /*streams*/) {
-  return *place;
+SKIPPER_INLINE Value load_whole(const Value* place, bool exists, bool /*streams*/) {
+  return exists ? *place : Value{};
 }
 template <class Value>
 SKIPPER_INLINE void store_whole(Value* place, Value value, bool /*streams*/) {
