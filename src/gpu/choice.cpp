@@ -138,15 +138,14 @@ class Estimator {
     if (pass_.axes.size() > 1 || pass_.operation != (end == load_end ? Operation::tangle : Operation::untangle))
       return true;
     const int radix = choice.order.back().radix;
-    return tile_values(pass_) / radix * (radix + 1) * value_bytes(computed_) <= machine_.block_bytes;
+    return tile_bytes(pass_, computed_) / radix * (radix + 1) <= machine_.block_bytes;
   }
 
   /// Whether a block leaves registers for a second. Two hide each other's arithmetic, if there is much of it, but their
   /// shared memory is taken from the first-level cache.
   [[nodiscard]] bool shares_unit() const {
     const bool is_busy = pass_.operation != Operation::transform || pass_.load.in_cache || pass_.store.in_cache;
-    return is_busy && pass_.cluster_blocks == 1 &&
-           tile_values(pass_) * value_bytes(computed_) * 9 / 4 < machine_.unit_bytes;
+    return is_busy && pass_.cluster_blocks == 1 && tile_bytes(pass_, computed_) * 9 / 4 < machine_.unit_bytes;
   }
 
   /// Each thread takes one butterfly of the largest radix, or as many as make a fair number of values.

@@ -41,7 +41,7 @@ int batch_of(const kernel::Stage& stage, const Choice& choice, bool loads) {
   // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
   const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.mix ? 1 : 0);
   constexpr int roots_at_once = 3;
-  const int most = loads || stage.copies ? fair : stage.mix ? std::min(fair, roots_at_once) : 1;
+  const int most = loads ? fair : stage.mix ? std::min(fair, roots_at_once) : 1;
   return static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
 }
 

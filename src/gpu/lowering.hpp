@@ -70,8 +70,6 @@ std::string to_string(const Lowered& lowered);
 /// The pass's axes and loops as a kernel numbers them: loops from kernel::max_axes on, the tiled ones first.
 std::vector<Dimension> kernel_dimensions(const Pass& pass);
 
-constexpr int value_bytes(Precision computed) { return 2 * scalar_bytes(computed); }
-
 inline const Access& access_at(const Pass& pass, kernel::End end) {
   return end == kernel::load_end ? pass.load : pass.store;
 }

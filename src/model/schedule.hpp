@@ -194,6 +194,9 @@ inline int64_t tile_values(const Pass& pass) {
   return values;
 }
 
+constexpr int value_bytes(Precision computed) { return 2 * scalar_bytes(computed); }
+inline int64_t tile_bytes(const Pass& pass, Precision computed) { return tile_values(pass) * value_bytes(computed); }
+
 constexpr std::size_t max_relay_passes = 3;
 
 /// Consecutive passes that one GPU launch runs chunk by chunk, so that they meet in the cache. A chunk is a range of

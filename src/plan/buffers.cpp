@@ -18,9 +18,10 @@ bool caller_holds_intermediates(const Problem& problem, const Extras& extras) {
   return problem.kind == Kind::c2r ? problem.may_overwrite_input && !extras.load_callback : !extras.store_callback;
 }
 
-/// Slot i holds what trip i loads, in shape i. From the last back, each takes the best that the trip's store allows.
+/// Slot i holds what trip i loads, in shape i. From the last back, each takes the best that the trip's store allows;
+/// but slot `kept_out` is not the caller's.
 std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const std::vector<Shape>& shapes,
-                               const Home& spectrum, bool may_use_caller) {
+                               const Home& spectrum, bool may_use_caller, std::size_t kept_out) {
   const bool in_place = problem.placement == Placement::in_place;
   std::vector<Slot> slots(trips.size() + 1);
   slots.front() = in_place || problem.kind == Kind::c2r ? caller : apart;
@@ -28,7 +29,7 @@ std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const
   for (std::size_t i = trips.size() - 1; i > 0; --i) {
     const Trip& trip = trips[i];
     const Slot next = slots[i + 1];
-    const bool fits_caller = may_use_caller && spectrum.has_room_for(shapes[i]);
+    const bool fits_caller = may_use_caller && i != kept_out && spectrum.has_room_for(shapes[i]);
     const bool first_trip_can_store = i > 1 || slots.front() != caller || trips.front().keeps_place();
     if (fits_caller && first_trip_can_store && (next != caller || trip.keeps_place())) {
       slots[i] = caller;
@@ -53,7 +54,15 @@ Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras
   std::vector<Shape> shapes{homes[0].shape};
   for (const Trip& trip : trips) shapes.push_back(shapes.back().after(trip));
   const Home spectrum = Home::of(problem, spectrum_side(problem.kind));
-  const auto slots = choose_slots(problem, trips, shapes, spectrum, caller_holds_intermediates(problem, extras));
+  const auto slots_with = [&](std::size_t kept_out) {
+    return choose_slots(problem, trips, shapes, spectrum, caller_holds_intermediates(problem, extras), kept_out);
+  };
+  const auto needs_two = [](const std::vector<Slot>& slots) { return std::ranges::count(slots, second_work) > 0; };
+  std::vector<Slot> slots = slots_with(0);
+  // One more stay in work memory can put two trips that transpose on either side of the caller's array.
+  for (std::size_t i = 1; i < trips.size() && needs_two(slots); ++i) {
+    if (std::vector<Slot> other = slots_with(i); !needs_two(other)) slots = std::move(other);
+  }
 
   std::array<int64_t, 2> slot_scalars{};
   for (std::size_t i = 1; i < trips.size(); ++i) {

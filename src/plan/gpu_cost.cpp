@@ -37,8 +37,14 @@ double run_overhead(const Pass& pass, const Access& access, int64_t gap_bytes, b
   return aligned + (&access == &pass.load ? 17 : is_in_place(pass) ? 5 : access.in_cache ? 140 : 68);
 }
 
-/// Bytes that one side of a tile costs.
-double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
+/// One side of a tile.
+struct Traffic {
+  double bytes;
+  /// What each of them costs, against one in a long run of memory.
+  double price;
+};
+
+Traffic traffic(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
   std::vector<Extent> extents;
   for (const Dimension& axis : pass.axes) extents.push_back({axis.length, std::abs(axis.*stride)});
   for (const Dimension& loop : pass.loops) extents.push_back({loop.tile, std::abs(loop.*stride)});
@@ -69,7 +75,7 @@ double side_bytes(const Pass& pass, const Access& access, int64_t Dimension::* s
   const auto run_bytes = static_cast<double>(run * bytes);
   const double penalty =
       std::max(1 + run_overhead(pass, access, gap * bytes, straddles) / run_bytes, 1.35 * sector_bytes / run_bytes);
-  return scalars * bytes * penalty * (access.in_cache ? in_cache_share : 1);
+  return {scalars * bytes, penalty * (access.in_cache ? in_cache_share : 1)};
 }
 
 double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& machine) {
@@ -96,8 +102,8 @@ double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& ma
          (computed == Precision::f64 ? f64_instructions_per_cycle : f32_instructions_per_cycle);
 }
 
-double tile_bytes(const Pass& pass, Precision computed) {
-  return static_cast<double>(tile_values(pass)) * 2 * scalar_bytes(computed);
+double block_share(const Pass& pass, Precision computed) {
+  return static_cast<double>(tile_bytes(pass, computed)) / pass.cluster_blocks;
 }
 
 /// The shared memory of each block, with a sixteenth for padding. If a real pass's last frequency rests there, it takes
@@ -105,14 +111,15 @@ double tile_bytes(const Pass& pass, Precision computed) {
 double block_bytes(const Pass& pass, Precision computed, const Machine& machine) {
   const bool holds_last_frequency = mixes(pass.operation) && (pass.axes.size() > 1 || machine.copies_tiles);
   const double room = !holds_last_frequency ? 1.0625 : pass.axes[0].length == 1 ? 2 : 1.5;
-  return room * tile_bytes(pass, computed) / pass.cluster_blocks;
+  return room * block_share(pass, computed);
 }
 
 /// A cluster's barriers and remote stores cost more the more it holds, and the less evenly its threads share the work.
 double cluster_penalty(const Pass& pass, Precision computed) {
   if (pass.cluster_blocks == 1) return 1;
   const bool is_even = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass)));
-  return 1.07 + (is_even ? 0.7 : 1.4) * tile_bytes(pass, computed) / (1 << 20) + (mixes(pass.operation) ? 0.25 : 0);
+  return 1.07 + (is_even ? 0.7 : 1.4) * static_cast<double>(tile_bytes(pass, computed)) / (1 << 20) +
+         (mixes(pass.operation) ? 0.25 : 0);
 }
 
 /// Doubles whichever tile gains the most, while that is worth the on-chip memory. Returns the cost.
@@ -162,22 +169,27 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
     blocks *= static_cast<double>(divide_up(loop.length, loop.tile));
     filled *= static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, loop.tile));
   }
-  const double bytes =
-      filled / pass.cluster_blocks *
-      (side_bytes(pass, pass.load, &Dimension::load_stride) + side_bytes(pass, pass.store, &Dimension::store_stride));
+  const Traffic load = traffic(pass, pass.load, &Dimension::load_stride);
+  const Traffic store = traffic(pass, pass.store, &Dimension::store_stride);
+  const double share = filled / pass.cluster_blocks;
   const bool in_relay = pass.load.in_cache || pass.store.in_cache;
-  const bool cached = !in_relay && bytes * blocks < static_cast<double>(machine.cache_bytes) / 2;
-  const double memory = bytes / (cached ? cache_bytes_per_cycle : memory_bytes_per_cycle);
+  const auto is_cached = [&](double moved) {
+    return !in_relay && moved * share * blocks < static_cast<double>(machine.cache_bytes) / 2;
+  };
+  const double bytes = load.bytes * load.price + store.bytes * store.price;
+  const double memory = bytes * share / (is_cached(bytes) ? cache_bytes_per_cycle : memory_bytes_per_cycle);
   const double arithmetic = arithmetic_cycles(pass, computed, machine);
 
   // Blocks that share a unit hide each other's phases. About half of its registers can hold values.
   const double rounds = std::ceil(blocks / machine.units);
-  const double held_bytes = tile_bytes(pass, computed) / pass.cluster_blocks;
+  const double held_bytes = block_share(pass, computed);
   const double unit_bytes = std::min(static_cast<double>(machine.unit_bytes), 0.56 * 4 * machine.unit_registers);
   const double resident = std::min(rounds, std::floor(unit_bytes / held_bytes / (convolves(pass.operation) ? 1.4 : 1)));
   const double exposed = resident < 2 && !in_relay ? 0.25 : (in_relay ? 0.6 : 0.4) / std::clamp(resident, 1.0, 8.0);
   const auto [shorter, longer] = std::minmax(memory, arithmetic);
-  const double start_cycles = (in_relay ? 200 : cached ? 600 : 60) + (pass.cluster_blocks > 1 ? 75 : 0);
+  // This goes by the data alone, or tiles would seem to start more slowly once they are large enough to coalesce.
+  const bool is_small = is_cached(load.bytes + store.bytes);
+  const double start_cycles = (in_relay ? 200 : is_small ? 600 : 60) + (pass.cluster_blocks > 1 ? 75 : 0);
   // Shared memory is taken from the first-level cache, which holds the twiddles and the loads in flight.
   const double crowding = resident < 2 && rounds > 1 ? 1.03 * std::max(1.0, held_bytes / (128 << 10)) : 1;
   const double block_cycles = (longer + exposed * shorter * shorter / longer + start_cycles) * crowding;
@@ -192,7 +204,7 @@ void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool a
   pass.cluster_blocks = 1;
   double cost = grow_tiles(pass, computed, machine);
   constexpr int64_t few_bytes = 48 << 10;
-  const bool is_cramped = cost == infinity || tile_values(pass) * 2 * scalar_bytes(computed) > few_bytes;
+  const bool is_cramped = cost == infinity || tile_bytes(pass, computed) > few_bytes;
   for (int blocks = 2; is_cramped && blocks <= machine.cluster_blocks && can_be_clustered(pass, blocks); blocks *= 2) {
     Pass clustered = pass;
     clustered.cluster_blocks = blocks;
@@ -205,7 +217,7 @@ void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool a
 }
 
 void fill_tile(Pass& pass, int64_t bytes, Precision computed, const Machine& machine) {
-  const int64_t values = bytes / (2 * scalar_bytes(computed));
+  const int64_t values = bytes / value_bytes(computed);
   for (Dimension& loop : pass.loops) {
     const auto tiled = std::ranges::count_if(pass.loops, [](const Dimension& other) { return other.tile > 1; });
     if (loop.tile == 1 && tiled == max_tiled_loops) return;

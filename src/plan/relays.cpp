@@ -52,7 +52,7 @@ bool counts_outermost_last(const Pass& pass) {
 void choose_like_tiles(std::span<Pass> passes, int64_t least_bytes, Precision precision, const Machine& machine) {
   for (Pass& pass : passes) {
     choose_tiles(pass, precision, machine, false);
-    least_bytes = std::max(least_bytes, tile_values(pass) * 2 * scalar_bytes(precision));
+    least_bytes = std::max(least_bytes, tile_bytes(pass, precision));
   }
   for (Pass& pass : passes) fill_tile(pass, least_bytes, precision, machine);
 }
@@ -133,12 +133,12 @@ struct Joined {
 };
 
 /// The passes as one relay, with tiles of about that size.
-Joined join(std::span<const Pass> plain, int64_t tile_bytes, Precision precision, const Machine& machine) {
+Joined join(std::span<const Pass> plain, int64_t wanted_bytes, Precision precision, const Machine& machine) {
   std::vector<Pass> passes(plain.begin(), plain.end());
   for (std::size_t p = 1; p < passes.size(); ++p) passes[p - 1].store.in_cache = passes[p].load.in_cache = true;
   Machine share = relay_machine(machine);
-  share.block_bytes = std::min(share.block_bytes, tile_bytes * 8 / 5);
-  choose_like_tiles(passes, tile_bytes, precision, share);
+  share.block_bytes = std::min(share.block_bytes, wanted_bytes * 8 / 5);
+  choose_like_tiles(passes, wanted_bytes, precision, share);
   const auto can_run = [&](const Pass& pass) {
     return pass.loops.size() <= max_relay_loops && counts_outermost_last(pass) && fits_on_chip(pass, precision, share);
   };

@@ -54,8 +54,10 @@ class Search {
         Way way = best_for_run(first, run);
         const Way& rest = from[first + run];
         // A trip that transposes needs no work memory of its own if it is the one that leaves the input.
-        const bool rest_goes_first = !halves(lines_[first]) && !rest.trips.empty() && !way.trips.empty() &&
-                                     !(lines_[first].transposes_last ? way.trips.back() : rest.trips[0]).keeps_place();
+        const bool rest_goes_first =
+            !halves(lines_[first]) && !rest.trips.empty() && !way.trips.empty() &&
+            (lines_[first].transposes_last ? !way.trips.back().keeps_place()
+                                           : way.trips[0].keeps_place() && !rest.trips[0].keeps_place());
         way.trips.insert(rest_goes_first ? way.trips.begin() : way.trips.end(), rest.trips.begin(), rest.trips.end());
         way.cost += rest.cost;
         if (way.cost < from[first].cost) from[first] = std::move(way);
@@ -170,6 +172,7 @@ Trips best_trips(const Problem& problem, const Extras& extras, const Machine& ma
     const Search search(problem, extras, machine, meeting, problem.kind == Kind::c2r ? Side::output : Side::input);
     trips = search.transform(search.lines().size());
     for (const Line& line : search.lines()) scale *= line.gain;
+    if (problem.kind == Kind::c2c && problem.placement == Placement::out_of_place) transpose_once(trips);
   }
   if (trips.size() == 1 && is_shifted(problem)) trips.push_back(copy_after(trips[0]));
   if (problem.kind == Kind::c2r) {

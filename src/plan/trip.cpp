@@ -1,6 +1,7 @@
 #include "plan/trip.hpp"
 
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace skipper {
@@ -86,6 +87,23 @@ Trips adjoint(Trips trips) {
   return trips;
 }
 
+void transpose_once(Trips& trips) {
+  Trip& first = trips.front();
+  if (first.keeps_place()) return;
+  for (Trip& trip : std::span(trips).subspan(1)) {
+    Pass& pass = trip.pass;
+    const bool is_plain = pass.operation == Operation::transform && pass.load == Access{} && pass.store == Access{};
+    if (trip.keeps_place() || !is_plain || trip.dimensions[0] == first.dimensions[0]) continue;
+    std::vector<Dimension>& digits = first.carried[trip.dimensions[0]];
+    for (auto* list : {&pass.axes, &pass.loops}) {
+      for (Dimension& digit : *list) {
+        digits.push_back({digit.length, digit.load_stride, digit.store_stride});
+        digit.load_stride = digit.store_stride;
+      }
+    }
+  }
+}
+
 Shape Shape::after(const Trip& trip) const {
   Shape next{lengths, trip.pass.store.format != Format::complex};
   next.lengths[trip.dimensions[0]] = trip.store_length;
@@ -143,6 +161,10 @@ Pass place(const Trip& trip, const Home& from, const Home& to) {
   for (Dimension& digit : pass.loops) digit = scaled(digit, trip.dimensions[0]);
   for (std::size_t d = 0; d < from.strides.size(); ++d) {
     if (std::ranges::count(trip.dimensions, d) > 0) continue;
+    if (const auto carried = trip.carried.find(d); carried != trip.carried.end()) {
+      for (const Dimension& digit : carried->second) pass.loops.push_back(scaled(digit, d));
+      continue;
+    }
     const int64_t spectrum_stride = trip.filter_strides.empty() ? 0 : 1;
     pass.loops.push_back(scaled({from.shape.lengths[d], 1, 1, 0, 0, 0, spectrum_stride}, d));
   }

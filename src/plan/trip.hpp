@@ -1,6 +1,7 @@
 // Passes before they have buffers.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "model/schedule.hpp"
@@ -18,6 +19,8 @@ struct Trip {
   int64_t store_length;
   /// For each dimension of the problem, a step's stride in the caller's spectrum, if the pass multiplies by that.
   std::vector<int64_t> filter_strides{};
+  /// Other dimensions that it transposes on the way, each with its digits.
+  std::map<std::size_t, std::vector<Dimension>> carried{};
 
   /// Whether each tile stores where it loads.
   [[nodiscard]] bool keeps_place() const;
@@ -27,6 +30,9 @@ using Trips = std::vector<Trip>;
 
 /// The adjoint: the trips backwards, each from its store to its load in the opposite direction.
 Trips adjoint(Trips trips);
+
+/// If the first trip transposes, lets it do so for the later ones too, which can then all work in one array.
+void transpose_once(Trips& trips);
 
 /// What there is between two trips.
 struct Shape {

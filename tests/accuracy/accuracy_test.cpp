@@ -175,6 +175,24 @@ TEST(MiniatureAccuracy, Relays) {
                                 })));
 }
 
+TEST(MiniatureAccuracy, SeveralSplitAxes) {
+  Machine machine = miniature_gpu();
+  machine.block_bytes = 512;
+  const UsingRuntime emulated(emulator::runtime(machine));
+  EXPECT_TRUE(all_pass(cases_of({
+                           "c2c,r2c,c2r f64 72x80 batch=2",
+                           "c2c,r2c,c2r f64 45x75 in-place",
+                           "c2c f64 36x40x42 inverse",
+                           "c2c f64 1100x36 planar-out",
+                           "c2c f32 70x66 batch=3 columns reversed",
+                           "c2c f64 34x64",
+                           "c2c f64 64x48 in=0,40@3 out=50@-7,0",
+                           "c2c f64 64x48 in=40@3,0 windows=0,1",
+                       }),
+                       Planning::quick));
+  EXPECT_TRUE(all_pass(without_callbacks(random_cases(11, 100, 1 << 13, Variety::all)), Planning::quick));
+}
+
 class GpuAccuracy : public testing::Test {
   void SetUp() override { SKIP_WITHOUT_GPU(); }
 };

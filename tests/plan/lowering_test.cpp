@@ -58,7 +58,7 @@ void for_each_kernel(const std::function<void(const Pass&, const gpu::Lowered&, 
     const Schedule schedule = plan(batch_of(shape), machine);
     const std::vector<gpu::Lowered> lowered = gpu::lower(schedule, machine, {});
     for (std::size_t p = 0; p < lowered.size(); ++p)
-      check(schedule.passes[p], lowered[p], gpu::value_bytes(schedule.precision));
+      check(schedule.passes[p], lowered[p], value_bytes(schedule.precision));
   }
 }
 
@@ -164,7 +164,7 @@ TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
             << to_string(test.problem);
       }
       for (const Stage& stage : std::span(lowered.stages).subspan(1)) {
-        EXPECT_TRUE(stage.mix || reads_distinct_places(stage, lowered, gpu::value_bytes(schedule.precision)))
+        EXPECT_TRUE(stage.mix || reads_distinct_places(stage, lowered, value_bytes(schedule.precision)))
             << to_string(test.problem);
       }
     }

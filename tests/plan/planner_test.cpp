@@ -66,6 +66,19 @@ TEST(Planner, MakesOneTripForWhatFitsAClusterOrTheCache) {
   EXPECT_EQ(trips(plan_for("c2c f32 512x512x512")), 2);
 }
 
+TEST(Planner, GivesShortRowsOnePassOfFullTilesAtEverySizeAroundThatOfTheCache) {
+  for (const char* shape : {"c2c f32 10", "c2c f64 12", "c2c f32 24", "r2c f64 8", "r2c f32 32", "c2r f32 100"}) {
+    for (int batch = 10'000; batch < 1'000'000; batch += batch / 20) {
+      for (const char* layout : {"", " columns"}) {
+        const std::string problem = fmt::format("{} batch={}{}", shape, batch, layout);
+        const Schedule schedule = plan_for(problem);
+        ASSERT_EQ(schedule.passes.size(), 1) << problem;
+        EXPECT_GE(tile_values(schedule.passes[0]), 128) << problem;
+      }
+    }
+  }
+}
+
 TEST(Planner, FusesBluesteinsProductsIntoThreePasses) {
   for (const char* architecture : {"sm_90", "sm_80", "gfx942"})
     EXPECT_EQ(plan_for("c2c f32 65537 batch=512", architecture).passes.size(), 3) << architecture;
@@ -79,7 +92,7 @@ TEST(Planner, UsesOnlyWhatTheMachineHas) {
       EXPECT_TRUE(machine.has_relays || schedule.relays.empty()) << architecture << ' ' << to_string(problem);
       for (const Pass& pass : schedule.passes) {
         EXPECT_LE(pass.cluster_blocks, machine.cluster_blocks) << architecture << ' ' << to_string(problem);
-        EXPECT_LE(tile_values(pass) * 2 * scalar_bytes(schedule.precision), machine.block_bytes * pass.cluster_blocks);
+        EXPECT_LE(tile_bytes(pass, schedule.precision), machine.block_bytes * pass.cluster_blocks);
       }
     }
   }
@@ -103,6 +116,16 @@ TEST(Planner, FollowsATuning) {
 TEST(WorkMemory, IsUnderAHundredthForComplexOutOfPlace) {
   for (const Problem& problem : smooth_problems(Kind::c2c, Placement::out_of_place))
     EXPECT_LT(work_over_larger_side(problem, machine_named("sm_90")), 0.01) << to_string(problem);
+}
+
+TEST(WorkMemory, DoesNotGrowWithTheNumberOfSplitAxes) {
+  const auto ratio = [](const char* problem) {
+    return work_over_larger_side(parse_problem(problem), machine_named("sm_90"));
+  };
+  for (const char* problem : {"c2c f64 8400x121875", "c2c f64 11466x6561x12", "c2c f32 131072x131072"})
+    EXPECT_LT(ratio(problem), 0.01) << problem;
+  for (const char* problem : {"r2c f64 5488x27885", "r2c f64 14000x32768 in-place", "c2r f64 7546x65536 in-place"})
+    EXPECT_LE(ratio(problem), 1.05) << problem;
 }
 
 TEST(WorkMemory, IsAtMostTheLargerSideUnlessARealAxisIsSplit) {
