@@ -72,8 +72,8 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
   const Access& access = access_at(pass, end);
   const int64_t weight = weight_at(pass.axes[0], end);
   const int fixed_weight =
-      weight == 1 || (weight == 2 && access.format == Format::real_pair) ? static_cast<int>(weight) : 0;
-  const bool whole_line = fixed_weight != 0 && std::ranges::all_of(pass.loops, [&](const Dimension& loop) {
+      weight <= (access.format == Format::real_pair ? 2 : 1) ? static_cast<int>(weight) : -1;
+  const bool whole_line = fixed_weight > 0 && std::ranges::all_of(pass.loops, [&](const Dimension& loop) {
                             return weight_at(loop, end) == 0;
                           });
   kernel::Steps steps{.precision = static_cast<int>(access.precision),

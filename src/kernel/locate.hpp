@@ -93,7 +93,7 @@ SKIPPER_INLINE auto stride_of(View view, int dimension) {
 template <End end, class View>
 SKIPPER_INLINE auto weight_of(View view, int dimension) {
   const bool is_known =
-      View::is_specialised && (dimension == 0 ? view.program.steps[end].fixed_weight != 0
+      View::is_specialised && (dimension == 0 ? view.program.steps[end].fixed_weight >= 0
                                               : dimension < max_axes || view.program.steps[end].whole_line);
   return static_cast<typename View::Index>(is_known ? (dimension == 0 ? view.program.steps[end].fixed_weight : 0)
                                                     : view.arguments.ranges[dimension].weight[end]);

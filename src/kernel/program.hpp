@@ -115,7 +115,7 @@ struct Steps {
   Flag twiddles;
   /// No index along the first axis from here on exists, which lets the compiler drop work on padding.
   int index_bound;
-  /// The positions in a step along the first axis if they are those of one value, or else 0.
+  /// The positions in a step along the first axis if they are at most those of one value, or else -1.
   int fixed_weight;
   /// Nothing else adds to the position.
   Flag whole_line;

@@ -94,10 +94,11 @@ struct Row {
     const bool turns = small.turned_step != 0 && index >= static_cast<Index>(map.turn);
     if (turns) index = static_cast<Index>(map.turned_first) + small.turned_step * index;
     const bool is_stored = is_below(index - static_cast<Index>(map.begin[which]), static_cast<Index>(map.count[which]));
-    // Along the first axis, the map's stride makes all of the way from the first value.
     const bool is_fixed = View::is_specialised && small.fixed_stride != 0;
     const auto stride = static_cast<Index>(is_fixed ? small.fixed_stride : memory().map.stride);
-    const Index across = dimension == 0 ? 0 : r * (scalar_step - position_step * stride);
+    // Along a first axis that has positions, the map's stride makes all of the way from the first value.
+    const bool follows_map = dimension == 0 && weight_of<end>(view, 0) != 0;
+    const Index across = follows_map ? 0 : r * (scalar_step - position_step * stride);
     return {small.step[which] != 0 && exists(r) && is_stored, !small.negated[which] != !(turns && small.turn_negates),
             index, across + (index - position(0)) * stride};
   }

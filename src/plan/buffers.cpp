@@ -10,18 +10,35 @@ namespace {
 /// `caller` is the memory of the spectrum side, `apart` that of the other side of an out-of-place problem.
 enum Slot { first_work, second_work, caller, apart };
 
-bool caller_holds_intermediates(const Problem& problem, const Extras& extras) {
+/// Memory of the caller's that can hold an intermediate result.
+struct Room {
+  Slot slot;
+  Home home;
+};
+
+bool may_overwrite(const Problem& problem, const Extras& extras, Side side) {
   // Half would overflow before it is scaled.
-  if (precision_of(problem, spectrum_side(problem.kind)) != computed(problem.precision)) return false;
+  if (precision_of(problem, side) != computed(problem.precision)) return false;
   if (problem.placement == Placement::in_place)
     return !extras.load_callback && !extras.store_callback && !is_shifted(problem);
-  return problem.kind == Kind::c2r ? problem.may_overwrite_input && !extras.load_callback : !extras.store_callback;
+  return side == Side::input ? problem.may_overwrite_input && !extras.load_callback : !extras.store_callback;
+}
+
+std::optional<Room> room_for(const Shape& shape, const Problem& problem, const Extras& extras) {
+  const bool in_place = problem.placement == Placement::in_place;
+  const bool is_half_complex = shape.real && (problem.kind == Kind::r2c || problem.kind == Kind::c2r);
+  Side side = spectrum_side(problem.kind);
+  if (is_half_complex) side = in_place && problem.kind == Kind::r2c ? Side::input : Side::output;
+  std::optional<Home> home = Home::of(problem, side);
+  if (is_half_complex && !home->shape.real) home = home->as_real(problem.axes.size() - 1);
+  if (!home || !home->has_room_for(shape) || !may_overwrite(problem, extras, side)) return {};
+  return Room{in_place || side == spectrum_side(problem.kind) ? caller : apart, home->cut_to(shape)};
 }
 
 /// Slot i holds what trip i loads, in shape i. From the last back, each takes the best that the trip's store allows;
 /// but slot `kept_out` is not the caller's.
 std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const std::vector<Shape>& shapes,
-                               const Home& spectrum, bool may_use_caller, std::size_t kept_out) {
+                               const std::vector<std::optional<Room>>& rooms, std::size_t kept_out) {
   const bool in_place = problem.placement == Placement::in_place;
   std::vector<Slot> slots(trips.size() + 1);
   slots.front() = in_place || problem.kind == Kind::c2r ? caller : apart;
@@ -29,10 +46,10 @@ std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const
   for (std::size_t i = trips.size() - 1; i > 0; --i) {
     const Trip& trip = trips[i];
     const Slot next = slots[i + 1];
-    const bool fits_caller = may_use_caller && i != kept_out && spectrum.has_room_for(shapes[i]);
-    const bool first_trip_can_store = i > 1 || slots.front() != caller || trips.front().keeps_place();
-    if (fits_caller && first_trip_can_store && (next != caller || trip.keeps_place())) {
-      slots[i] = caller;
+    const std::optional<Room>& room = rooms[i];
+    if (room && i != kept_out && (next != room->slot || trip.keeps_place()) &&
+        (i > 1 || slots.front() != room->slot || trips.front().keeps_place())) {
+      slots[i] = room->slot;
     } else if (next < caller && trip.keeps_place() && shapes[i] == shapes[i + 1]) {
       slots[i] = next;
     } else {
@@ -49,14 +66,22 @@ bool is_shifted(const Problem& problem) {
          Home::of(problem, Side::input).offset != Home::of(problem, Side::output).offset;
 }
 
+std::size_t larger_side_bytes(const Problem& problem) {
+  const auto bytes = [&](Side side) {
+    const Array array = array_of(problem, side);
+    return array.count() * (array.real ? 1 : 2) * scalar_bytes(precision_of(problem, side));
+  };
+  return std::max(bytes(Side::input), bytes(Side::output));
+}
+
 Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras& extras) {
   std::vector<Home> homes{Home::of(problem, Side::input)};
   std::vector<Shape> shapes{homes[0].shape};
   for (const Trip& trip : trips) shapes.push_back(shapes.back().after(trip));
   const Home spectrum = Home::of(problem, spectrum_side(problem.kind));
-  const auto slots_with = [&](std::size_t kept_out) {
-    return choose_slots(problem, trips, shapes, spectrum, caller_holds_intermediates(problem, extras), kept_out);
-  };
+  std::vector<std::optional<Room>> rooms(trips.size());
+  for (std::size_t i = 1; i < trips.size(); ++i) rooms[i] = room_for(shapes[i], problem, extras);
+  const auto slots_with = [&](std::size_t kept_out) { return choose_slots(problem, trips, shapes, rooms, kept_out); };
   const auto needs_two = [](const std::vector<Slot>& slots) { return std::ranges::count(slots, second_work) > 0; };
   std::vector<Slot> slots = slots_with(0);
   // One more stay in work memory can put two trips that transpose on either side of the caller's array.
@@ -66,8 +91,8 @@ Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras
 
   std::array<int64_t, 2> slot_scalars{};
   for (std::size_t i = 1; i < trips.size(); ++i) {
-    homes.push_back(slots[i] == caller ? spectrum.cut_to(shapes[i]) : spectrum.repacked(shapes[i]));
-    for (std::size_t d = 0; slots[i] != caller && d < spectrum.strides.size(); ++d) {
+    homes.push_back(slots[i] >= caller ? rooms[i]->home : spectrum.repacked(shapes[i]));
+    for (std::size_t d = 0; slots[i] < caller && d < spectrum.strides.size(); ++d) {
       slot_scalars[slots[i]] = std::max(slot_scalars[slots[i]], shapes[i].lengths[d] * homes[i].strides[d]);
     }
   }

@@ -11,6 +11,9 @@ constexpr Side spectrum_side(Kind kind) { return kind == Kind::c2r ? Side::input
 /// Whether the two sides of an in-place problem start at different places, so that no pass can work in place.
 bool is_shifted(const Problem& problem);
 
+/// The bound that work memory is kept within wherever the rules allow.
+std::size_t larger_side_bytes(const Problem& problem);
+
 /// Gives every intermediate result a home, in the caller's own buffers where that is allowed.
 Schedule assign_buffers(const Problem& problem, const Trips& trips, const Extras& extras);
 

@@ -33,6 +33,8 @@ struct Line {
   double gain = 1;
   /// If it is split, its last trip transposes and not its first. That of a real line always does.
   bool transposes_last = false;
+  /// If it is real and split, it is half-complex between its trips, which takes no more room than its samples.
+  bool stays_real = false;
 
   [[nodiscard]] bool is_plain() const { return !samples.map && !spectrum.map; }
 };

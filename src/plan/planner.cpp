@@ -52,6 +52,13 @@ Schedule plan(const Problem& given, const Machine& whole_machine, const Extras& 
         cost_of(smaller) < cost_of(trips))
       trips = std::move(smaller);
   }
+  const auto is_within_bound = [&](const Trips& tried) {
+    return schedule_of(problem, tried, machine, {}, tuning).first.work_bytes <= larger_side_bytes(problem);
+  };
+  if (machine.is_gpu() && (problem.kind == Kind::r2c || problem.kind == Kind::c2r) && !is_within_bound(trips)) {
+    if (Trips compact = best_trips(problem, extras, machine, Meeting::in_least_memory); is_within_bound(compact))
+      trips = std::move(compact);
+  }
   return schedule_of(problem, trips, machine, extras, tuning).first;
 }
 

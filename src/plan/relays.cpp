@@ -5,6 +5,7 @@
 #include <optional>
 #include <ranges>
 #include <span>
+#include <utility>
 
 #include "model/factors.hpp"
 #include "plan/buffers.hpp"
@@ -14,15 +15,6 @@ namespace skipper {
 namespace {
 
 constexpr std::size_t max_relay_loops = 4;
-
-int64_t side_bytes(const Problem& problem, Side side) {
-  const Array array = array_of(problem, side);
-  return array.count() * (array.real ? 1 : 2) * scalar_bytes(precision_of(problem, side));
-}
-
-int64_t larger_side_bytes(const Problem& problem) {
-  return std::max(side_bytes(problem, Side::input), side_bytes(problem, Side::output));
-}
 
 /// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
 bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
@@ -157,7 +149,7 @@ Joined join(std::span<const Pass> plain, int64_t wanted_bytes, Precision precisi
 }  // namespace
 
 bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
-  return machine.has_relays && !is_shifted(problem) && larger_side_bytes(problem) > machine.cache_bytes;
+  return machine.has_relays && !is_shifted(problem) && std::cmp_greater(larger_side_bytes(problem), machine.cache_bytes);
 }
 
 Machine relay_machine(Machine machine) {
@@ -194,7 +186,7 @@ double join_relays(Schedule& schedule, const Problem& problem, const Machine& ma
   }
   if (joined.relays.empty()) return plain_cost;
   lay_out_work(joined);
-  if (joined.work_bytes > std::max<std::size_t>(schedule.work_bytes, larger_side_bytes(problem))) return plain_cost;
+  if (joined.work_bytes > std::max(schedule.work_bytes, larger_side_bytes(problem))) return plain_cost;
   schedule = std::move(joined);
   return plain_cost - saved;
 }

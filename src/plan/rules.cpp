@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "model/factors.hpp"
+#include "plan/bases.hpp"
 
 namespace skipper {
 namespace {
@@ -128,6 +129,38 @@ std::optional<Trips> four_step(const Line& line, const Factors& factors, int lar
   return trips;
 }
 
+/// Makes an access that of a half-complex array.
+void keep_half_complex(Access& access, int64_t length, int64_t stride) {
+  access.format = Format::real_pair;
+  access.imaginary_offset = 0;
+  access.map = basis_line(Basis::r2hc, length, 0).spectrum.map;
+  access.map->stride = stride;
+}
+
+/// Stockham, for a real line: after trip i, each column holds the half-complex DFT over the digits up to i.
+Trips half_complex_steps(const Line& line, const Factors& factors, int largest_prime) {
+  Trips trips;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    const int64_t columns = sample_weight(factors, i);
+    const int64_t before = frequency_weight(factors, i);
+    const int64_t after = before * factors[i];
+    Pass pass = leaf(factors[i], i == 0, columns, before * columns, largest_prime);
+    pass.loops.push_back({columns, 1, 1});
+    if (i > 0) {
+      pass.loops.push_back({before / 2 + 1, factors[i] * columns, columns, 1, 1, 1});
+      pass.axes[0].load_weight = 0;
+      pass.axes[0].store_weight = before;
+      keep_half_complex(pass.load, before, factors[i] * columns);
+      pass.load.twiddle_period = after;
+      pass.store.fold = Fold{.length = after, .period = before, .stride = columns};
+    }
+    if (columns > 1) keep_half_complex(pass.store, after, columns);
+    trips.push_back({std::move(pass), {line.dimension}, line.length, line.length});
+  }
+  trips.front().stays_in_tile = !line.samples.map;
+  return trips;
+}
+
 /// A convolution over a trip for each digit, there and back. Nothing is transposed: the way back is the adjoint of the
 /// way there, and the two share the trip over the last digit. So that it needs no twiddle, each trip twiddles as it
 /// stores. A real line keeps half of its first digit, unless that is odd and the only one.
@@ -206,8 +239,10 @@ std::optional<Trips> together(std::span<const Line> lines, int largest_prime) {
 std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime) {
   if (parts > 1 && line.length <= longest_whole_line) return {};
   std::vector<Trips> ways;
+  const bool stays_real = line.stays_real && parts > 1 && is_smooth(line.length, largest_prime);
   for (const Factors& factors : splits(line.length, parts)) {
-    if (auto trips = four_step(line, factors, largest_prime)) ways.push_back(finished(std::move(*trips), line));
+    auto trips = stays_real ? half_complex_steps(line, factors, largest_prime) : four_step(line, factors, largest_prime);
+    if (trips) ways.push_back(finished(std::move(*trips), line));
   }
   if (parts > 1 && !is_smooth(line.length, largest_prime)) {
     for (const Factors& factors : splits(padded_length(line.length), parts)) {

@@ -34,7 +34,10 @@ class Search {
         source_(Home::of(problem, samples)),
         spectrum_(spectrum_home(problem)),
         lines_(lines_of(problem, extras, samples)) {
-    for (Line& line : lines_) line.transposes_last = problem.kind == Kind::c2r;
+    for (Line& line : lines_) {
+      line.transposes_last = problem.kind == Kind::c2r;
+      line.stays_real = halves(line) && meeting == Meeting::in_least_memory;
+    }
     // A halved axis must come first. Axes that are neighbours in memory are those worth doing together.
     std::ranges::stable_sort(
         lines_, {}, [&](const Line& line) { return halves(line) ? -1 : std::abs(spectrum_.strides[line.dimension]); });
@@ -172,7 +175,6 @@ Trips best_trips(const Problem& problem, const Extras& extras, const Machine& ma
     const Search search(problem, extras, machine, meeting, problem.kind == Kind::c2r ? Side::output : Side::input);
     trips = search.transform(search.lines().size());
     for (const Line& line : search.lines()) scale *= line.gain;
-    if (problem.kind == Kind::c2c && problem.placement == Placement::out_of_place) transpose_once(trips);
   }
   if (trips.size() == 1 && is_shifted(problem)) trips.push_back(copy_after(trips[0]));
   if (problem.kind == Kind::c2r) {
@@ -180,6 +182,8 @@ Trips best_trips(const Problem& problem, const Extras& extras, const Machine& ma
   } else if (problem.direction == Direction::inverse) {
     for (Trip& trip : trips) trip.pass.direction = opposite(trip.pass.direction);
   }
+  if ((problem.kind == Kind::c2c || problem.kind == Kind::c2r) && problem.placement == Placement::out_of_place)
+    transpose_once(trips);
   trips.back().pass.scale = scale;
   return trips;
 }

@@ -56,7 +56,7 @@ Dimension lone_loop(const Pass& pass) {
 
 bool Trip::keeps_place() const {
   const auto stays = [](const Dimension& digit) { return digit.load_stride == digit.store_stride; };
-  return pass.loops.empty() ||
+  return pass.loops.empty() || stays_in_tile ||
          (!pass.load.map && !pass.store.map && stays(pass.axes[0]) && std::ranges::all_of(pass.loops, stays));
 }
 
@@ -92,7 +92,8 @@ void transpose_once(Trips& trips) {
   if (first.keeps_place()) return;
   for (Trip& trip : std::span(trips).subspan(1)) {
     Pass& pass = trip.pass;
-    const bool is_plain = pass.operation == Operation::transform && pass.load == Access{} && pass.store == Access{};
+    const bool is_plain = pass.operation == Operation::transform && pass.load == Access{} &&
+                          pass.store == Access{.twiddle_period = pass.store.twiddle_period};
     if (trip.keeps_place() || !is_plain || trip.dimensions[0] == first.dimensions[0]) continue;
     std::vector<Dimension>& digits = first.carried[trip.dimensions[0]];
     for (auto* list : {&pass.axes, &pass.loops}) {
@@ -132,6 +133,21 @@ bool Home::has_room_for(const Shape& other) const {
 
 Home Home::cut_to(Shape other) const {
   return {buffer, precision, computed, offset, planar, std::move(other), strides};
+}
+
+std::optional<Home> Home::as_real(std::size_t dimension) const {
+  if (planar) return {};
+  Home home = *this;
+  home.shape.real = true;
+  home.shape.lengths[dimension] *= 2;
+  int64_t packed = 2;
+  for (const std::size_t d : dimensions_inside_out()) {
+    if (shape.lengths[d] > 1 && strides[d] != packed) break;
+    home.strides[d] = packed / 2;
+    if (d == dimension) return home;
+    packed *= shape.lengths[d];
+  }
+  return {};
 }
 
 Home Home::repacked(Shape other) const {

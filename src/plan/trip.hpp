@@ -21,6 +21,8 @@ struct Trip {
   std::vector<int64_t> filter_strides{};
   /// Other dimensions that it transposes on the way, each with its digits.
   std::map<std::size_t, std::vector<Dimension>> carried{};
+  /// Its steps only reorder the elements of each transform.
+  bool stays_in_tile = false;
 
   /// Whether each tile stores where it loads.
   [[nodiscard]] bool keeps_place() const;
@@ -62,6 +64,8 @@ struct Home {
   [[nodiscard]] bool has_room_for(const Shape& other) const;
   /// The corner of this array that has that shape.
   [[nodiscard]] Home cut_to(Shape other) const;
+  /// The memory of a complex array as a real one, twice as long in `dimension`, if it is packed out to there.
+  [[nodiscard]] std::optional<Home> as_real(std::size_t dimension) const;
   /// A packed array in work memory with this one's order of dimensions.
   [[nodiscard]] Home repacked(Shape other) const;
   [[nodiscard]] std::vector<std::size_t> dimensions_inside_out() const;

@@ -49,7 +49,7 @@ std::vector<Case> one_of_each() {
 std::vector<Case> long_lengths() {
   return cases_of({"c2c,r2c,c2r f64,f32,f16 65536 batch=2", "c2c,r2c,c2r f64,f32 44100 batch=3 in-place",
                    "c2c,r2c,c2r f64,f32 65537", "c2c f64,f32 41426 inverse", "r2c,c2r f32 59049 batch=2",
-                   "c2c f64,f32 1048576", "c2c,r2c,c2r f32 256x256 batch=3", "c2c,r2c,c2r f64 48x50x54"});
+                   "c2c,r2c,c2r f64,f32 1048576", "c2c,r2c,c2r f32 256x256 batch=3", "c2c,r2c,c2r f64 48x50x54"});
 }
 
 /// The same for what rocFFT lacks.
@@ -183,6 +183,7 @@ TEST(MiniatureAccuracy, SeveralSplitAxes) {
                            "c2c,r2c,c2r f64 72x80 batch=2",
                            "c2c,r2c,c2r f64 45x75 in-place",
                            "c2c f64 36x40x42 inverse",
+                           "c2r f64 36x40x6",
                            "c2c f64 1100x36 planar-out",
                            "c2c f32 70x66 batch=3 columns reversed",
                            "c2c f64 34x64",
@@ -191,6 +192,18 @@ TEST(MiniatureAccuracy, SeveralSplitAxes) {
                        }),
                        Planning::quick));
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(11, 100, 1 << 13, Variety::all)), Planning::quick));
+}
+
+TEST(MiniatureAccuracy, HalfComplexBetweenTrips) {
+  EXPECT_TRUE(pass_in_miniature("map", {.relays = Tuning::Relays::never},
+                                cases_of({"r2c,c2r f32 32768", "r2c,c2r f64 19683 batch=2 in-place"})));
+  Machine machine = miniature_gpu();
+  machine.block_bytes = 512;
+  const UsingRuntime emulated(emulator::runtime(machine));
+  for (const char* layout : {"", "in-place", "columns", "misaligned", "overwrite", "offsets=6:3"}) {
+    for (const char* lengths : {"240", "225", "3x4096", "3375", "2x4620"})
+      EXPECT_TRUE(all_pass(parse_cases(fmt::format("r2c,c2r f64 {} batch=3 {}", lengths, layout)), Planning::quick));
+  }
 }
 
 class GpuAccuracy : public testing::Test {

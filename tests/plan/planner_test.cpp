@@ -124,24 +124,25 @@ TEST(WorkMemory, DoesNotGrowWithTheNumberOfSplitAxes) {
   };
   for (const char* problem : {"c2c f64 8400x121875", "c2c f64 11466x6561x12", "c2c f32 131072x131072"})
     EXPECT_LT(ratio(problem), 0.01) << problem;
-  for (const char* problem : {"r2c f64 5488x27885", "r2c f64 14000x32768 in-place", "c2r f64 7546x65536 in-place"})
-    EXPECT_LE(ratio(problem), 1.05) << problem;
+  for (const char* problem : {"r2c f64 5488x27885", "r2c f64 14000x32768 in-place", "c2r f64 7546x65536 in-place",
+                              "c2r f64 16384x16384x4"})
+    EXPECT_LE(ratio(problem), 1) << problem;
 }
 
-TEST(WorkMemory, IsAtMostTheLargerSideUnlessARealAxisIsSplit) {
-  const Machine machine = machine_named("sm_90");
-  const auto folds_rows = [](const Pass& pass) {
-    return pass.load.fold.value_or(pass.store.fold.value_or(Fold{})).period > 1;
-  };
-  for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
-    for (const Placement placement : {Placement::in_place, Placement::out_of_place}) {
-      for (const Problem& problem : smooth_problems(kind, placement)) {
-        const bool needs_two = kind == Kind::c2r && placement == Placement::out_of_place && problem.axes.size() > 1;
-        const bool is_split = std::ranges::any_of(plan(problem, machine).passes, folds_rows);
-        EXPECT_LE(work_over_larger_side(problem, machine), !is_split   ? 1
-                                                           : needs_two ? 2.05
-                                                                       : 1.05)
-            << to_string(problem);
+TEST(WorkMemory, HoldsALongRealAxisInTheRoomOfItsSamples) {
+  for (const char* shape : {"f32 1048576", "f64 531441 batch=3", "f32 134217728", "f64 48828125", "f32 6x131072",
+                            "f64 4x16777216", "f32 16777216 batch=4 columns"}) {
+    for (const tools::Case& test : tools::parse_cases(fmt::format("r2c,c2r {}", shape)))
+      EXPECT_LE(work_over_larger_side(test.problem, machine_named("sm_90")), 1) << to_string(test.problem);
+  }
+}
+
+TEST(WorkMemory, IsAtMostTheLargerSide) {
+  for (const char* architecture : {"sm_90", "gfx942"}) {
+    for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
+      for (const Placement placement : {Placement::in_place, Placement::out_of_place}) {
+        for (const Problem& problem : smooth_problems(kind, placement))
+          EXPECT_LE(work_over_larger_side(problem, machine_named(architecture)), 1) << to_string(problem);
       }
     }
   }
