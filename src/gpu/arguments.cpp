@@ -153,8 +153,7 @@ template class PassArguments<float>;
 template class PassArguments<double>;
 
 std::uint32_t tile_count(const Pass& pass) {
-  int64_t tiles = 1;
-  for (const Dimension& loop : pass.loops) tiles *= divide_up(loop.length, loop.tile);
+  const int64_t tiles = tiles_of(pass);
   if (tiles > max_tiles)
     fail(Cause::invalid_size, "a pass would have {} tiles, and a launch at most {}", tiles, max_tiles);
   return static_cast<std::uint32_t>(tiles);

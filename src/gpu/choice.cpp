@@ -17,6 +17,8 @@ using Radices = std::vector<int>;
 using Order = std::vector<Choice::Radix>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+/// What a thread should hold where the radices leave a choice.
+constexpr int fair_bytes = 128;
 
 /// Appends each way to finish `taken`, descending, with `count` more radices whose product is `rest`.
 template <class Allows>
@@ -101,8 +103,15 @@ std::vector<Order> orders(const Pass& pass, Precision computed) {
 
 /// The registers that a thread needs to hold `values` and work on them without spilling.
 int registers_for(int values, Precision computed, bool convolves) {
-  const int data = values * value_bytes(computed) / 4;
+  const int data = std::max(fair_bytes, values * value_bytes(computed)) / 4;
   return std::min(255, static_cast<int>(round_up(data + std::min(data * 3 / 4, 48) + (convolves ? 24 : 8), 8)));
+}
+
+/// With fewer threads in a block, a small problem leaves its units waiting on each thread's chain of instructions.
+double busy_threads(const Pass& pass, const Machine& machine) {
+  constexpr double busy_waves = 16;
+  const auto unit_blocks = static_cast<double>(divide_up(tiles_of(pass) * pass.cluster_blocks, machine.units));
+  return pass.any_batch ? 1 : busy_waves * machine.wave_threads / unit_blocks;
 }
 
 class Estimator {
@@ -116,7 +125,8 @@ class Estimator {
     const double end_costs[] = {access_cost(stages.stages.front(), load_end),
                                 access_cost(stages.stages.back(), store_end)};
     choose_threads(choice, stages);
-    ranked_.emplace_back(end_costs[load_end] + end_costs[store_end] + stage_costs(choice, stages), choice);
+    const double waiting = std::max(1.0, busy_threads(pass_, machine_) / choice.threads);
+    ranked_.emplace_back(end_costs[load_end] + end_costs[store_end] + waiting * stage_costs(choice, stages), choice);
     constexpr double least_copy_cost = 15;
     if (const End worse = end_costs[load_end] > end_costs[store_end] ? load_end : store_end;
         !choice.copies[worse] && end_costs[worse] > least_copy_cost && has_room_to_copy(choice, worse)) {
@@ -153,7 +163,9 @@ class Estimator {
     const kernel::Stage& widest =
         std::ranges::max_element(draft.stages, {}, [](const DraftStage& s) { return s.stage.radix; })->stage;
     const int radix = widest.radix;
-    const int fair_values = 128 / value_bytes(computed_);
+    const double spread_values =
+        static_cast<double>(tile_values(pass_)) / pass_.cluster_blocks / busy_threads(pass_, machine_);
+    const int fair_values = static_cast<int>(std::clamp(spread_values, 1.0, 1.0 * fair_bytes / value_bytes(computed_)));
     const int together = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
     const bool convolves = skipper::convolves(pass_.operation);

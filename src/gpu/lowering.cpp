@@ -71,8 +71,7 @@ kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
 kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
   const Access& access = access_at(pass, end);
   const int64_t weight = weight_at(pass.axes[0], end);
-  const int fixed_weight =
-      weight <= (access.format == Format::real_pair ? 2 : 1) ? static_cast<int>(weight) : -1;
+  const int fixed_weight = weight <= (access.format == Format::real_pair ? 2 : 1) ? static_cast<int>(weight) : -1;
   const bool whole_line = fixed_weight > 0 && std::ranges::all_of(pass.loops, [&](const Dimension& loop) {
                             return weight_at(loop, end) == 0;
                           });

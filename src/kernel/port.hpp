@@ -127,10 +127,9 @@ SKIPPER_INLINE void wait_for_count(unsigned* counter, unsigned count) {
 
 // Clusters. A block's rank in its cluster is block_index() % Launch::cluster_blocks.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-/// Lets the next kernel start, and waits until the one before has ended: see Launch::starts_early.
-SKIPPER_INLINE void follow_previous_kernel() {
-  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
-}
+/// Waits until the kernel before has ended: see Launch::starts_early. The next one is not let in before this one's
+/// blocks exit, because its own would then crowd onto the few units that have room.
+SKIPPER_INLINE void follow_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 
 /// The two halves of a barrier over all threads of the cluster.
 SKIPPER_INLINE void cluster_arrive() { asm volatile("barrier.cluster.arrive;" ::: "memory"); }

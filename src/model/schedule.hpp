@@ -182,6 +182,8 @@ struct Pass {
   double scale = 1;
   /// GPU blocks that hold one tile between them.
   int cluster_blocks = 1;
+  /// Its tiles and kernel are those of a large batch, whatever the length of its outermost loop.
+  bool any_batch = false;
 
   bool operator==(const Pass&) const = default;
 };
@@ -192,6 +194,12 @@ inline int64_t tile_values(const Pass& pass) {
   for (const Dimension& axis : pass.axes) values *= axis.length;
   for (const Dimension& loop : pass.loops) values *= loop.tile;
   return values;
+}
+
+inline int64_t tiles_of(const Pass& pass) {
+  int64_t tiles = 1;
+  for (const Dimension& loop : pass.loops) tiles *= (loop.length + loop.tile - 1) / loop.tile;
+  return tiles;
 }
 
 constexpr int value_bytes(Precision computed) { return 2 * scalar_bytes(computed); }

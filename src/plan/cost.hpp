@@ -12,9 +12,8 @@ double cpu_cost(const Pass& pass, Precision computed, const Machine& machine);
 bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine);
 double gpu_cost(const Pass& pass, Precision computed, const Machine& machine);
 
-/// Sets the pass's tiles and cluster to the cheapest. With `any_batch` they do not depend on the length of the
-/// outermost loop, so that one kernel serves every batch count.
-void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch);
+/// Sets the pass's tiles and cluster to the cheapest.
+void choose_tiles(Pass& pass, Precision computed, const Machine& machine);
 
 /// Grows the tile along its innermost loops to about `bytes`, as far as it fits on chip.
 void fill_tile(Pass& pass, int64_t bytes, Precision computed, const Machine& machine);

@@ -196,10 +196,10 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   return launch_cycles + rounds * block_cycles * cluster_penalty(pass, computed);
 }
 
-void choose_tiles(Pass& pass, Precision computed, const Machine& machine, bool any_batch) {
+void choose_tiles(Pass& pass, Precision computed, const Machine& machine) {
   constexpr int64_t large_batch = 1 << 24;
   const int64_t batch = pass.loops.back().length;
-  if (any_batch) pass.loops.back().length = large_batch;
+  if (pass.any_batch) pass.loops.back().length = large_batch;
 
   pass.cluster_blocks = 1;
   double cost = grow_tiles(pass, computed, machine);

@@ -24,7 +24,8 @@ std::pair<Schedule, double> schedule_of(const Problem& problem, const Trips& tri
   Schedule schedule = assign_buffers(problem, trips, extras);
   if (!machine.is_gpu()) return {std::move(schedule), 0};
   for (Pass& pass : schedule.passes) {
-    choose_tiles(pass, schedule.precision, machine, is_plain_batch(schedule));
+    pass.any_batch = is_plain_batch(schedule);
+    choose_tiles(pass, schedule.precision, machine);
     fill_tile(pass, tuning.tile_bytes, schedule.precision, machine);
   }
   const double cost = join_relays(schedule, problem, machine, tuning);

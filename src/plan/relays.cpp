@@ -43,7 +43,7 @@ bool counts_outermost_last(const Pass& pass) {
 /// Gives the passes tiles of like size, since every block has the shared memory and threads of the largest.
 void choose_like_tiles(std::span<Pass> passes, int64_t least_bytes, Precision precision, const Machine& machine) {
   for (Pass& pass : passes) {
-    choose_tiles(pass, precision, machine, false);
+    choose_tiles(pass, precision, machine);
     least_bytes = std::max(least_bytes, tile_bytes(pass, precision));
   }
   for (Pass& pass : passes) fill_tile(pass, least_bytes, precision, machine);
@@ -149,7 +149,8 @@ Joined join(std::span<const Pass> plain, int64_t wanted_bytes, Precision precisi
 }  // namespace
 
 bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
-  return machine.has_relays && !is_shifted(problem) && std::cmp_greater(larger_side_bytes(problem), machine.cache_bytes);
+  return machine.has_relays && !is_shifted(problem) &&
+         std::cmp_greater(larger_side_bytes(problem), machine.cache_bytes);
 }
 
 Machine relay_machine(Machine machine) {

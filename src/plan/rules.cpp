@@ -241,7 +241,8 @@ std::vector<Trips> in_parts(const Line& line, int parts, int largest_prime) {
   std::vector<Trips> ways;
   const bool stays_real = line.stays_real && parts > 1 && is_smooth(line.length, largest_prime);
   for (const Factors& factors : splits(line.length, parts)) {
-    auto trips = stays_real ? half_complex_steps(line, factors, largest_prime) : four_step(line, factors, largest_prime);
+    auto trips =
+        stays_real ? half_complex_steps(line, factors, largest_prime) : four_step(line, factors, largest_prime);
     if (trips) ways.push_back(finished(std::move(*trips), line));
   }
   if (parts > 1 && !is_smooth(line.length, largest_prime)) {

@@ -117,7 +117,7 @@ class Search {
       Pass pass = place(*trip, from, to);
       pass.load.in_cache = meeting_ == Meeting::in_cache && trip != trips.begin();
       pass.store.in_cache = meeting_ == Meeting::in_cache && trip + 1 != trips.end();
-      if (machine_.is_gpu()) choose_tiles(pass, precision_, machine_, false);
+      if (machine_.is_gpu()) choose_tiles(pass, precision_, machine_);
       total += (machine_.is_gpu() ? gpu_cost : cpu_cost)(pass, precision_, machine_);
       from = std::move(to);
     }

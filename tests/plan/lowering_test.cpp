@@ -172,6 +172,15 @@ TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
   EXPECT_GT(real_clusters, 10);
 }
 
+TEST(Kernels, OfASmallProblemGiveEachThreadFewValues) {
+  const Machine machine = machine_named("sm_90");
+  for (const char* problem : {"r2c f32 262144", "c2r f32 524288", "c2c f32 512x512", "c2c f32 65537"}) {
+    for (const gpu::Lowered& lowered : gpu::lower(plan(parse_problem(problem), machine), machine, {})) {
+      for (const Stage& stage : lowered.stages) EXPECT_LE(stage.radix * stage.batch, 12) << problem;
+    }
+  }
+}
+
 TEST(Kernels, StayInRegisters) {
   try {
     internal::describe_compiler(Backend::cuda);

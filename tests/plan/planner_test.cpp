@@ -124,8 +124,8 @@ TEST(WorkMemory, DoesNotGrowWithTheNumberOfSplitAxes) {
   };
   for (const char* problem : {"c2c f64 8400x121875", "c2c f64 11466x6561x12", "c2c f32 131072x131072"})
     EXPECT_LT(ratio(problem), 0.01) << problem;
-  for (const char* problem : {"r2c f64 5488x27885", "r2c f64 14000x32768 in-place", "c2r f64 7546x65536 in-place",
-                              "c2r f64 16384x16384x4"})
+  for (const char* problem :
+       {"r2c f64 5488x27885", "r2c f64 14000x32768 in-place", "c2r f64 7546x65536 in-place", "c2r f64 16384x16384x4"})
     EXPECT_LE(ratio(problem), 1) << problem;
 }
 
