@@ -35,13 +35,13 @@ void add_digit(kernel::Stage& stage, const kernel::Digit& digit) {
 }
 
 /// A batch is unrolled, which takes compile time, so only stages that wait for device memory have one.
-int batch_of(const kernel::Stage& stage, const Choice& choice, bool loads) {
+int batch_of(const kernel::Stage& stage, const Choice& choice, bool waits) {
   const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
   if (stage.scatters) return rounds;
   // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
   const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.mix ? 1 : 0);
   constexpr int roots_at_once = 3;
-  const int most = loads ? fair : stage.mix ? std::min(fair, roots_at_once) : 1;
+  const int most = waits ? fair : stage.mix ? std::min(fair, roots_at_once) : 1;
   return static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
 }
 
@@ -114,8 +114,8 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   int twiddles = 0;
   for (const DraftStage& drafted : stages.stages) {
     kernel::Stage& stage = lowered.stages.emplace_back(drafted.stage);
-    stage.batch = batch_of(stage, choice, lowered.stages.size() == 1);
-
+    const bool twists = stage.mix && &drafted == &stages.stages.back() && pass.store.map && pass.store.map->twist;
+    stage.batch = batch_of(stage, choice, lowered.stages.size() == 1 || twists);
     stage.twiddle_offset = twiddles;
     twiddles += stage.twiddle_count * binary_powers(stage.radix);
     stage.own = finished(drafted.own);
