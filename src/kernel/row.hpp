@@ -121,6 +121,7 @@ struct Row {
   }
 
   SKIPPER_INLINE Complex<Real> unfolded(Complex<Real> value, int r) const {
+    if (!steps().folds) return value;
     if (!is_own_mirror) return conjugated_if_mirrored(value, r);
     if (position(r) != 0 && to_mirror(r) != 0) return value + value;
     return {value.re, view.program.axis_count == 1 ? 0 : value.im};
@@ -128,6 +129,7 @@ struct Row {
 
   template <int radix>
   SKIPPER_INLINE void multiply_by_factors(Complex<Real> (&x)[radix]) const {
+    if (!steps().multiplies) return;
     const Complex<Real>* factors = memory().factors + position(0);
     SKIPPER_UNROLL
     for (int r = 0; r < radix; ++r) {
@@ -139,6 +141,7 @@ struct Row {
 
   template <int radix>
   SKIPPER_INLINE void twiddle(Complex<Real> (&x)[radix]) const {
+    if (!steps().twiddles) return;
     const auto root = [&](Index product) { return unit_root(product, memory().twiddle_period); };
     const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension].twiddle_weight);
     const Index product_step = step * (dimension == 0 ? spot.twiddle_index : spot.index * loop_weight);

@@ -10,17 +10,20 @@ namespace skipper::kernel {
 template <class Row, class Source>
 SKIPPER_INLINE auto read_value(const Row& row, const Source& elements, int r) -> typename Source::Value {
   using Value = typename Source::Value;
-  if (!row.maps) return elements.read(row.distance(r), row.spot.exists && row.exists(r));
-  const auto real = row.part(r, 0);
-  if (row.steps().format == Steps::complex) return elements.read(real.distance, row.spot.exists && real.exists);
-  const auto imaginary = row.part(r, 1);
-  return {row.spot.exists && real.exists ? elements.read_real(real.distance) : Value{}.re,
-          row.spot.exists && imaginary.exists ? elements.read_real(imaginary.distance) : Value{}.im};
+  if constexpr (!Row::maps) {
+    return elements.read(row.distance(r), row.spot.exists && row.exists(r));
+  } else {
+    const auto real = row.part(r, 0);
+    if (row.steps().format == Steps::complex) return elements.read(real.distance, row.spot.exists && real.exists);
+    const auto imaginary = row.part(r, 1);
+    return {row.spot.exists && real.exists ? elements.read_real(real.distance) : Value{}.re,
+            row.spot.exists && imaginary.exists ? elements.read_real(imaginary.distance) : Value{}.im};
+  }
 }
 
 template <class Row, class Destination, class Real>
 SKIPPER_INLINE void write_value(const Row& row, const Destination& elements, int r, Complex<Real> value) {
-  if (!row.maps) {
+  if constexpr (!Row::maps) {
     if (row.exists(r)) elements.write(row.distance(r), value);
   } else if (const auto real = row.part(r, 0); row.steps().format == Steps::complex) {
     if (real.exists) elements.write(real.distance, value);
@@ -55,30 +58,32 @@ SKIPPER_INLINE void fetch(View view, const Tile<Index>& tile, const Spot<Index> 
 
 template <class View, class Index, class Real, int radix>
 SKIPPER_INLINE void apply_load_steps(View view, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
-  const Row<load_end, View> row{view, spot};
+  using Loaded = Row<load_end, View>;
+  const Loaded row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
-    if (row.maps) x[r] = row.twisted(row.weighted(x[r], r), r);
-    if (row.may_fold && row.steps().folds) x[r] = row.unfolded(x[r], r);
+    if constexpr (Loaded::maps) x[r] = row.twisted(row.weighted(x[r], r), r);
+    if constexpr (Loaded::may_fold) x[r] = row.unfolded(x[r], r);
     x[r].im = row.steps().format == Steps::real ? 0 : x[r].im * view.arguments.sign;
   }
-  if (row.may_multiply && row.steps().multiplies) row.multiply_by_factors(x);
-  if (row.may_twiddle && row.steps().twiddles) row.twiddle(x);
+  if constexpr (Loaded::may_multiply) row.multiply_by_factors(x);
+  if constexpr (Loaded::may_twiddle) row.twiddle(x);
 }
 
 template <class View, class Index, class Real, int radix>
 SKIPPER_INLINE void store(View view, const Tile<Index>& tile, const Spot<Index>& spot, Complex<Real> (&x)[radix]) {
-  const Row<store_end, View> row{view, spot};
+  using Stored = Row<store_end, View>;
+  const Stored row{view, spot};
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) x[r] = view.program.convolves ? conj(x[r]) : x[r];
-  if (row.may_twiddle && row.steps().twiddles) row.twiddle(x);
-  if (row.may_multiply && row.steps().multiplies) row.multiply_by_factors(x);
+  if constexpr (Stored::may_twiddle) row.twiddle(x);
+  if constexpr (Stored::may_multiply) row.multiply_by_factors(x);
   const Real scale = view.arguments.scale;
   const Real imaginary_scale = scale * view.arguments.sign;
   SKIPPER_UNROLL
   for (int r = 0; r < radix; ++r) {
     x[r] = row.conjugated_if_mirrored({x[r].re * scale, x[r].im * imaginary_scale}, r);
-    if (row.maps) x[r] = row.weighted(row.twisted(x[r], r), r);
+    if constexpr (Stored::maps) x[r] = row.weighted(row.twisted(x[r], r), r);
   }
   with_elements<store_end>(view, tile.offset[store_end], [&](const auto& destination) {
     const auto elements = destination.moved_by(spot.offset[store_end]);
