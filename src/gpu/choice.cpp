@@ -117,7 +117,7 @@ double busy_threads(const Pass& pass, const Machine& machine) {
 class Estimator {
  public:
   Estimator(const Pass& pass, Precision computed, const Machine& machine)
-      : pass_(pass), computed_(computed), machine_(machine), dimensions_(kernel_dimensions(pass)) {}
+      : pass_(pass), computed_(computed), machine_(machine) {}
 
   /// Adds `choice` with threads to suit, and with stages that copy where those may pay.
   void consider(Choice choice) {
@@ -125,7 +125,7 @@ class Estimator {
     const double end_costs[] = {access_cost(stages.stages.front(), load_end),
                                 access_cost(stages.stages.back(), store_end)};
     choose_threads(choice, stages);
-    const double waiting = std::max(1.0, busy_threads(pass_, machine_) / choice.threads);
+    const double waiting = std::max(1.0, busy_threads_ / choice.threads);
     ranked_.emplace_back(end_costs[load_end] + end_costs[store_end] + waiting * stage_costs(choice, stages), choice);
     constexpr double least_copy_cost = 15;
     if (const End worse = end_costs[load_end] > end_costs[store_end] ? load_end : store_end;
@@ -163,8 +163,7 @@ class Estimator {
     const kernel::Stage& widest =
         std::ranges::max_element(draft.stages, {}, [](const DraftStage& s) { return s.stage.radix; })->stage;
     const int radix = widest.radix;
-    const double spread_values =
-        static_cast<double>(tile_values(pass_)) / pass_.cluster_blocks / busy_threads(pass_, machine_);
+    const double spread_values = static_cast<double>(tile_values(pass_)) / pass_.cluster_blocks / busy_threads_;
     const int fair_values = static_cast<int>(std::clamp(spread_values, 1.0, 1.0 * fair_bytes / value_bytes(computed_)));
     const int together = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
@@ -221,7 +220,8 @@ class Estimator {
   const Pass& pass_;
   Precision computed_;
   const Machine& machine_;
-  std::vector<Dimension> dimensions_;
+  std::vector<Dimension> dimensions_ = kernel_dimensions(pass_);
+  double busy_threads_ = busy_threads(pass_, machine_);
   std::vector<std::pair<double, Choice>> ranked_;
 };
 

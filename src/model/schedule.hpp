@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/factors.hpp"
 #include "model/geometry.hpp"
 
 namespace skipper {
@@ -198,7 +199,7 @@ inline int64_t tile_values(const Pass& pass) {
 
 inline int64_t tiles_of(const Pass& pass) {
   int64_t tiles = 1;
-  for (const Dimension& loop : pass.loops) tiles *= (loop.length + loop.tile - 1) / loop.tile;
+  for (const Dimension& loop : pass.loops) tiles *= divide_up(loop.length, loop.tile);
   return tiles;
 }
 

@@ -163,10 +163,9 @@ bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine) 
 
 double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   if (!fits_on_chip(pass, computed, machine)) return infinity;
-  double blocks = pass.cluster_blocks;
+  const double blocks = static_cast<double>(tiles_of(pass)) * pass.cluster_blocks;
   double filled = 1;
   for (const Dimension& loop : pass.loops) {
-    blocks *= static_cast<double>(divide_up(loop.length, loop.tile));
     filled *= static_cast<double>(loop.length) / static_cast<double>(round_up(loop.length, loop.tile));
   }
   const Traffic load = traffic(pass, pass.load, &Dimension::load_stride);
