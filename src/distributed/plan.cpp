@@ -3,6 +3,7 @@
 
 #include "api/internal.hpp"
 #include "api/prepare.hpp"
+#include "api/tables.hpp"
 #include "distributed/explain.hpp"
 #include "distributed/runner.hpp"
 #include "gpu/driver/environment.hpp"
@@ -63,12 +64,7 @@ int64_t round_bytes(Backend backend) {
 }
 
 /// Enough of the windows for ranks to compare.
-std::string windows_text(const Problem& problem, const Options& options) {
-  if (!options.spectrum.empty()) fail(Cause::invalid_argument, "only a convolution takes a spectrum");
-  if (options.windows.empty()) return "";
-  if (options.windows.size() != problem.axes.size()) {
-    fail(Cause::invalid_argument, "{} windows were given for {} axes", options.windows.size(), problem.axes.size());
-  }
+std::string windows_text(const Options& options) {
   std::string text;
   for (const std::vector<double>& window : options.windows) {
     const std::string_view bytes(reinterpret_cast<const char*>(window.data()), window.size() * sizeof(double));
@@ -86,7 +82,10 @@ struct Draft {
         task{problem, {}, {}, is_set(options.load), is_set(options.store)},
         brick_counts{distribution.input.size(), distribution.output.size()} {
     together(communicator, [&] {
-      outline = to_string(outline_of(problem)) + windows_text(problem, options);
+      outline = to_string(outline_of(problem)) + windows_text(options);
+      // A step sees only some axes, so these are checked against the whole problem.
+      windowed_axes(problem, options);
+      filter_count(problem, options);
       const Space space(problem);
       if (task.has_load || task.has_store) check_takes_callbacks(problem);
       runtime = &internal::runtime(options.backend);

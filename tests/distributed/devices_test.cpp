@@ -112,6 +112,8 @@ TEST(Devices, BadBricksAreNamed) {
   EXPECT_TRUE(refuses(layout, "1 dimensions", [](Scenario&, Brick& brick) { brick = {{0}, {8}}; }));
   EXPECT_TRUE(refuses(Cause::invalid_argument, "device 99", [](Scenario&, Brick& brick) { brick.device = 99; }));
   EXPECT_TRUE(refuses(Cause::invalid_argument, "1 windows", [](Scenario& all, Brick&) { all.options.windows = {{}}; }));
+  EXPECT_TRUE(refuses(Cause::invalid_argument, "window of axis 1 has 2 factors for 6",
+                      [](Scenario& all, Brick&) { all.options.windows = {{}, {1, 1}}; }));
   EXPECT_TRUE(refuses(Cause::unsupported, "convolution",
                       [](Scenario& all, Brick&) { all.problem.kind = Kind::complex_convolution; }));
 }
