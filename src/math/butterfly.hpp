@@ -95,6 +95,7 @@ SKIPPER_INLINE void composite(Complex<Lane> (&x)[A * B]) {
 
 }  // namespace butterfly_detail
 
+/// Lengths to 4 are written out, because the others have many of them, and unrolling each would slow compilation.
 template <int N, class Lane>
 SKIPPER_INLINE void butterfly(Complex<Lane> (&x)[N]) {
   using namespace butterfly_detail;
@@ -102,7 +103,24 @@ SKIPPER_INLINE void butterfly(Complex<Lane> (&x)[N]) {
     const Complex<Lane> difference = x[0] - x[1];
     x[0] = x[0] + x[1];
     x[1] = difference;
-  } else if constexpr (N > 2) {
+  } else if constexpr (N == 3) {
+    constexpr auto sine = static_cast<Scalar<Lane>>(constant_cosine(1, 12));
+    const Complex<Lane> sum = x[1] + x[2];
+    const Complex<Lane> even = x[0] + sum * Scalar<Lane>(-0.5);
+    const Complex<Lane> odd = times_minus_i((x[1] - x[2]) * sine);
+    x[0] = x[0] + sum;
+    x[1] = even + odd;
+    x[2] = even - odd;
+  } else if constexpr (N == 4) {
+    const Complex<Lane> even_sum = x[0] + x[2];
+    const Complex<Lane> even_difference = x[0] - x[2];
+    const Complex<Lane> odd_sum = x[1] + x[3];
+    const Complex<Lane> odd_difference = times_minus_i(x[1] - x[3]);
+    x[0] = even_sum + odd_sum;
+    x[1] = even_difference + odd_difference;
+    x[2] = even_sum - odd_sum;
+    x[3] = even_difference - odd_difference;
+  } else if constexpr (N > 4) {
     constexpr int factor = first_factor(N);
     if constexpr (factor == N) {
       odd_prime(x);

@@ -52,14 +52,13 @@ SKIPPER_INLINE void multiply_by_powers(Complex<Real> (&x)[N], Complex<Real> firs
   Complex<Real> factors[N];
   factors[0] = first;
   if constexpr (has_first) x[0] = x[0] * first;
-  Complex<Real> powers[binary_powers(N) + 1];
+  Complex<Real> powers[N];
   SKIPPER_UNROLL
-  for (int j = 0; 1 << j < N; ++j) powers[j] = power(j);
+  for (int j = 0; 1 << j < N; ++j) powers[1 << j] = power(j);
   SKIPPER_UNROLL
   for (int r = 1; r < N; ++r) {
     const int rest = r & (r - 1);
-    const int lowest = r & 1 ? 0 : r & 2 ? 1 : r & 4 ? 2 : r & 8 ? 3 : r & 16 ? 4 : 5;
-    factors[r] = has_first || rest != 0 ? factors[rest] * powers[lowest] : powers[lowest];
+    factors[r] = has_first || rest != 0 ? factors[rest] * powers[r - rest] : powers[r - rest];
     x[r] = x[r] * factors[r];
   }
 }
