@@ -15,7 +15,7 @@ namespace skipper::kernel {
 
 /// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
 struct Form {
-  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, may_convolve = 16, may_scramble = 32 };
+  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, scatters = 16, may_convolve = 32, may_scramble = 64 };
   int radix;
   int batch;
   int parts;
@@ -162,7 +162,7 @@ SKIPPER_INLINE Spot<Index> locate(View view, const Tile<Index>& tile, unsigned n
     int place = 0;
     if constexpr (form.has(Form::may_scramble)) place = digit.kind == Digit::scrambled ? place_of(view, value) : 0;
     spot.read += place + local * digit.read_stride;
-    spot.write += place + (stage.scatters ? value : local) * digit.write_stride;
+    spot.write += place + (form.has(Form::scatters) ? value : local) * digit.write_stride;
     spot.twiddle += value * digit.twiddle_weight;
     const int index = value * digit.weight;
     if (digit.dimension == 0) spot.index += index;

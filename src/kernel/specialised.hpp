@@ -41,7 +41,8 @@ struct Specialised {
     constexpr Form form{stage.radix, stage.batch,
                         (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
                             (stage.copies ? Form::copies : 0) | (stage.mix ? Form::mixes : 0) |
-                            (stage.convolves ? Form::may_convolve : 0) | (stage.scrambles ? Form::may_scramble : 0)};
+                            (stage.scatters ? Form::scatters : 0) | (stage.convolves ? Form::may_convolve : 0) |
+                            (stage.scrambles ? Form::may_scramble : 0)};
     run_stage<form>(View<number>{arguments}, tile);
     if constexpr (!is_last) run<number + 1>(arguments, tile);
   }

@@ -79,7 +79,7 @@ SKIPPER_INLINE void write_shared(View view, const Spot<Index>& spot, const Compl
   SKIPPER_UNROLL
   for (int r = 0; r < form.radix; ++r) {
     if (r == radix_of<form>(view)) break;
-    if (View::is_specialised && view.stage.scatters) {
+    if constexpr (form.has(Form::scatters)) {
       const int share = form.radix / view.program.cluster_blocks;
       store_in_block(r / share, first + r % share * stride, x[r]);
     } else if (!form.has(Form::mixes) || r == 0 || stride != 0) {
@@ -97,7 +97,7 @@ SKIPPER_INLINE void cluster_barrier() {
 /// a single batch, which the whole cluster must have read before any of it is written.
 template <Form form, class View, class Index>
 SKIPPER_INLINE void run_stage(View view, const Tile<Index>& tile) {
-  const bool scatters = View::is_specialised && view.stage.scatters;
+  constexpr bool scatters = form.has(Form::scatters);
   const unsigned thread = fresh_thread_index(view.program.threads);
   SKIPPER_NO_UNROLL
   for (int first = 0; first < view.stage.butterflies; first += form.batch * view.program.threads) {
@@ -115,17 +115,17 @@ SKIPPER_INLINE void run_stage(View view, const Tile<Index>& tile) {
     }
     if constexpr (form.has(Form::loads)) {
       fetch(view, tile, spots, x);
-    } else if (scatters) {
+    } else if constexpr (scatters) {
       SKIPPER_UNROLL
       for (int b = 0; b < form.batch; ++b) read_shared<form>(view, spots[b].exists ? spots[b] : Spot<Index>{}, x[b]);
     }
-    if (scatters) cluster_barrier();
+    if constexpr (scatters) cluster_barrier();
     SKIPPER_UNROLL
     for (int b = 0; b < form.batch; ++b) {
       if (!spots[b].exists) continue;
       if constexpr (form.has(Form::loads)) {
         apply_load_steps(view, spots[b], x[b]);
-      } else if (!scatters) {
+      } else if constexpr (!scatters) {
         read_shared<form>(view, spots[b], x[b]);
       }
       if constexpr (form.has(Form::mixes)) {
