@@ -4,6 +4,7 @@ function(skipper_room name)
   target_link_libraries(skipper_${name} PUBLIC skipper_settings)
 endfunction()
 
+add_subdirectory(infra)
 add_subdirectory(model)
 add_subdirectory(plan)
 add_subdirectory(cpu)

@@ -104,7 +104,7 @@ class SKIPPER_EXPORT DistributedPlan {
   bool reversed_ = false;
 };
 
-/// What the plan's work_bytes() would return, with nothing compiled or allocated on a device. It is collective.
+/// The most that the plan's work_bytes() can be, with nothing compiled or allocated on a device. It is collective.
 SKIPPER_EXPORT std::map<int, std::size_t> work_bytes(const Problem& problem, const Distribution& distribution,
                                                      const Options& options = {});
 

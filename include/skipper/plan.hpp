@@ -56,8 +56,9 @@ struct Execution {
 
 struct Tuning;
 namespace internal {
+class CachedPlan;
 struct Tuner;
-}
+}  // namespace internal
 
 /// A problem made ready to run on the device that was current when the plan was made.
 /// A plan never changes: copies share it, and any number of threads and streams may run it at once.
@@ -83,6 +84,7 @@ class SKIPPER_EXPORT Plan {
   [[nodiscard]] std::string explain() const;
 
  private:
+  friend internal::CachedPlan;
   friend internal::Tuner;
   Plan(const Problem& problem, const Options& options, const Tuning* tuning);
 
@@ -91,7 +93,8 @@ class SKIPPER_EXPORT Plan {
   bool reversed_ = false;
 };
 
-/// What Plan(problem, options).work_bytes() would return, with nothing compiled or allocated on the device.
+/// The most that Plan(problem, options).work_bytes() can be, with nothing compiled or allocated on the device.
+/// On a GPU the plan may need less, since this allows for the general kernels standing in for the specialised ones.
 SKIPPER_EXPORT std::size_t work_bytes(const Problem& problem, const Options& options = {});
 
 }  // namespace skipper

@@ -1,7 +1,9 @@
-add_library(skipper SHARED backend.cpp design.cpp kernels.cpp last_error.cpp plan.cpp prepare.cpp staging.cpp tables.cpp
-  tuner.cpp tuning_file.cpp)
+add_library(skipper SHARED backend.cpp design.cpp idle.cpp kernels.cpp last_error.cpp plan.cpp prepare.cpp
+  staging.cpp tables.cpp tuner.cpp tuning_file.cpp)
 target_link_libraries(skipper PRIVATE skipper_plan skipper_cpu skipper_gpu skipper_driver)
-target_link_options(skipper PRIVATE LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# It is never unloaded, since graphs call back into it when they are destroyed.
+target_link_options(skipper PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(skipper INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(skipper PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 

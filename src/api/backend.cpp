@@ -1,10 +1,11 @@
 // The choice of back end.
 #include <atomic>
-#include <cstdlib>
 
 #include "api/internal.hpp"
 #include "cpu/cpu.hpp"
 #include "gpu/driver/driver.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::internal {
@@ -19,22 +20,15 @@ Runtime& named_runtime(Backend backend) {
 }
 
 Runtime& default_runtime() {
-  const char* setting = std::getenv("SKIPPER_BACKEND");
-  const std::string_view name = setting != nullptr ? setting : "";
+  const std::string name = setting("SKIPPER_BACKEND", "auto");
   if (name == "cpu") return named_runtime(Backend::cpu);
   if (name == "cuda") return named_runtime(Backend::cuda);
   if (name == "hip") return named_runtime(Backend::hip);
-  if (!name.empty() && name != "auto") {
+  if (name != "auto") {
     fail(Cause::unsupported, "SKIPPER_BACKEND is '{}'; it must be auto, cpu, cuda or hip", name);
   }
-  for (const Backend backend : {Backend::cuda, Backend::hip}) {
-    try {
-      return named_runtime(backend);
-    } catch (const Error& error) {
-      if (error.cause() != Cause::unsupported) throw;
-    }
-  }
-  return cpu::runtime();
+  Runtime* const on_gpu = gpu::default_runtime();
+  return on_gpu ? *on_gpu : cpu::runtime();
 }
 
 }  // namespace
@@ -43,8 +37,7 @@ Runtime& runtime(Backend backend) {
   if (backend != Backend::automatic) return named_runtime(backend);
   if (Runtime* replacement = replacement_runtime.load()) return *replacement;
   // Chosen once: memory from one back end means nothing to another.
-  static Runtime& chosen = default_runtime();
-  return chosen;
+  return *lasting([] { return &default_runtime(); });
 }
 
 void replace_runtime(Runtime* replacement) { replacement_runtime = replacement; }

@@ -1,56 +1,54 @@
 #include "api/design.hpp"
 
-#include <list>
-#include <mutex>
-#include <tuple>
+#include <fmt/format.h>
+
+#include "infra/shelf.hpp"
 
 namespace skipper {
 namespace {
 
-using Question = std::tuple<Problem, Machine, bool, Extras, Tuning>;
+constexpr std::size_t idle_design_bytes = std::size_t{8} << 20;
+/// More than a pass takes, with its lowered form.
+constexpr std::size_t pass_bytes = 16 << 10;
 
-/// The most recently used first.
-class Answers {
- public:
-  std::shared_ptr<const Design> find(const Question& question) {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(entries_, question, &Entry::first);
-    if (found == entries_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, found);
-    return found->second;
-  }
+Shelf& designs() {
+  return *lasting([] {
+    auto shelf = make_cache<Shelf>();
+    shelf->set_capacity(idle_design_bytes);
+    return shelf;
+  });
+}
 
-  void add(Question question, std::shared_ptr<const Design> answer) {
-    constexpr std::size_t capacity = 256;
-    const std::lock_guard lock(mutex_);
-    entries_.emplace_front(std::move(question), std::move(answer));
-    if (entries_.size() > capacity) entries_.pop_back();
-  }
+// These bindings name every member, so that a new one cannot be left out of the key.
+std::string key_of(const Machine& machine) {
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = machine;
+  return fmt::format("{}", fmt::join(std::array<int64_t, 14>{a, b, c, d, e, f, g, h, i, j, k, l, m, n}, " "));
+}
 
- private:
-  using Entry = std::pair<Question, std::shared_ptr<const Design>>;
-  std::mutex mutex_;
-  std::list<Entry> entries_;
-};
+std::string key_of(const Extras& extras) {
+  const auto& [load_callback, store_callback, windows, many_filters] = extras;
+  std::string key = fmt::format("{} {} {} ", load_callback, store_callback, many_filters);
+  for (const bool windowed : windows) key += windowed ? '1' : '0';
+  return key;
+}
 
 }  // namespace
 
 std::shared_ptr<const Design> design(const Problem& problem, const Machine& machine, bool general, const Extras& extras,
                                      const Tuning& tuning) {
-  static Answers& answers = *new Answers;  // Never destroyed, so that plans can be made during exit.
-  Question question{problem, machine, general, extras, tuning};
-  if (auto known = answers.find(question)) return known;
-
-  const auto fresh = std::make_shared<Design>();
-  if (general) {
-    fresh->schedule = plan(problem, gpu::general_machine(machine), extras);
-    fresh->lowered = gpu::lower_for_general_kernels(fresh->schedule, machine);
-  } else {
-    fresh->schedule = plan(problem, machine, extras, tuning);
-    if (machine.is_gpu()) fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
-  }
-  answers.add(std::move(question), fresh);
-  return fresh;
+  const std::string key =
+      fmt::format("{};{};{};{};{}", to_string(problem), key_of(machine), general, key_of(extras), to_string(tuning));
+  return std::static_pointer_cast<const Design>(designs().obtain(key, [&] {
+    const auto fresh = std::make_shared<Design>();
+    if (general) {
+      fresh->schedule = plan(problem, gpu::general_machine(machine), extras);
+      fresh->lowered = gpu::lower_for_general_kernels(fresh->schedule, machine);
+    } else {
+      fresh->schedule = plan(problem, machine, extras, tuning);
+      if (machine.is_gpu()) fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
+    }
+    return Shelf::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
+  }));
 }
 
 }  // namespace skipper

@@ -6,9 +6,9 @@
 #include "gpu/driver/cache.hpp"
 #include "gpu/driver/code.hpp"
 #include "gpu/driver/compiler.hpp"
-#include "gpu/driver/driver.hpp"
 #include "gpu/driver/embedded.hpp"
 #include "gpu/executor.hpp"
+#include "infra/idle.hpp"
 
 namespace skipper::internal {
 namespace {
@@ -26,7 +26,7 @@ void set_compile_hook(gpu::CompileHook hook) noexcept { gpu::set_compile_hook(ho
 std::uint64_t compilation_count() noexcept { return gpu::compilation_count(); }
 
 void reset_kernel_cache() noexcept {
-  gpu::drop_idle();
+  release_idle_memory();
   forget_tunings();
   gpu::kernel_cache().close();
 }

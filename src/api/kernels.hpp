@@ -20,7 +20,7 @@ SKIPPER_EXPORT void set_compile_hook(gpu::CompileHook hook) noexcept;
 /// How many kernels this process has handed to a run-time compiler.
 SKIPPER_EXPORT std::uint64_t compilation_count() noexcept;
 
-/// Closes the kernel cache and drops the kernels and tables that no plan holds. The next use of the cache reads the
+/// Closes the kernel cache and releases all idle memory. The next use of the cache reads the
 /// environment again. Safe during exit.
 SKIPPER_EXPORT void reset_kernel_cache() noexcept;
 

@@ -1,9 +1,10 @@
 #include "skipper/plan.hpp"
 
 #include "api/internal.hpp"
-#include "api/prepare.hpp"
+#include "api/plan_state.hpp"
 #include "api/staging.hpp"
 #include "api/tuning_file.hpp"
+#include "infra/idle.hpp"
 #include "model/fail.hpp"
 #include "model/validate.hpp"
 
@@ -45,31 +46,29 @@ Tuning tuning_for(const Problem& problem, const Device& device) {
 
 }  // namespace
 
-struct Plan::State {
-  Problem problem;
-  /// Only the callbacks.
-  Options options;
-  Backend backend;
-  std::shared_ptr<const Device> device;
-  std::shared_ptr<const Design> design;
-  std::unique_ptr<const Executor> executor;
-};
+Plan::State::State(const Problem& problem, const Options& options, Runtime& runtime, const Tuning* tuning)
+    : problem(problem),
+      options{.load = options.load, .store = options.store},
+      runtime(runtime),
+      device(runtime.device()) {
+  Prepared prepared = prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device));
+  design = std::move(prepared.design);
+  executor = std::move(prepared.executor);
+}
 
 Plan::Plan(const Problem& problem, const Options& options) : Plan(problem, options, nullptr) {}
 
 Plan::Plan(const Problem& problem, const Options& options, const Tuning* tuning) {
-  validate(problem);
-  Runtime& runtime = internal::runtime(options.backend);
-  const std::shared_ptr<const Device> device = runtime.device();
-  auto [design, executor] =
-      prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device));
-  const Options callbacks{.load = options.load, .store = options.store};
-  state_ = std::make_shared<State>(
-      State{problem, callbacks, runtime.backend(), device, std::move(design), std::move(executor)});
+  const NoFork no_fork;
+  state_ = reporting_memory([&] {
+    validate(problem);
+    return with_room(
+        [&] { return std::make_shared<State>(problem, options, internal::runtime(options.backend), tuning); });
+  });
 }
 
 void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
-  const auto& [problem, options, backend, device, design, executor] = *state_;
+  const auto& [problem, options, runtime, device, scratch, design, executor] = *state_;
   const Schedule& schedule = design->schedule;
   check_call(problem, schedule, input, output, execution);
   if (execution.load_function != nullptr || execution.store_function != nullptr) check_takes_callbacks(problem);
@@ -79,16 +78,17 @@ void Plan::execute(Arrays<const void> input, Arrays<void> output, const Executio
   }
 
   const bool needs_scratch = schedule.work_bytes > 0 && execution.work == nullptr;
-  const auto scratch = needs_scratch ? device->scratch(schedule.work_bytes, execution.stream) : nullptr;
+  device->tie_to_graph(execution.stream, state_);
+  const auto borrowed = needs_scratch ? scratch.take(schedule.work_bytes, execution.stream) : nullptr;
   const Call call{.input = {const_cast<void*>(input.data), const_cast<void*>(input.imaginary)},
                   .output = output,
-                  .work = needs_scratch ? scratch.get() : execution.work,
+                  .work = needs_scratch ? borrowed.get() : execution.work,
                   .stream = execution.stream,
                   .reversed = reversed_,
                   .load_data = execution.load_data,
                   .store_data = execution.store_data};
   if (needs_staging(options, execution)) {
-    run_staged({problem, options, backend, *device, *executor}, execution, call);
+    run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
   } else {
     executor->run(call);
   }
@@ -107,7 +107,7 @@ Problem Plan::problem() const {
   return problem;
 }
 
-Backend Plan::backend() const { return state_->backend; }
+Backend Plan::backend() const { return state_->runtime.backend(); }
 
 Planning Plan::planning() const {
   return state_->executor->reason_for_general_kernels().empty() ? Planning::specialised : Planning::quick;
@@ -129,9 +129,12 @@ std::string Plan::explain() const {
 }
 
 std::size_t work_bytes(const Problem& problem, const Options& options) {
-  validate(problem);
-  const std::shared_ptr<const Device> device = internal::runtime(options.backend).device();
-  return design_for(problem, options, device->machine(), tuning_for(problem, *device))->schedule.work_bytes;
+  const NoFork no_fork;
+  return reporting_memory([&] {
+    validate(problem);
+    const std::shared_ptr<const Device> device = internal::runtime(options.backend).device();
+    return most_work_bytes(problem, options, device->machine(), tuning_for(problem, *device));
+  });
 }
 
 void internal::validate(const Problem& problem) { skipper::validate(problem); }

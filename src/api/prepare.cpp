@@ -1,11 +1,13 @@
 #include "api/prepare.hpp"
 
-#include <cstdlib>
+#include <sys/sysinfo.h>
 
 #include "api/tables.hpp"
 #include "cpu/cpu.hpp"
 #include "gpu/executor.hpp"
+#include "infra/environment.hpp"
 #include "model/fail.hpp"
+#include "model/table_bytes.hpp"
 
 namespace skipper {
 namespace {
@@ -27,9 +29,8 @@ bool is_fused(const Callback& callback, const Problem& problem, const Machine& m
 
 bool asks_for_quick(Planning planning) {
   if (planning != Planning::automatic) return planning == Planning::quick;
-  const char* setting = std::getenv("SKIPPER_PLANNING");
-  const std::string_view name = setting != nullptr ? setting : "";
-  if (name != "quick" && name != "specialised" && name != "auto" && !name.empty()) {
+  const std::string name = setting("SKIPPER_PLANNING", "auto");
+  if (name != "quick" && name != "specialised" && name != "auto") {
     fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
   }
   return name == "quick";
@@ -51,6 +52,18 @@ struct Request {
         prefers_general(asks_for_quick(options.planning) && may_be_general) {}
 };
 
+/// Tables are computed on the host in double. Linux would promise the memory for any, and then end the process.
+void check_room_for_tables(const Schedule& schedule) {
+  constexpr std::size_t surely_fits = std::size_t{1} << 30;
+  const std::size_t bytes = table_bytes(schedule, Precision::f64);
+  struct sysinfo host{};
+  if (bytes <= surely_fits || sysinfo(&host) != 0) return;
+  if (const std::size_t memory = (host.totalram + host.totalswap) * host.mem_unit; bytes > memory) {
+    fail(Cause::out_of_memory, "the plan's tables take {} bytes of host memory to compute, and there are {}", bytes,
+         memory);
+  }
+}
+
 }  // namespace
 
 void check_takes_callbacks(const Problem& problem) {
@@ -68,6 +81,15 @@ std::shared_ptr<const Design> design_for(const Problem& problem, const Options& 
   return design(problem, machine, request.prefers_general, request.extras, tuning);
 }
 
+std::size_t most_work_bytes(const Problem& problem, const Options& options, const Machine& machine,
+                            const Tuning& tuning) {
+  const Request request(problem, options, machine);
+  const auto with = [&](bool general) {
+    return design(problem, machine, general, request.extras, tuning)->schedule.work_bytes;
+  };
+  return std::max(with(false), request.may_be_general ? with(true) : 0);
+}
+
 Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning) {
   const Request request(problem, options, device.machine());
   if (is_convolution(problem.kind) && options.spectrum.empty())
@@ -76,12 +98,18 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
   const auto with = [&](bool general, const std::string& reason) {
     Prepared prepared{design(problem, device.machine(), general, request.extras, tuning), {}};
     const auto& [schedule, lowered] = *prepared.design;
-    if (!device.machine().is_gpu()) {
-      prepared.executor = cpu::make_executor(schedule, tables);
-    } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
-      prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, tables);
-    } else {
-      prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, tables);
+    check_room_for_tables(schedule);
+    try {
+      if (!device.machine().is_gpu()) {
+        prepared.executor = cpu::make_executor(schedule, tables);
+      } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
+        prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, tables);
+      } else {
+        prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, tables);
+      }
+    } catch (const std::bad_alloc&) {
+      fail(Cause::out_of_memory, "the host ran out of memory for the plan, whose tables take {} bytes to compute",
+           table_bytes(schedule, Precision::f64));
     }
     return prepared;
   };

@@ -21,6 +21,10 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
 std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
                                          const Tuning& tuning);
 
+/// Enough for whichever kind of kernel prepare() comes to use, which only compiling can tell.
+std::size_t most_work_bytes(const Problem& problem, const Options& options, const Machine& machine,
+                            const Tuning& tuning);
+
 /// Throws unless the problem may have callbacks at all.
 void check_takes_callbacks(const Problem& problem);
 

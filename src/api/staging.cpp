@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdlib>
 #include <map>
-#include <mutex>
 #include <span>
 #include <tuple>
 
@@ -25,8 +24,7 @@ static_assert(max_dimensions <= Walk::max_rank);
 class Registry {
  public:
   static Registry& instance() {
-    static auto* registry = new Registry;  // Plans may still run during exit.
-    return *registry;
+    return lasting([] { return Registry(); });
   }
 
   void add(const DeviceCallback& callback) {
@@ -66,7 +64,7 @@ class Registry {
     DeviceCallback callback;
     bool ambiguous;
   };
-  std::mutex mutex_;
+  Mutex mutex_;
   std::map<std::tuple<void*, bool, int>, Entry> entries_;
 };
 
@@ -141,6 +139,7 @@ class Stage {
     } else if (plan.backend == Backend::cuda) {
       registered_ = Registry::instance().find(walk_);
     } else {
+      const NoFork no_fork;
       const gpu::KernelSource source = internal::callback_kernel(plan.problem.precision);
       kernel_ = static_cast<const gpu::Device&>(plan.device).kernels({&source, 1}).front();
     }
@@ -149,6 +148,7 @@ class Stage {
   void run(void* staged, void* stream) {
     walk_.staged = staged;
     if (kernel_) {
+      plan_.device.tie_to_graph(stream, kernel_);
       const auto blocks = static_cast<std::uint32_t>((walk_.count + 4095) / 4096);
       kernel_->launch({.blocks = blocks, .threads = 256, .stream = stream}, std::as_bytes(std::span(&walk_, 1)));
     } else if (registered_.launch) {
@@ -181,7 +181,7 @@ std::shared_ptr<void> stand_in(const StagedPlan& plan, Side side, void* stream) 
     end = std::max(end, array.end() * element_bytes);
   }
   begin &= ~int64_t{255};  // As well aligned as an allocation of the caller's.
-  const std::shared_ptr<void> memory = plan.device.scratch(end - begin, stream);
+  const std::shared_ptr<void> memory = plan.scratch.take(end - begin, stream);
   return {memory, reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(memory.get()) - begin)};
 }
 
@@ -197,6 +197,7 @@ bool stages_store(const Options& options, const Execution& execution) {
 
 gpu::KernelSource internal::callback_kernel(Precision precision) {
   constexpr const char* walk_header =
+#include "infra/fork.hpp"
 #include "walk_text.inc"
       ;
   constexpr const char* reals[] = {"_Float16", "float", "double"};

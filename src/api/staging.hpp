@@ -1,6 +1,7 @@
 // Callbacks that are not compiled into the kernels: function pointers, and callables on the CPU.
 #pragma once
 
+#include "api/scratch.hpp"
 #include "gpu/device.hpp"
 #include "model/executor.hpp"
 #include "model/runtime.hpp"
@@ -14,6 +15,7 @@ struct StagedPlan {
   const Options& options;
   Backend backend;
   const Device& device;
+  const Scratch& scratch;
   const Executor& executor;
 };
 

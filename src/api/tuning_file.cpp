@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <mutex>
 #include <optional>
 
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper {
@@ -17,19 +17,17 @@ namespace fs = std::filesystem;
 constexpr std::string_view heading = "skipper tuning 1";
 
 struct Tunings {
-  std::mutex mutex;
+  Mutex mutex;
   std::optional<std::map<std::string, Tuning>> by_key;
 };
 
-/// Never destroyed, so that plans can be made during exit.
 Tunings& tunings() {
-  static Tunings& instance = *new Tunings;
-  return instance;
+  return lasting([] { return Tunings(); });
 }
 
 fs::path file_path() {
-  if (fs::path named = gpu::setting("SKIPPER_TUNING_FILE"); !named.empty()) return named;
-  const fs::path folder = gpu::user_cache_folder();
+  if (fs::path named = setting("SKIPPER_TUNING_FILE"); !named.empty()) return named;
+  const fs::path folder = user_cache_folder();
   return folder.empty() ? folder : folder / "skipper/tuning.txt";
 }
 

@@ -6,9 +6,10 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <mutex>
 
 #include "api/kernels.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 
 namespace skipper::internal {
 namespace {
@@ -24,7 +25,7 @@ constexpr int unread = -1;
 
 // Nothing here has a destructor: programs call us from their own static destructors.
 std::atomic<int> layers = unread;
-std::mutex mutex;
+Mutex mutex;
 std::array sinks{Sink{Log::trace, "ROCFFT_LOG_TRACE_PATH"}, Sink{Log::bench, "ROCFFT_LOG_BENCH_PATH"},
                  Sink{Log::plan, "ROCFFT_LOG_PLAN_PATH"}, Sink{Log::rtc, "ROCFFT_LOG_RTC_PATH"}};
 
@@ -53,14 +54,14 @@ void write_log(Log log, std::string_view text) noexcept {
 
 void open_logs() noexcept {
   const std::lock_guard lock(mutex);
-  const char* setting = std::getenv("ROCFFT_LAYER");
-  const int mask = setting ? static_cast<int>(std::strtoul(setting, nullptr, 0) & 0xff) : 0;
+  const int mask = static_cast<int>(std::strtoul(setting("ROCFFT_LAYER").c_str(), nullptr, 0) & 0xff);
   for (Sink& sink : sinks) {
-    const char* path = std::getenv(sink.path_variable);
-    if (!has(mask, sink.log) || !path || sink.file) continue;
+    if (!has(mask, sink.log) || sink.file) continue;
+    const std::string path = setting(sink.path_variable);
+    if (path.empty()) continue;
     // Truncated, then appended to, so that logs which share a file do not overwrite each other.
-    sink.file = std::fopen(path, "we");
-    if (sink.file) sink.file = std::freopen(path, "ae", sink.file);
+    sink.file = std::fopen(path.c_str(), "we");
+    if (sink.file) sink.file = std::freopen(path.c_str(), "ae", sink.file);
   }
   if (has(mask, Log::rtc)) set_compile_hook(log_kernel);
   layers = mask;

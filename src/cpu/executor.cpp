@@ -31,6 +31,7 @@ struct Part {
 class CpuExecutor final : public Executor {
  public:
   CpuExecutor(const Schedule& schedule, const TableSource& tables) {
+    const TableTally tally;
     FactorStore store(schedule.precision, tables);
     for (std::span rest(schedule.passes); !rest.empty(); rest = rest.subspan(parts_.back().chunking.passes)) {
       const Chunking chunking = choose_chunking(rest, schedule.precision);
@@ -49,7 +50,10 @@ class CpuExecutor final : public Executor {
             {std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking, can_fetch_next ? stride : 0});
       }
     }
+    table_bytes_ = tally.bytes();
   }
+
+  [[nodiscard]] std::size_t bytes() const override { return table_bytes_; }
 
   void run(const Call& call) const override {
     for (std::span rest(parts_); !rest.empty(); rest = rest.subspan(rest[0].chunking.passes)) {
@@ -97,6 +101,7 @@ class CpuExecutor final : public Executor {
   }
 
   std::vector<Part> parts_;
+  std::size_t table_bytes_;
 };
 
 }  // namespace

@@ -70,7 +70,7 @@ Port::Port(const Pass& pass, Side side, Precision precision, Tiling tiling, Fact
         std::none_of(pass.loops.begin() + 1, pass.loops.end(), [](auto& loop) { return loop.twiddle_weight; });
     const int64_t slots = points_ * (whole ? divide_up(loop_length, tiling.lanes) : 1);
     const Bytes slot_bytes = tiling.lanes * complex_bytes_;
-    lane_twiddles_ = allocate_aligned(slots * slot_bytes);
+    lane_twiddles_ = allocate_table(slots * slot_bytes);
     for (int64_t slot = 0; slot < slots; ++slot) {
       const int64_t first = slot / points_ * tiling.lanes;
       const int64_t step = slot % points_ * lane_.twiddle;

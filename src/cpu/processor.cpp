@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <string_view>
 
 #include "cpu/cpu.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::cpu {
@@ -45,8 +45,7 @@ std::span<const InstructionSet> widest_first() {
 }
 
 std::span<const InstructionSet> choose_instruction_sets() {
-  const char* setting = std::getenv("SKIPPER_CPU_ISA");
-  const std::string_view wanted = setting && *setting ? setting : "auto";
+  const std::string wanted = setting("SKIPPER_CPU_ISA", "auto");
   const auto sets = widest_first();
   std::string choices = "auto";
   for (auto set = sets.begin(); set != sets.end(); ++set) {
@@ -71,15 +70,13 @@ Machine describe_machine() {
 }  // namespace
 
 std::span<const InstructionSet> instruction_sets() {
-  static const auto sets = choose_instruction_sets();
-  return sets;
+  return lasting([] { return choose_instruction_sets(); });
 }
 
 const char* instruction_set() { return instruction_sets().front().f32->name; }
 
 const Machine& machine() {
-  static const Machine described = describe_machine();
-  return described;
+  return lasting([] { return describe_machine(); });
 }
 
 }  // namespace skipper::cpu

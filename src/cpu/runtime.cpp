@@ -1,19 +1,18 @@
 // The host as a device. Work is done when the call that enqueues it returns, so nothing ever has to be waited for.
-#include <pthread.h>
 #include <unistd.h>
 
-#include <array>
 #include <charconv>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
-#include <mutex>
 #include <optional>
 #include <utility>
 
 #include "cpu/cpu.hpp"
+#include "cpu/scratch.hpp"
 #include "cpu/tables.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::cpu {
@@ -31,27 +30,20 @@ std::optional<std::string> look_up(const char* file, std::string_view name) {
   return {};
 }
 
-/// Guards the Host. It is held across a fork, so that a child never finds it locked by a thread that it does not have.
-std::mutex mutex;
-[[maybe_unused]] const int fork_guard =
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
-
 std::string processor_name() { return look_up("/proc/cpuinfo", "model name").value_or("CPU"); }
 
 std::size_t bytes_of_pages(int kind) { return static_cast<std::size_t>(sysconf(kind)) * sysconf(_SC_PAGESIZE); }
 
 /// So that programs for several GPUs can be tested without them. All share the host's cores and memory.
 int presented_devices() {
-  static const int count = [] {
-    const char* setting = std::getenv("SKIPPER_CPU_DEVICES");
-    const std::string_view text = setting && *setting ? setting : "1";
+  return lasting([] {
+    const std::string text = setting("SKIPPER_CPU_DEVICES", "1");
     int value = 0;
-    if (std::from_chars(text.begin(), text.end(), value).ptr != text.end() || value < 1 || value > 64) {
+    if (*std::from_chars(text.data(), text.data() + text.size(), value).ptr != '\0' || value < 1 || value > 64) {
       fail(Cause::invalid_argument, "SKIPPER_CPU_DEVICES is '{}'; it must be from 1 to 64", text);
     }
     return value;
-  }();
-  return count;
+  });
 }
 
 thread_local int current_index = 0;
@@ -73,29 +65,15 @@ class Host final : public Device {
   [[nodiscard]] const Machine& machine() const override { return cpu::machine(); }
   [[nodiscard]] std::string name() const override { return processor_name(); }
 
-  /// Fresh pages cost more than the transform that fills them, so blocks are kept for as long as the Host is.
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* /*stream*/) const override {
-    const std::lock_guard lock(mutex);
-    for (Block& block : blocks_) {
-      // Counting after taking a share orders this use after the last one.
-      std::shared_ptr<void> memory = block.memory;
-      if (memory.use_count() > 2) continue;
-      if (memory && block.bytes >= bytes) return memory;
-      memory = nullptr;
-      block = {};
-      block = {allocate_aligned(bytes), bytes};
-      return block.memory;
-    }
-    return allocate_aligned(bytes);
+    return pool_->take(bytes);
+  }
+  [[nodiscard]] std::shared_ptr<const void> reserve_scratch(std::size_t bytes) const override {
+    return pool_->reserve(bytes);
   }
 
  private:
-  struct Block {
-    std::shared_ptr<void> memory;
-    std::size_t bytes = 0;
-  };
-  /// One for each execution that is under way.
-  mutable std::array<Block, 64> blocks_;
+  const std::shared_ptr<ScratchPool> pool_ = make_cache<ScratchPool>();
 };
 
 class HostRuntime final : public Runtime {
@@ -109,12 +87,7 @@ class HostRuntime final : public Runtime {
     checked(index);
     return {processor_name(), instruction_set(), bytes_of_pages(_SC_PHYS_PAGES), machine()};
   }
-  std::shared_ptr<Device> device() override {
-    const std::lock_guard lock(mutex);
-    std::shared_ptr<Device> host = host_.lock();
-    if (!host) host_ = host = std::make_shared<Host>();
-    return host;
-  }
+  std::shared_ptr<Device> device() override { return host_; }
   void synchronize_device() override {}
 
   void on_device(int index, const std::function<void()>& work) override {
@@ -175,16 +148,13 @@ class HostRuntime final : public Runtime {
   void destroy_executable_graph(void* /*executable*/) override { refuse_graphs(); }
 
  private:
-  /// Plans share it, and the last to go takes the work memory along.
-  std::weak_ptr<Device> host_;
+  const std::shared_ptr<Device> host_ = std::make_shared<Host>();
 };
 
 }  // namespace
 
 Runtime& runtime() {
-  // Never destroyed, so that it can be used while the program exits.
-  static Runtime* const host = new HostRuntime;
-  return *host;
+  return lasting([] { return HostRuntime(); });
 }
 
 }  // namespace skipper::cpu

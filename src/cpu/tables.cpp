@@ -2,20 +2,39 @@
 
 #include <bit>
 #include <numbers>
+#include <utility>
 
 #include "cpu/processor.hpp"
+#include "infra/idle.hpp"
 #include "model/fail.hpp"
 #include "model/roots.hpp"
 
 namespace skipper::cpu {
 
+namespace {
+
+thread_local std::size_t tallied_bytes = 0;
+
+}  // namespace
+
 Allocation allocate_aligned(std::size_t bytes) {
-  void* pointer = nullptr;
-  if (posix_memalign(&pointer, line_bytes, std::max<std::size_t>(bytes, 1)) != 0) {
-    fail(Cause::out_of_memory, "cannot allocate {} bytes of host memory", bytes);
-  }
-  return Allocation(static_cast<std::byte*>(pointer));
+  return with_room([&] {
+    void* pointer = nullptr;
+    if (posix_memalign(&pointer, line_bytes, std::max<std::size_t>(bytes, 1)) != 0) {
+      fail(Cause::out_of_memory, "cannot allocate {} bytes of host memory", bytes);
+    }
+    return Allocation(static_cast<std::byte*>(pointer));
+  });
 }
+
+Allocation allocate_table(std::size_t bytes) {
+  tallied_bytes += bytes;
+  return allocate_aligned(bytes);
+}
+
+TableTally::TableTally() : outer_bytes_(std::exchange(tallied_bytes, 0)) {}
+TableTally::~TableTally() { tallied_bytes = outer_bytes_; }
+std::size_t TableTally::bytes() const { return tallied_bytes; }
 
 Roots::Roots(int64_t period)
     : fine_bits_(period <= 64 ? 0 : static_cast<int>(std::bit_width<uint64_t>(period)) / 2 - 1) {

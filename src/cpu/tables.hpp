@@ -21,6 +21,21 @@ using Allocation = std::unique_ptr<std::byte[], Free>;
 /// Throws Cause::out_of_memory.
 Allocation allocate_aligned(std::size_t bytes);
 
+/// The same, for memory that a plan keeps.
+Allocation allocate_table(std::size_t bytes);
+
+/// Adds up the tables that this thread allocates while it lives, but for those under a tally nested in it.
+class TableTally {
+ public:
+  TableTally();
+  TableTally(const TableTally&) = delete;
+  ~TableTally();
+  [[nodiscard]] std::size_t bytes() const;
+
+ private:
+  std::size_t outer_bytes_;
+};
+
 /// Writes entry(i) for i below `count`, as interleaved values of the given precision.
 template <class Entry>
 void narrow(std::byte* to, Precision precision, int64_t count, const Entry& entry) {
@@ -33,7 +48,7 @@ void narrow(std::byte* to, Precision precision, int64_t count, const Entry& entr
 
 template <class Entry>
 Allocation tabulate(Precision precision, int64_t count, const Entry& entry) {
-  Allocation table = allocate_aligned(count * 2 * scalar_bytes(precision));
+  Allocation table = allocate_table(count * 2 * scalar_bytes(precision));
   narrow(table.get(), precision, count, entry);
   return table;
 }

@@ -1,10 +1,15 @@
 #include "cpu/threads.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <omp.h>
 #include <pthread.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <exception>
+#include <fstream>
+#include <string>
 #include <utility>
 
 #include "cpu/tables.hpp"
@@ -15,8 +20,33 @@ namespace {
 /// Some ten microseconds of work, against one or two to start and join a team.
 constexpr int64_t bytes_per_thread = 64 << 10;
 
-/// A child has none of its parent's OpenMP threads, and GNU's runtime would wait for them for ever.
-bool forked = false;
+/// Whether this process was forked and has run no other program since. That is a flag in field 9 of its status.
+bool is_forked_copy() {
+  constexpr unsigned forked_without_exec = 0x40;
+  std::string status;
+  std::getline(std::ifstream("/proc/self/stat"), status, '\0');
+  unsigned flags = 0;
+  std::sscanf(status.c_str() + status.rfind(')') + 1, "%*s %*s %*s %*s %*s %*s %u", &flags);
+  return (flags & forked_without_exec) != 0;
+}
+
+/// Whether OpenMP was loaded before this library, and so may have started threads before that.
+bool openmp_came_first() {
+  const auto library_of = [](const void* function) {
+    Dl_info info;
+    link_map* library = nullptr;
+    dladdr1(function, &info, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP);
+    return library;
+  };
+  const link_map* const openmp = library_of(reinterpret_cast<const void*>(&omp_get_max_threads));
+  const link_map* library = library_of(reinterpret_cast<const void*>(&is_forked_copy));
+  while (library != nullptr && library != openmp) library = library->l_prev;
+  return library != nullptr;
+}
+
+/// A child has none of its parent's OpenMP threads, and GNU's runtime would wait for them for ever. Those may be
+/// another library's, started before the child loaded this one.
+bool forked = openmp_came_first() && is_forked_copy();
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "distributed/transport.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper {
@@ -40,7 +41,7 @@ std::string report_of(const std::exception_ptr& failure) {
 
 Communicator Communicator::mpi(const void* handle) {
   if (!handle) fail(Cause::invalid_argument, "the pointer to the MPI_Comm is null");
-  static const auto open = find_mpi();
+  const auto open = lasting([] { return find_mpi(); });
   return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle)));
 }
 

@@ -1,12 +1,12 @@
 // The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own program.
-#include <mutex>
 
 #include "api/internal.hpp"
 #include "api/prepare.hpp"
 #include "api/tables.hpp"
 #include "distributed/explain.hpp"
 #include "distributed/runner.hpp"
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper {
@@ -60,7 +60,7 @@ void check_devices(const Task& task, Runtime& runtime) {
 /// On a CPU a round should stay in the cache. On a GPU it should hide the waits between rounds.
 int64_t round_bytes(Backend backend) {
   const std::size_t usual = backend == Backend::cpu ? 1 << 20 : 16 << 20;
-  return std::clamp<std::size_t>(gpu::numeric_setting("SKIPPER_EXCHANGE_BYTES", usual), 1, INT64_MAX);
+  return std::clamp<std::size_t>(numeric_setting("SKIPPER_EXCHANGE_BYTES", usual), 1, INT64_MAX);
 }
 
 /// Enough of the windows for ranks to compare.
@@ -169,7 +169,7 @@ void check_apart(const Draft& draft, const Arguments& arguments) {
 struct DistributedPlan::State {
   Draft draft;
   std::optional<Runner> runner{};
-  std::mutex mutex{};
+  Mutex mutex{};
 };
 
 DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options)

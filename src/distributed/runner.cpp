@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::distributed {
@@ -21,7 +21,7 @@ void for_each_step(const Program& program, const auto& visit) {
 }
 
 bool needs_staging(const Transport& transport, Backend backend) {
-  const std::string value = gpu::setting("SKIPPER_GPU_AWARE_MPI");
+  const std::string value = setting("SKIPPER_GPU_AWARE_MPI");
   if (value.empty()) return !transport.reaches(backend);
   if (value != "0" && value != "1")
     fail(Cause::invalid_argument, "SKIPPER_GPU_AWARE_MPI is '{}'; it must be 0 or 1", value);

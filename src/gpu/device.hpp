@@ -34,6 +34,9 @@ struct Launch {
   bool starts_early = false;
 };
 
+/// What a loaded kernel counts as in the account of idle memory, if its code is not larger.
+constexpr std::size_t least_kernel_bytes = std::size_t{256} << 10;
+
 /// Loaded code. Dropping it is safe from any thread, while its launches are in flight, and during exit.
 class Kernel {
  public:

@@ -4,6 +4,7 @@
 
 #include "gpu/launcher.hpp"
 #include "gpu/source.hpp"
+#include "model/table_bytes.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -30,9 +31,11 @@ std::vector<KernelSource> sources_of(const std::vector<Blueprint>& blueprints) {
 template <class Real>
 class Launches final : public Executor {
  public:
-  Launches(const std::vector<Blueprint>& blueprints, const std::vector<std::shared_ptr<const Kernel>>& kernels,
-           const Device& device, std::string reason, const TableSource& tables)
-      : reason_(std::move(reason)) {
+  Launches(const Schedule& schedule, const std::vector<Blueprint>& blueprints,
+           const std::vector<std::shared_ptr<const Kernel>>& kernels, const Device& device, std::string reason,
+           const TableSource& tables)
+      : bytes_(table_bytes(schedule, schedule.precision) + kernels.size() * least_kernel_bytes),
+        reason_(std::move(reason)) {
     launchers_.reserve(blueprints.size());
     for (std::size_t i = 0; i < blueprints.size(); ++i) {
       launchers_.emplace_back(blueprints[i], kernels[i], device, tables);
@@ -44,19 +47,21 @@ class Launches final : public Executor {
   void run(const Call& call) const override {
     for (const Launcher<Real>& launcher : launchers_) launcher.launch(call);
   }
+  [[nodiscard]] std::size_t bytes() const override { return bytes_; }
   [[nodiscard]] std::string describe(std::size_t index) const override { return descriptions_[index]; }
   [[nodiscard]] std::string reason_for_general_kernels() const override { return reason_; }
 
  private:
   std::vector<Launcher<Real>> launchers_;
   std::vector<std::string> descriptions_;
+  std::size_t bytes_;
   std::string reason_;
 };
 
 template <class... Arguments>
 std::unique_ptr<Executor> make_launches(const Schedule& schedule, const Arguments&... arguments) {
-  if (schedule.precision == Precision::f64) return std::make_unique<Launches<double>>(arguments...);
-  return std::make_unique<Launches<float>>(arguments...);
+  if (schedule.precision == Precision::f64) return std::make_unique<Launches<double>>(schedule, arguments...);
+  return std::make_unique<Launches<float>>(schedule, arguments...);
 }
 
 }  // namespace

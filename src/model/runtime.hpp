@@ -18,9 +18,13 @@ class Device {
   virtual ~Device() = default;
   [[nodiscard]] virtual const Machine& machine() const = 0;
   [[nodiscard]] virtual std::string name() const = 0;
-  /// Memory for work enqueued on `stream` while the pointer is held. Taking and dropping it never block or
-  /// synchronise, and both may be captured in a graph.
+  /// Memory for work enqueued on `stream` while the pointer is held. Neither taking nor dropping it waits for the
+  /// device, unless memory is short. If the stream is being captured, the graph owns the memory.
   [[nodiscard]] virtual std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const = 0;
+  /// While the result is held, scratch memory of that size is worth keeping from one use to the next.
+  [[nodiscard]] virtual std::shared_ptr<const void> reserve_scratch(std::size_t /*bytes*/) const { return nullptr; }
+  /// If the stream is being captured, the graph holds `resource` for as long as it, or anything made from it, lives.
+  virtual void tie_to_graph(void* /*stream*/, const std::shared_ptr<const void>& /*resource*/) const {}
 };
 
 struct DeviceInfo {

@@ -55,14 +55,16 @@ TEST(HostRuntime, HasDistinctStreamsAndEventsThatKeepAClock) {
   for (void* stream : streams) host.destroy_stream(stream);
 }
 
-TEST(HostRuntime, LendsScratchMemoryToOneUserAtATimeAndFreesItWithTheDevice) {
-  auto device = cpu::runtime().device();
+TEST(HostRuntime, LendsScratchMemoryToOneUserAtATimeAndKeepsItWhileItIsReserved) {
+  const auto device = cpu::runtime().device();
+  const auto small_reservation = device->reserve_scratch(10);
+  auto reservation = device->reserve_scratch(100);
   auto first = device->scratch(100, nullptr);
   EXPECT_NE(device->scratch(100, nullptr), first);
   const std::weak_ptr<void> kept = std::exchange(first, nullptr);
   const void* const again = device->scratch(50, nullptr).get();
   EXPECT_EQ(again, kept.lock().get());
-  device.reset();
+  reservation.reset();
   EXPECT_TRUE(kept.expired());
 }
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 #include "model/half.hpp"
 
 namespace skipper::test {
@@ -355,7 +355,7 @@ void expect_random_scenarios_right(const World& world, int count) {
   const int devices = internal::runtime().device_count();
   // On a GPU, each scenario compiles kernels of its own.
   if (internal::runtime().backend() != Backend::cpu) count /= 20;
-  for (std::size_t seed = 0; seed < gpu::numeric_setting("SKIPPER_TEST_SEEDS", count); ++seed) {
+  for (std::size_t seed = 0; seed < numeric_setting("SKIPPER_TEST_SEEDS", count); ++seed) {
     setenv("SKIPPER_EXCHANGE_BYTES", seed % 2 == 0 ? "" : "256", 1);
     setenv("SKIPPER_GPU_AWARE_MPI", seed % 3 == 0 ? "0" : "", 1);
     EXPECT_TRUE(computes(random_scenario(seed * 16 + world.ranks, world.ranks, devices), world)) << "seed " << seed;

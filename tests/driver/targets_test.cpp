@@ -1,6 +1,6 @@
 // Every kind of kernel, through the real hiprtc.
 #include "faults.hpp"
-#include "gpu/driver/parallel.hpp"
+#include "infra/parallel.hpp"
 
 namespace skipper::test {
 namespace {
@@ -19,7 +19,7 @@ class AmdTarget : public testing::TestWithParam<std::string> {
   void compile(const std::vector<std::string>& problems, const std::function<void(const gpu::KernelUsage&)>& check,
                const Options& options = {}) {
     const Machine machine = internal::machine_for(GetParam());
-    gpu::in_parallel(problems.size(), [&](std::size_t index) {
+    skipper::in_parallel(problems.size(), [&](std::size_t index) {
       SCOPED_TRACE(problems[index]);
       for (const gpu::KernelSource& source :
            internal::kernel_sources(parse_problem(problems[index]), machine, options)) {

@@ -10,9 +10,9 @@
 #include <optional>
 
 #include "gpu/driver/code.hpp"
-#include "gpu/driver/shelf.hpp"
 #include "guarded.hpp"
 #include "host_compiler.hpp"
+#include "infra/shelf.hpp"
 #include "scheduler.hpp"
 
 namespace skipper::emulator {
@@ -113,13 +113,17 @@ class EmulatedDevice final : public gpu::Device {
     return memory;
   }
 
+  void tie_to_graph(void* stream, const std::shared_ptr<const void>& resource) const override {
+    if (is_capturing(stream)) enqueue(stream, [resource] {});
+  }
+
   std::vector<std::shared_ptr<const gpu::Kernel>> kernels(std::span<const gpu::KernelSource> sources) const override {
     std::vector<std::string> keys;
     for (const gpu::KernelSource& source : sources) keys.push_back(gpu::kernel_key(source, "host"));
     return kernels_->obtain_all<gpu::Kernel>(keys, [&](std::size_t index) {
       const std::shared_ptr<const gpu::Kernel> kernel = std::make_shared<EmulatedKernel>(machine_, sources[index]);
       ++loaded_kernels;
-      return gpu::Shelf::Item{kernel};
+      return Shelf::Item{kernel};
     });
   }
 
@@ -136,14 +140,14 @@ class EmulatedDevice final : public gpu::Device {
                                         const std::function<std::vector<std::byte>()>& contents) const override {
     return constants_->obtain(key, [&] {
       const std::vector<std::byte> bytes = contents();
-      return gpu::Shelf::Item{make_memory(bytes.size(), own_alignment, bytes.data())};
+      return Shelf::Item{make_memory(bytes.size(), own_alignment, bytes.data())};
     });
   }
 
  private:
   Machine machine_;
-  std::shared_ptr<gpu::Shelf> kernels_ = std::make_shared<gpu::Shelf>();
-  std::shared_ptr<gpu::Shelf> constants_ = std::make_shared<gpu::Shelf>();
+  std::shared_ptr<Shelf> kernels_ = std::make_shared<Shelf>();
+  std::shared_ptr<Shelf> constants_ = std::make_shared<Shelf>();
 };
 
 class EmulatedRuntime final : public Runtime {

@@ -12,7 +12,7 @@
 
 #include "gpu/driver/code.hpp"
 #include "gpu/driver/embedded.hpp"
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 
 namespace skipper::gpu {
 std::span<const Embedded> emulator_headers();
@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 /// Compiling takes far longer than running. -Og is quicker at it than -O0, and twice as quick as -O1.
 std::vector<std::string> compiler_command() {
-  const std::string named = gpu::setting("CXX");
+  const std::string named = setting("CXX");
   return {named.empty() ? "c++" : named,
           "-std=c++20",
           "-Og",

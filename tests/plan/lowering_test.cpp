@@ -7,7 +7,7 @@
 #include <set>
 
 #include "api/kernels.hpp"
-#include "gpu/driver/parallel.hpp"
+#include "infra/parallel.hpp"
 #include "input/random.hpp"
 #include "plan/planner.hpp"
 #include "support/support.hpp"
@@ -187,7 +187,7 @@ TEST(Kernels, StayInRegisters) {
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }
-  gpu::in_parallel(shapes.size(), [](std::size_t index) {
+  skipper::in_parallel(shapes.size(), [](std::size_t index) {
     for (const gpu::KernelSource& source :
          internal::kernel_sources(batch_of(shapes[index]), machine_named("sm_90"), {}))
       EXPECT_EQ(internal::kernel_usage(source, "sm_90").stack_bytes, 0) << shapes[index];

@@ -5,7 +5,7 @@
 #include "api/kernels.hpp"
 #include "base/operands.hpp"
 #include "command/commands.hpp"
-#include "gpu/driver/parallel.hpp"
+#include "infra/parallel.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
@@ -30,7 +30,7 @@ int run_precompile(const Selection& selection, const PrecompileRequest& request)
   const std::size_t count = shapes.size() * machines.size();
   std::mutex mutex;
   Progress progress("Compiling", count);
-  gpu::in_parallel(count, [&](std::size_t index) {
+  skipper::in_parallel(count, [&](std::size_t index) {
     const std::size_t target = index / shapes.size();
     const Case& test = shapes[index % shapes.size()].test;
     for (const gpu::KernelSource& source :

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "compat/boundary.hpp"
+#include "infra/environment.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::fftw {
@@ -103,8 +104,8 @@ std::unique_ptr<Transform> Planner::plan(const Request& request) {
 
 void note_failure() noexcept {
   compat::failure_status([](Cause) { return 0; });
-  const char* level = std::getenv("HIPFFTW_LOG_EXCEPTIONS");
-  if (level != nullptr && std::atoi(level) > 0) std::fprintf(stderr, "hipfftw: %s\n", skipper_last_error());
+  if (std::atoi(setting("HIPFFTW_LOG_EXCEPTIONS").c_str()) > 0)
+    std::fprintf(stderr, "hipfftw: %s\n", skipper_last_error());
 }
 
 }  // namespace skipper::fftw

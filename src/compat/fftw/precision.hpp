@@ -20,10 +20,8 @@ using Real = std::conditional_t<SKIPPER_FFTW_SINGLE, float, double>;
 using Complex = FFTW(complex);
 using Handle = FFTW(plan);
 
-/// Never destroyed, so that plans can be made during exit.
 inline Planner& planner() {
-  static auto* const planner = new Planner{SKIPPER_FFTW_SINGLE ? Precision::f32 : Precision::f64};
-  return *planner;
+  return lasting([] { return Planner{SKIPPER_FFTW_SINGLE ? Precision::f32 : Precision::f64}; });
 }
 
 /// What `body` returns, or 0 or null if it throws.

@@ -8,6 +8,7 @@
 
 #include "compat/boundary.hpp"
 #include "compat/fftw/precision.hpp"
+#include "infra/idle.hpp"
 
 using namespace skipper;
 using namespace skipper::fftw;
@@ -19,8 +20,13 @@ constexpr std::size_t cache_line_bytes = 64;
 
 void* allocate(std::size_t count, std::size_t element_bytes) {
   void* memory = nullptr;
-  const bool fits = count <= PTRDIFF_MAX / element_bytes;
-  return fits && posix_memalign(&memory, cache_line_bytes, count * element_bytes) == 0 ? memory : nullptr;
+  if (count > PTRDIFF_MAX / element_bytes) return nullptr;
+  return guarded([&] {
+    return with_room([&] {
+      if (posix_memalign(&memory, cache_line_bytes, count * element_bytes) != 0) throw std::bad_alloc();
+      return memory;
+    });
+  });
 }
 
 [[noreturn]] void fail_on_file(const char* name) { throw std::system_error(errno, std::generic_category(), name); }
@@ -66,6 +72,7 @@ void FFTW(cleanup_threads)() { FFTW(cleanup)(); }
 void FFTW(cleanup)() {
   planner().threads = 1;
   planner().wisdom.forget();
+  internal::release_idle_memory();
 }
 
 void FFTW(print_plan)(Handle plan) { FFTW(fprint_plan)(plan, stdout); }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <list>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "compat/fftw/residence.hpp"
+#include "infra/fork.hpp"
 #include "model/runtime.hpp"
 
 namespace skipper::fftw {
@@ -55,7 +55,7 @@ class Transform {
   Route planned_route_;
   /// Absent where there is nothing to transform.
   std::optional<Variant> planned_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::list<Variant> others_;
 };
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <set>
 #include <string>
 
+#include "infra/fork.hpp"
 #include "skipper/problem.hpp"
 
 namespace skipper::fftw {
@@ -26,7 +26,7 @@ class Wisdom {
 
  private:
   std::string heading_;
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   std::set<std::string> problems_;
 };
 

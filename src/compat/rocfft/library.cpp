@@ -1,10 +1,10 @@
 // Setup, the version and the kernel cache.
 #include <cstdlib>
 #include <cstring>
-#include <mutex>
 
 #include "api/kernels.hpp"
 #include "compat/rocfft/objects.hpp"
+#include "infra/fork.hpp"
 #include "rocfft/rocfft-version.h"
 
 using namespace skipper;
@@ -12,7 +12,7 @@ using namespace skipper::compat;
 
 namespace {
 
-std::mutex setup_mutex;
+Mutex setup_mutex;
 int setups = 0;
 
 std::string version() {

@@ -8,13 +8,13 @@ set(sources ${PROJECT_SOURCE_DIR}/src)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${sources} ${sources}/math/*.hpp ${sources}/kernel/*.hpp
      ${sources}/kernel/*.cu)
 add_library(skipper_compiler OBJECT architecture.cpp cache.cpp code.cpp compiler.cpp database.cpp image.cpp library.cpp
-            linker.cpp shelf.cpp)
+            linker.cpp)
 target_include_directories(skipper_compiler SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(skipper_compiler PUBLIC skipper_settings SQLite::SQLite3 ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(skipper_compiler PUBLIC skipper_infra SQLite::SQLite3 ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 skipper_embed(skipper_compiler kernel_headers ${sources} ${headers})
 
-skipper_room(driver context_device.cpp cuda.cpp driver.cpp hip.cpp)
-target_link_libraries(skipper_driver PRIVATE skipper_compiler)
+skipper_room(driver captures.cpp context_device.cpp cuda.cpp driver.cpp hip.cpp presence.cpp)
+target_link_libraries(skipper_driver PUBLIC skipper_infra PRIVATE skipper_compiler)
 
 # General kernels, for the vendors whose compiler is installed.
 find_library(SKIPPER_CUDA_COMPILER NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <map>
 
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -165,8 +165,7 @@ void KernelCache::close() noexcept {
 }
 
 KernelCache& kernel_cache() {
-  static KernelCache& cache = *new KernelCache;
-  return cache;
+  return lasting([] { return KernelCache(); });
 }
 
 }  // namespace skipper::gpu

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "gpu/driver/database.hpp"
 #include "gpu/driver/reports.hpp"
+#include "infra/fork.hpp"
 
 namespace skipper::gpu {
 
@@ -48,7 +48,7 @@ class KernelCache {
 
   Stores& stores();
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::optional<Stores> stores_;
 };
 

@@ -6,8 +6,8 @@
 #include "gpu/driver/cache.hpp"
 #include "gpu/driver/compiler.hpp"
 #include "gpu/driver/embedded.hpp"
-#include "gpu/driver/parallel.hpp"
-#include "gpu/driver/shelf.hpp"
+#include "infra/parallel.hpp"
+#include "infra/shelf.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -30,8 +30,7 @@ XXH128_hash_t hash_headers() {
 }  // namespace
 
 std::string kernel_key(const KernelSource& source, std::string_view architecture) {
-  static const XXH128_hash_t headers = hash_headers();
-  XXH128_hash_t hash = headers;
+  XXH128_hash_t hash = lasting([] { return hash_headers(); });
   for (const std::string_view text : {architecture, {source.name}, {source.text}}) {
     hash = chain(hash, text.data(), text.size());
   }
@@ -42,7 +41,7 @@ std::string kernel_key(const KernelSource& source, std::string_view architecture
 void with_code(const KernelSource& source, std::string_view architecture,
                const std::function<void(std::string_view)>& use) {
   // It keeps nothing: it only lets devices of one kind that miss at the same time share a compilation.
-  static const auto& compiling = *new std::shared_ptr(std::make_shared<Shelf>());
+  const auto& compiling = lasting([] { return std::make_shared<Shelf>(); });
   const std::string key = kernel_key(source, architecture);
   const auto compile_and_store = [&] {
     std::string code = compile(source, architecture).code;

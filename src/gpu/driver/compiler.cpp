@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <clocale>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -12,6 +11,7 @@
 #include "gpu/driver/embedded.hpp"
 #include "gpu/driver/library.hpp"
 #include "gpu/driver/linker.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::gpu {
@@ -37,7 +37,7 @@ class KeepingLocale {
   }
 
  private:
-  static inline std::mutex mutex;
+  static inline Mutex mutex;
   static inline int count = 0;
   static inline std::string programs_locale;
 };

@@ -7,7 +7,7 @@
 #include "gpu/driver/architecture.hpp"
 #include "gpu/driver/code.hpp"
 #include "gpu/driver/embedded.hpp"
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -24,8 +24,11 @@ std::atomic<bool> exiting = false;
 bool may_free(const Vendor& vendor, const Context& context) { return !exiting && vendor.is_alive(context); }
 
 std::shared_ptr<Shelf> make_shelf(const Vendor& vendor, const Context& context) {
-  return std::make_shared<Shelf>([&vendor, context] { return may_free(vendor, context); });
+  return make_cache<Shelf>([&vendor, context] { return may_free(vendor, context); });
 }
+
+/// The null and the legacy default stream cannot be captured.
+bool may_be_captured(void* stream) { return reinterpret_cast<std::uintptr_t>(stream) > 1; }
 
 /// Frees something, where a failure has nobody to be reported to.
 template <class Release>
@@ -78,16 +81,26 @@ ContextDevice::ContextDevice(const Vendor& vendor, const Context& context, Devic
       pool_(pool),
       kernels_(make_shelf(vendor, context)),
       constants_(make_shelf(vendor, context)) {
-  [[maybe_unused]] static const int watching = std::atexit([] { exiting = true; });
+  lasting([] { return std::atexit([] { exiting = true; }); });
 }
 
 std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) const {
   if (bytes == 0) return nullptr;
   const InContext current(vendor_, context_);
   const BesideCapture beside(vendor_);
+  if (const auto graph = may_be_captured(stream) ? captures_.resources_of(stream) : nullptr) {
+    return graph->scratch(bytes, stream, [&] {
+      GraphResources::Block block{.memory = allocate(bytes), .used = nullptr};
+      void* event = nullptr;
+      vendor_.create_event(&event, Vendor::untimed_event);
+      block.used = own(event, vendor_.destroy_event);
+      return block;
+    });
+  }
   void* memory = nullptr;
   // Some virtual GPUs have no stream-ordered memory, and there these calls wait.
-  pool_ ? vendor_.allocate_from_pool(&memory, bytes, pool_, stream) : vendor_.allocate(&memory, bytes);
+  with_room(
+      [&] { pool_ ? vendor_.allocate_from_pool(&memory, bytes, pool_, stream) : vendor_.allocate(&memory, bytes); });
   return {memory, [&vendor = vendor_, context = context_, stream, pooled = pool_ != nullptr](void* taken) {
             if (exiting) return;
             quietly(vendor, context,
@@ -95,9 +108,16 @@ std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) co
           }};
 }
 
+void ContextDevice::tie_to_graph(void* stream, const std::shared_ptr<const void>& resource) const {
+  if (!may_be_captured(stream)) return;
+  const InContext current(vendor_, context_);
+  if (const auto graph = captures_.resources_of(stream)) graph->hold(resource);
+}
+
 std::vector<std::shared_ptr<const Kernel>> ContextDevice::kernels(std::span<const KernelSource> sources) const {
   const InContext caller(vendor_, context_);
-  kernels_->set_capacity(numeric_setting("SKIPPER_IDLE_KERNELS", default_idle_kernels));
+  const std::size_t idle_kernels = numeric_setting("SKIPPER_IDLE_KERNELS", default_idle_kernels);
+  kernels_->set_capacity(std::min(idle_kernels, SIZE_MAX / least_kernel_bytes) * least_kernel_bytes);
   std::vector<std::string> keys;
   for (const KernelSource& source : sources) keys.push_back(kernel_key(source, info_.architecture));
   return kernels_->obtain_all<Kernel>(keys, [&](std::size_t index) {
@@ -106,6 +126,7 @@ std::vector<std::shared_ptr<const Kernel>> ContextDevice::kernels(std::span<cons
     Shelf::Item item;
     with_code(sources[index], info_.architecture, [&](std::string_view code) {
       item.value = kernel_in(load_module(code, Cause::compilation), sources[index].name);
+      item.bytes = std::max(code.size(), least_kernel_bytes);
     });
     return item;
   });
@@ -134,11 +155,10 @@ std::shared_ptr<const void> ContextDevice::constants(const std::string& key,
   return constants_->obtain(key, [&] {
     const std::vector<std::byte> bytes = contents();
     const BesideCapture beside(vendor_);
-    void* handle = nullptr;
-    with_room([&] { vendor_.allocate(&handle, std::max<std::size_t>(bytes.size(), 1)); });
-    const std::shared_ptr<void> memory = own(handle, vendor_.release);
+    const std::shared_ptr<void> memory = allocate(std::max<std::size_t>(bytes.size(), 1));
 
     // A stream of its own, which no other work holds up.
+    void* handle = nullptr;
     vendor_.create_stream(&handle, Vendor::non_blocking_stream);
     const std::shared_ptr<void> stream = own(handle, vendor_.destroy_stream);
     if (!bytes.empty()) vendor_.copy(memory.get(), bytes.data(), bytes.size(), stream.get());
@@ -157,9 +177,19 @@ void ContextDevice::while_current(const std::function<void()>& action) const {
   action();
 }
 
-void ContextDevice::drop_idle() const noexcept {
-  kernels_->drop_idle();
-  constants_->drop_idle();
+std::size_t ContextDevice::idle_bytes() const noexcept {
+  if (!pool_ || !may_free(vendor_, context_)) return 0;
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  quietly(vendor_, context_, [&] {
+    vendor_.get_pool_attribute.status(pool_, Vendor::pool_reserved_bytes, &reserved);
+    vendor_.get_pool_attribute.status(pool_, Vendor::pool_used_bytes, &used);
+  });
+  return reserved - std::min(used, reserved);
+}
+
+void ContextDevice::drop_idle() noexcept {
+  release_ended_graphs();
   if (pool_ && may_free(vendor_, context_)) quietly(vendor_, context_, [&] { vendor_.trim_pool.status(pool_, 0); });
 }
 
@@ -170,14 +200,10 @@ std::shared_ptr<void> ContextDevice::own(void* handle, const Vendor::Function<vo
           }};
 }
 
-void ContextDevice::with_room(const std::function<void()>& attempt) const {
-  try {
-    attempt();
-  } catch (const Error& error) {
-    if (error.cause() != Cause::out_of_memory) throw;
-    drop_idle();
-    attempt();
-  }
+std::shared_ptr<void> ContextDevice::allocate(std::size_t bytes) const {
+  void* memory = nullptr;
+  with_room([&] { vendor_.allocate(&memory, bytes); });
+  return own(memory, vendor_.release);
 }
 
 std::shared_ptr<void> ContextDevice::load_module(std::string_view code, Cause refusal) const {

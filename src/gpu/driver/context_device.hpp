@@ -3,16 +3,17 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "gpu/device.hpp"
-#include "gpu/driver/shelf.hpp"
+#include "gpu/driver/captures.hpp"
 #include "gpu/driver/vendor.hpp"
+#include "infra/fork.hpp"
+#include "infra/shelf.hpp"
 
 namespace skipper::gpu {
 
-class ContextDevice final : public Device {
+class ContextDevice final : public Device, public Cache {
  public:
   /// `pool` is the card's pool of scratch memory, or null if it cannot have one.
   ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool);
@@ -20,6 +21,7 @@ class ContextDevice final : public Device {
   [[nodiscard]] const Machine& machine() const override { return info_.machine; }
   [[nodiscard]] std::string name() const override { return info_.name; }
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override;
+  void tie_to_graph(void* stream, const std::shared_ptr<const void>& resource) const override;
   [[nodiscard]] std::vector<std::shared_ptr<const Kernel>> kernels(
       std::span<const KernelSource> sources) const override;
   [[nodiscard]] std::shared_ptr<const Kernel> general_kernel(const std::string& name) const override;
@@ -30,14 +32,14 @@ class ContextDevice final : public Device {
 
   [[nodiscard]] const Context& context() const { return context_; }
 
-  /// Frees the kernels and constants that no plan holds.
-  void drop_idle() const noexcept;
+  /// As a cache it is the pool of scratch memory, and what ended graphs held.
+  [[nodiscard]] std::size_t idle_bytes() const noexcept override;
+  void drop_idle() noexcept override;
 
  private:
   /// Takes over a handle, which `release` frees if the context is still there.
   [[nodiscard]] std::shared_ptr<void> own(void* handle, const Vendor::Function<void*>& release) const;
-  /// Calls `attempt`, and if memory runs out calls it once more with the idle items freed.
-  void with_room(const std::function<void()>& attempt) const;
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const;
   /// Throws `refusal` if the driver does not take the code.
   [[nodiscard]] std::shared_ptr<void> load_module(std::string_view code, Cause refusal) const;
   [[nodiscard]] std::shared_ptr<const Kernel> kernel_in(std::shared_ptr<void> module, const std::string& name) const;
@@ -48,8 +50,9 @@ class ContextDevice final : public Device {
   void* const pool_;
   const std::shared_ptr<Shelf> kernels_;
   const std::shared_ptr<Shelf> constants_;
+  mutable Captures captures_{vendor_};
 
-  mutable std::mutex general_mutex_;
+  mutable Mutex general_mutex_;
   mutable std::shared_ptr<void> general_module_;
   mutable std::map<std::string, std::shared_ptr<const Kernel>> general_kernels_;
 };

@@ -1,9 +1,9 @@
 // What is particular to NVIDIA's driver API.
 #include <map>
-#include <mutex>
 
 #include "gpu/driver/architecture.hpp"
 #include "gpu/driver/vendor.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::gpu {
@@ -187,7 +187,7 @@ class Cuda final : public Vendor {
     return get_version_.status(&version) == 0 && version >= 12030;
   }
 
-  mutable std::mutex mutex_;
+  mutable Mutex mutex_;
   mutable std::map<int, void*> primaries_;
 
   Function<int*> get_version_{this, "cuDriverGetVersion"};

@@ -1,13 +1,13 @@
 #include "gpu/driver/driver.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <list>
 #include <map>
-#include <mutex>
 
 #include "gpu/driver/context_device.hpp"
-#include "gpu/driver/environment.hpp"
+#include "gpu/driver/presence.hpp"
+#include "infra/environment.hpp"
+#include "infra/fork.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -18,14 +18,8 @@ constexpr std::size_t default_idle_scratch_share = 8;
 
 class GpuRuntime final : public Runtime {
  public:
-  explicit GpuRuntime(Backend backend) : vendor_(backend == Backend::cuda ? open_cuda() : open_hip()) {
-    int status = vendor_->initialize.status(0);
-    if (status == 0) status = vendor_->count_devices.status(&device_count_);
-    if (device_count_ > 0) return;
-    fail(Cause::unsupported, "{} found no GPU ({}): check {}", vendor_->library.file().string(),
-         status == 0 ? "none is visible" : vendor_->error_text(status),
-         backend == Backend::cuda ? "nvidia-smi and CUDA_VISIBLE_DEVICES" : "rocminfo and HIP_VISIBLE_DEVICES");
-  }
+  explicit GpuRuntime(Backend backend)
+      : device_count_(count_devices(backend)), vendor_(backend == Backend::cuda ? open_cuda() : open_hip()) {}
 
   Backend backend() const override { return vendor_->backend; }
   int device_count() override { return device_count_; }
@@ -41,6 +35,7 @@ class GpuRuntime final : public Runtime {
   }
 
   std::shared_ptr<skipper::Device> device() override {
+    release_ended_graphs();
     const Context context = vendor_->current_context();
     const std::lock_guard lock(mutex_);
     const auto found = std::ranges::find(devices_, context.id, [](const auto& known) { return known->context().id; });
@@ -48,15 +43,10 @@ class GpuRuntime final : public Runtime {
       devices_.splice(devices_.begin(), devices_, found);
     } else {
       const DeviceInfo card = info(context.device);
-      devices_.push_front(std::make_shared<ContextDevice>(*vendor_, context, card, pool_for(context, card)));
+      devices_.push_front(make_cache<ContextDevice>(*vendor_, context, card, pool_for(context, card)));
       if (devices_.size() > remembered_contexts) devices_.pop_back();
     }
     return devices_.front();
-  }
-
-  void drop_idle() noexcept {
-    const std::lock_guard lock(mutex_);
-    for (const auto& device : devices_) device->drop_idle();
   }
 
   void synchronize_device() override { call(vendor_->synchronize); }
@@ -84,15 +74,17 @@ class GpuRuntime final : public Runtime {
 
   void* allocate(std::size_t bytes, Memory memory) override {
     if (bytes == 0) return nullptr;
-    if (memory == Memory::managed) return create(vendor_->allocate_managed, bytes, Vendor::attach_global);
-    if (memory == Memory::pinned_host) return create(vendor_->allocate_host, bytes, Vendor::portable_host_memory);
-    return create(vendor_->allocate, bytes);
+    return with_room([&] {
+      if (memory == Memory::managed) return create(vendor_->allocate_managed, bytes, Vendor::attach_global);
+      if (memory == Memory::pinned_host) return create(vendor_->allocate_host, bytes, Vendor::portable_host_memory);
+      return create(vendor_->allocate, bytes);
+    });
   }
   void release(void* pointer, Memory memory) override {
     if (pointer) call(memory == Memory::pinned_host ? vendor_->release_host : vendor_->release, pointer);
   }
   void* allocate_on(void* stream, std::size_t bytes) override {
-    return bytes == 0 ? nullptr : create(vendor_->allocate_on, bytes, stream);
+    return bytes == 0 ? nullptr : with_room([&] { return create(vendor_->allocate_on, bytes, stream); });
   }
   void release_on(void* stream, void* pointer) override {
     if (pointer) call(vendor_->release_on, pointer, stream);
@@ -173,33 +165,33 @@ class GpuRuntime final : public Runtime {
     return pool;
   }
 
+  const int device_count_;
   const std::unique_ptr<const Vendor> vendor_;
-  int device_count_ = 0;
-  std::mutex mutex_;
+  Mutex mutex_;
   /// The most recently used first.
   std::list<std::shared_ptr<ContextDevice>> devices_;
   std::map<int, void*> pools_;
 };
 
-/// Never destroyed, so that plans can be dropped during exit.
-std::atomic<GpuRuntime*> runtimes[2];
-
 }  // namespace
 
 Runtime& runtime(Backend backend) {
-  std::atomic<GpuRuntime*>& slot = runtimes[backend == Backend::hip];
-  if (!slot) {
-    static std::mutex starting;
-    const std::lock_guard lock(starting);
-    if (!slot) slot = new GpuRuntime(backend);
-  }
-  return *slot;
+  if (backend == Backend::cuda) return lasting([] { return GpuRuntime(Backend::cuda); });
+  return lasting([] { return GpuRuntime(Backend::hip); });
 }
 
-void drop_idle() noexcept {
-  for (GpuRuntime* started : runtimes) {
-    if (started) started->drop_idle();
+Runtime* default_runtime() {
+  for (const Backend backend : backends_in_load_order()) {
+    try {
+      return &runtime(backend);
+    } catch (const Absent&) {  // NOLINT(bugprone-empty-catch): no pointer can be for a GPU that is not there.
+    } catch (const Error& error) {
+      fail(Cause::unsupported,
+           "a GPU driver is present but cannot be used: {}. To do without it, set SKIPPER_BACKEND to cpu or {}",
+           error.what(), backend == Backend::cuda ? "hip" : "cuda");
+    }
   }
+  return nullptr;
 }
 
 }  // namespace skipper::gpu

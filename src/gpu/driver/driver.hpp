@@ -6,10 +6,12 @@
 namespace skipper::gpu {
 
 /// The runtime of Backend::cuda or Backend::hip, whose devices are gpu::Device. It lives until the process ends.
-/// Throws Cause::unsupported, saying what is missing and how to get it, if there is no driver or no device.
+/// Throws Cause::unsupported, saying what is missing and how to get it, if there is no usable driver or no device.
 Runtime& runtime(Backend backend);
 
-/// Frees the kernels, constants and scratch memory that no plan holds.
-void drop_idle() noexcept;
+/// The runtime of the GPUs that the program's pointers will be for, or null if it can see none. The vendor whose
+/// libraries the program has loaded comes first, and otherwise CUDA. Throws Cause::unsupported if that vendor's GPUs
+/// may be there but cannot be used, since the CPU or the other vendor would be handed their pointers.
+Runtime* default_runtime();
 
 }  // namespace skipper::gpu

@@ -87,6 +87,13 @@ class Hip final : public Vendor {
 
   bool has_pools(int device) const override { return attribute(pools, device) != 0; }
 
+  /// HIP's own tests require that from release 6.3 on.
+  bool executable_graphs_keep_user_objects() const override {
+    int version = 0;
+    get_version_(&version);
+    return version >= 6'03'00000;
+  }
+
   void copy(void* to, const void* from, std::size_t bytes, void* stream) const override {
     copy_(to, from, bytes, copy_by_address, stream);
   }
@@ -111,6 +118,7 @@ class Hip final : public Vendor {
   const char* error_text(int status) const override { return get_error_text_(status); }
 
  private:
+  Function<int*> get_version_{this, "hipRuntimeGetVersion"};
   Function<int*> get_device_{this, "hipGetDevice"};
   Function<int> set_device_{this, "hipSetDevice"};
   Function<void*, int*> get_stream_device_{this, "hipStreamGetDevice"};

@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 #include <link.h>
 
-#include "gpu/driver/environment.hpp"
+#include "infra/environment.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -25,7 +25,7 @@ std::vector<std::filesystem::path> toolkit_folders(Backend backend) {
 
 void* find(const Library::Search& search) {
   if (const std::string file = search.variable ? setting(search.variable) : ""; !file.empty()) {
-    if (file == "none") fail(Cause::unsupported, "{} is turned off by {}=none", search.title, search.variable);
+    if (file == "none") throw Absent(fmt::format("{} is turned off by {}=none", search.title, search.variable));
     if (void* handle = dlopen(file.c_str(), private_symbols)) return handle;
     fail(Cause::unsupported, "{} names no usable library: {}", search.variable, dlerror());
   }
@@ -42,7 +42,7 @@ void* find(const Library::Search& search) {
       fail(Cause::unsupported, "{} cannot be loaded: {}", search.title, dlerror());
     }
   }
-  fail(Cause::unsupported, "{} ({}) was not found: {}", search.title, fmt::join(search.names, " or "), search.remedy);
+  throw Absent(fmt::format("{} ({}) was not found: {}", search.title, fmt::join(search.names, " or "), search.remedy));
 }
 
 }  // namespace
@@ -56,9 +56,10 @@ Library Library::driver(Backend backend) {
   if (backend == Backend::cuda) {
     return Library({"NVIDIA's driver", "SKIPPER_CUDA_DRIVER", {"libcuda.so.1"}, {}, "install driver 525 or later"});
   }
+  // Release 5 is too old, but is looked for so that its GPUs are not taken to be absent.
   return Library({"the HIP runtime",
                   "SKIPPER_HIP_DRIVER",
-                  {"libamdhip64.so.7", "libamdhip64.so.6"},
+                  {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
                   toolkit_folders(backend),
                   "install ROCm 6 or later, and set ROCM_PATH if it is not in /opt/rocm"});
 }

@@ -9,6 +9,11 @@
 
 namespace skipper::gpu {
 
+/// What was looked for is not there at all, as opposed to there but unusable.
+struct Absent : Error {
+  explicit Absent(const std::string& message) : Error(Cause::unsupported, message) {}
+};
+
 /// An open shared library. It is never closed: vendors' libraries keep threads and exit handlers.
 class Library {
  public:
@@ -23,7 +28,7 @@ class Library {
     const char* remedy;
   };
 
-  /// One that the process has loaded already wins. Throws Cause::unsupported, with the remedy, if there is none.
+  /// One that the process has loaded already wins. Throws Absent, with the remedy, if there is none.
   explicit Library(const Search& search);
 
   static Library driver(Backend backend);

@@ -36,8 +36,13 @@ class Vendor {
  public:
   /// Numbers that the two interfaces share.
   static constexpr int out_of_memory = 2;
+  static constexpr int capturing = 1;
   static constexpr int relaxed_capture = 2;
   static constexpr int pool_release_threshold = 4;
+  static constexpr int pool_reserved_bytes = 5;
+  static constexpr int pool_used_bytes = 7;
+  static constexpr unsigned untimed_event = 2;
+  static constexpr unsigned unsynchronised_destructor = 1;
   static constexpr unsigned non_blocking_stream = 1;
   static constexpr unsigned attach_global = 1;
   static constexpr unsigned portable_host_memory = 1;
@@ -83,6 +88,7 @@ class Vendor {
   [[nodiscard]] virtual std::string architecture(int device) const = 0;
   [[nodiscard]] virtual Machine machine(int device) const = 0;
   [[nodiscard]] virtual bool has_pools(int device) const = 0;
+  [[nodiscard]] virtual bool executable_graphs_keep_user_objects() const { return true; }
 
   virtual void copy(void* to, const void* from, std::size_t bytes, void* stream) const = 0;
   virtual void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
@@ -109,8 +115,6 @@ class Vendor {
   const Library library;
 
   using Size = std::size_t;
-  Function<unsigned> initialize{this, "cuInit", "hipInit"};
-  Function<int*> count_devices{this, "cuDeviceGetCount", "hipGetDeviceCount"};
   Function<char*, int, int> get_name{this, "cuDeviceGetName", "hipDeviceGetName"};
   Function<Size*, int> get_total_bytes{this, "cuDeviceTotalMem_v2", "hipDeviceTotalMem"};
   Function<int*, int, int> get_attribute{this, "cuDeviceGetAttribute", "hipDeviceGetAttribute"};
@@ -127,6 +131,7 @@ class Vendor {
   Function<void*, void*> release_on{this, "cuMemFreeAsync", "hipFreeAsync"};
   Function<void**, const PoolProperties*> create_pool{this, "cuMemPoolCreate", "hipMemPoolCreate"};
   Function<void*, int, void*> set_pool_attribute{this, "cuMemPoolSetAttribute", "hipMemPoolSetAttribute"};
+  Function<void*, int, void*> get_pool_attribute{this, "cuMemPoolGetAttribute", "hipMemPoolGetAttribute"};
   Function<void*, Size> trim_pool{this, "cuMemPoolTrimTo", "hipMemPoolTrimTo"};
   Function<void*, unsigned char, Size, void*> fill{this, "cuMemsetD8Async", "hipMemsetD8Async"};
 
@@ -144,6 +149,13 @@ class Vendor {
   Function<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode", "hipThreadExchangeStreamCaptureMode"};
   Function<void*, int> begin_capture{this, "cuStreamBeginCapture_v2", "hipStreamBeginCapture"};
   Function<void*, void**> end_capture{this, "cuStreamEndCapture", "hipStreamEndCapture"};
+  Function<void*, int*, unsigned long long*, void**, void*, void*> get_capture_info{this, "cuStreamGetCaptureInfo_v2",
+                                                                                    "hipStreamGetCaptureInfo_v2"};
+  Function<void**, void*, void (*)(void*), unsigned, unsigned> create_user_object{this, "cuUserObjectCreate",
+                                                                                  "hipUserObjectCreate"};
+  Function<void*, unsigned> release_user_object{this, "cuUserObjectRelease", "hipUserObjectRelease"};
+  Function<void*, void*, unsigned, unsigned> retain_user_object{this, "cuGraphRetainUserObject",
+                                                                "hipGraphRetainUserObject"};
   Function<void*> destroy_graph{this, "cuGraphDestroy", "hipGraphDestroy"};
   Function<void**, void*, unsigned long long> instantiate_graph{this, "cuGraphInstantiateWithFlags",
                                                                 "hipGraphInstantiateWithFlags"};

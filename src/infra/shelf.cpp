@@ -1,12 +1,12 @@
-#include "gpu/driver/shelf.hpp"
+#include "infra/shelf.hpp"
 
-#include "gpu/driver/parallel.hpp"
+#include "infra/parallel.hpp"
 
-namespace skipper::gpu {
+namespace skipper {
 
 void Shelf::set_capacity(std::size_t capacity) {
   capacity_ = capacity;
-  trim(capacity);
+  trim(capacity, spared_);
 }
 
 std::shared_ptr<const void> Shelf::obtain(const std::string& key, const std::function<Item()>& make) {
@@ -45,7 +45,7 @@ Shelf::Entries::iterator Shelf::hold(const std::string& key) {
     found = index_.emplace(fresh.front().key, fresh.begin()).first;
     held_.splice(held_.end(), fresh);
   } else if (found->second->holders == 0) {
-    idle_cost_ -= found->second->item.cost;
+    idle_bytes_ -= found->second->item.bytes;
     held_.splice(held_.end(), idle_, found->second);
   }
   ++found->second->holders;
@@ -57,26 +57,36 @@ void Shelf::let_go(Entries::iterator entry) noexcept {
     const std::lock_guard lock(mutex_);
     if (--entry->holders > 0) return;
     if (entry->item.value) {
-      idle_cost_ += entry->item.cost;
+      idle_bytes_ += entry->item.bytes;
       idle_.splice(idle_.end(), held_, entry);
     } else {
       index_.erase(entry->key);
       held_.erase(entry);
     }
   }
-  trim(capacity_);
+  trim(capacity_, spared_);
 }
 
-void Shelf::trim(std::size_t capacity) noexcept {
+void Shelf::drop(const std::string& key) noexcept {
+  Entries dropped;
+  const std::lock_guard lock(mutex_);
+  const auto found = index_.find(key);
+  if (found != index_.end() && found->second->holders == 0) take_off(found->second, dropped);
+}
+
+void Shelf::trim(std::size_t capacity, std::size_t spared) noexcept {
+  if (idle_bytes_ <= capacity) return;
   // Freeing can wait for the device, so it happens outside the lock, and in batches.
   Entries dropped;
   const std::lock_guard lock(mutex_);
-  if (idle_cost_ <= capacity || !may_free_()) return;
-  while (idle_cost_ > capacity - capacity / 4) {
-    idle_cost_ -= idle_.front().item.cost;
-    index_.erase(idle_.front().key);
-    dropped.splice(dropped.end(), idle_, idle_.begin());
-  }
+  if (idle_bytes_ <= capacity || !may_free_()) return;
+  while (idle_bytes_ > capacity - capacity / 4 && idle_.size() > spared) take_off(idle_.begin(), dropped);
 }
 
-}  // namespace skipper::gpu
+void Shelf::take_off(Entries::iterator entry, Entries& dropped) noexcept {
+  idle_bytes_ -= entry->item.bytes;
+  index_.erase(entry->key);
+  dropped.splice(dropped.end(), idle_, entry);
+}
+
+}  // namespace skipper

@@ -1,4 +1,4 @@
-// Things that are costly to make, shared by key and kept for a while after their last use.
+// Things that are costly to make, shared by key and kept after their last use in an LRU cache.
 #pragma once
 
 #include <atomic>
@@ -6,7 +6,6 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,22 +13,25 @@
 #include <unordered_map>
 #include <vector>
 
-#include "skipper/error.hpp"
+#include "infra/fork.hpp"
+#include "infra/idle.hpp"
 
-namespace skipper::gpu {
+namespace skipper {
 
 /// Safe from any thread. It must be owned by a shared_ptr, which every item in use holds too.
-class Shelf : public std::enable_shared_from_this<Shelf> {
+class Shelf final : public Cache, public std::enable_shared_from_this<Shelf> {
  public:
   struct Item {
     std::shared_ptr<const void> value;
-    std::size_t cost = 1;
+    std::size_t bytes = 1;
   };
 
-  /// While `may_free` says no, idle items stay even past the capacity.
-  explicit Shelf(std::function<bool()> may_free = [] { return true; }) : may_free_(std::move(may_free)) {}
+  /// While `may_free` says no, idle items stay even past the capacity. So do the `spared` that were used last.
+  explicit Shelf(
+      std::function<bool()> may_free = [] { return true; }, std::size_t spared = 0)
+      : may_free_(std::move(may_free)), spared_(spared) {}
 
-  /// The cost that items may reach while nobody holds them; 0 at first. Past it, those idle for longest go.
+  /// The bytes that items may reach while nobody holds them; 0 at first. Past it, those idle for longest go.
   void set_capacity(std::size_t capacity);
 
   /// Of the threads that ask for a missing key at once, one calls `make`, and the others share its result or Error.
@@ -46,14 +48,18 @@ class Shelf : public std::enable_shared_from_this<Shelf> {
     return values;
   }
 
-  void drop_idle() noexcept { trim(0); }
+  /// Drops that item, if it is idle.
+  void drop(const std::string& key) noexcept;
+
+  [[nodiscard]] std::size_t idle_bytes() const noexcept override { return idle_bytes_; }
+  void drop_idle() noexcept override { trim(0, 0); }
 
  private:
   struct Entry {
     std::string key;
     int holders = 0;
     /// Guards the rest while there are holders.
-    std::mutex making{};
+    Mutex making{};
     Item item{};
     std::optional<Cause> failure{};
     std::string message{};
@@ -64,16 +70,18 @@ class Shelf : public std::enable_shared_from_this<Shelf> {
   void visit(std::span<const std::string> keys, const std::function<void(std::size_t)>& task);
   Entries::iterator hold(const std::string& key);
   void let_go(Entries::iterator entry) noexcept;
-  void trim(std::size_t capacity) noexcept;
+  void trim(std::size_t capacity, std::size_t spared) noexcept;
+  void take_off(Entries::iterator entry, Entries& dropped) noexcept;
 
   const std::function<bool()> may_free_;
-  std::mutex mutex_;
+  const std::size_t spared_;
+  Mutex mutex_;
   Entries held_;
   /// Oldest first.
   Entries idle_;
   std::unordered_map<std::string_view, Entries::iterator> index_;
-  std::size_t idle_cost_ = 0;
+  std::atomic<std::size_t> idle_bytes_ = 0;
   std::atomic<std::size_t> capacity_ = 0;
 };
 
-}  // namespace skipper::gpu
+}  // namespace skipper

@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-namespace skipper::gpu {
+namespace skipper {
 
 /// Runs task(0) to task(count - 1) on this thread and on up to one more per core. After a failure it starts no more,
 /// and throws the failure with the lowest index.
@@ -40,4 +40,4 @@ inline void in_parallel(std::size_t count, const std::function<void(std::size_t)
   }
 }
 
-}  // namespace skipper::gpu
+}  // namespace skipper

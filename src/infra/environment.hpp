@@ -9,12 +9,13 @@
 
 #include "model/fail.hpp"
 
-namespace skipper::gpu {
+namespace skipper {
 
-/// Empty if the variable is not set, and in a set-uid program: some of these name code to run.
-inline std::string setting(const char* variable) {
+/// `fallback` if the variable is empty or not set, and in a set-uid program: some of these name code to run, or files
+/// to write. The libraries read the environment in no other way.
+inline std::string setting(const char* variable, const char* fallback = "") {
   const char* value = secure_getenv(variable);
-  return value ? value : "";
+  return value && *value ? value : fallback;
 }
 
 inline std::size_t numeric_setting(const char* variable, std::size_t fallback) {
@@ -36,4 +37,4 @@ inline std::filesystem::path user_cache_folder() {
   return home.is_absolute() && std::filesystem::is_directory(home, error) ? home / ".cache" : std::filesystem::path();
 }
 
-}  // namespace skipper::gpu
+}  // namespace skipper

@@ -1,0 +1,35 @@
+// Plans that rest in the account of idle memory between their uses. It is not installed, and promises nothing.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "infra/idle.hpp"
+#include "skipper/plan.hpp"
+
+namespace skipper {
+class Shelf;
+}
+
+namespace skipper::internal {
+
+/// For a caller that keeps more plans than memory may hold. Safe from any thread.
+class SKIPPER_EXPORT CachedPlan {
+ public:
+  /// Makes the plan on the current device, and throws as that does.
+  CachedPlan(Problem problem, Options options);
+  CachedPlan(const CachedPlan&) = delete;
+  ~CachedPlan();
+
+  /// It is made again if it had to give way, and is not idle while the pointer is held.
+  [[nodiscard]] std::shared_ptr<const Plan> plan() const;
+
+ private:
+  Problem problem_;
+  Options options_;
+  int device_;
+  Shelf& shelf_;
+  std::string key_;
+};
+
+}  // namespace skipper::internal

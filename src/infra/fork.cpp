@@ -1,0 +1,59 @@
+#include "infra/fork.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <thread>
+
+namespace skipper {
+namespace {
+
+constexpr int forking = -1;
+
+/// How many threads are in a section, or `forking`.
+std::atomic<int> threads_inside = 0;
+std::atomic<int> waiting_forks = 0;
+thread_local int depth = 0;
+
+// A condition variable would itself have to survive the fork.
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
+// A thread that forks from inside a section, as a crash handler may, waits for nothing: others may be waiting for it.
+void before_fork() {
+  if (depth > 0) return;
+  ++waiting_forks;
+  for (int none = 0; !threads_inside.compare_exchange_strong(none, forking); none = 0) pause_briefly();
+  --waiting_forks;
+}
+
+void after_fork_in_parent() {
+  if (depth == 0) threads_inside = 0;
+}
+
+void after_fork_in_child() {
+  threads_inside = depth > 0 ? 1 : 0;
+  waiting_forks = 0;
+}
+
+[[maybe_unused]] const int watching = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+
+}  // namespace
+
+void hold_off_fork(bool long_section) noexcept {
+  if (depth++ > 0) return;
+  while (long_section && waiting_forks > 0) pause_briefly();
+  for (;;) {
+    int inside = threads_inside;
+    if (inside == forking) {
+      pause_briefly();
+    } else if (threads_inside.compare_exchange_weak(inside, inside + 1)) {
+      return;
+    }
+  }
+}
+
+void allow_fork() noexcept {
+  if (--depth == 0) --threads_inside;
+}
+
+}  // namespace skipper
