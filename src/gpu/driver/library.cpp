@@ -39,7 +39,8 @@ void* find(const Library::Search& search) {
       std::error_code error;
       if (!std::filesystem::exists(folder / name, error)) continue;
       if (void* handle = dlopen((folder / name).c_str(), private_symbols)) return handle;
-      fail(Cause::unsupported, "{} cannot be loaded: {}", search.title, dlerror());
+      // The program cannot have loaded it either.
+      throw Absent(fmt::format("{} cannot be loaded: {}", search.title, dlerror()));
     }
   }
   throw Absent(fmt::format("{} ({}) was not found: {}", search.title, fmt::join(search.names, " or "), search.remedy));
