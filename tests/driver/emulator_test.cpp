@@ -94,5 +94,110 @@ TEST_F(Emulator, FreesWhatIsDropped) {
   EXPECT_EQ(emulator::live_allocations(), before);
 }
 
+/// Blocks that hand values to each other, as those of a relay do. A `body` also sees the block's `ticket`, and
+/// `counters` that start at 0.
+class BlocksInFlight : public Emulator {
+ protected:
+  static constexpr unsigned threads = 4;
+
+  std::vector<float> run_blocks(unsigned blocks, const std::string& body) {
+    const std::size_t counter_bytes = (1 + blocks) * sizeof(unsigned);
+    const std::size_t count = std::size_t{blocks} * threads;
+    const auto counters = gpu.device()->scratch(counter_bytes, nullptr);
+    const auto output = gpu.device()->scratch(count * sizeof(float), nullptr);
+    gpu.fill(counters.get(), 0, counter_bytes, nullptr);
+    const gpu::KernelSource source = sample(R"(
+      unsigned* counters = reinterpret_cast<unsigned*>(const_cast<float*>(input)) + 1;
+      if (thread == 0) shared[0] = draw_ticket(counters - 1);
+      block_barrier();
+      const unsigned ticket = shared[0];
+    )" + body);
+    launch(*kernel_for(gpu, source), {.blocks = blocks, .threads = threads, .shared_bytes = 32}, counters.get(),
+           output.get());
+    return download(gpu, output.get(), count);
+  }
+
+  /// Whether the output counts up from 0, which must not depend on the order of threads.
+  bool counts(unsigned blocks, const std::string& body) {
+    const auto counts_in = [&](Order order) {
+      emulator::set_order(order);
+      return run_blocks(blocks, body) == counting(std::size_t{blocks} * threads);
+    };
+    const bool ascending = counts_in(Order::ascending);
+    EXPECT_EQ(counts_in(Order::descending), ascending) << body;
+    return ascending;
+  }
+
+  testing::AssertionResult faults(const std::string& words, const std::string& body) {
+    return fails(Cause::device, words, [&] { return run_blocks(3, body); });
+  }
+
+  static std::string without(std::string body, const std::string& statement) {
+    return body.erase(body.find(statement), statement.size());
+  }
+
+  /// Each ticket adds to what the one before has stored.
+  const std::string chain = R"(
+    if (thread == 0 && ticket > 0) wait_for_count(counters + ticket - 1, 1);
+    block_barrier();
+    output[ticket * threads + thread] = ticket == 0 ? thread : output[(ticket - 1) * threads + thread] + threads;
+    block_barrier(); /* stored */
+    if (thread == 0) count_up(counters + ticket);)";
+};
+
+TEST_F(BlocksInFlight, ResumeOnceTheirCountIsReachedHoweverManyThereAre) {
+  EXPECT_TRUE(counts(2, chain));
+  EXPECT_TRUE(counts(1100, chain));
+}
+
+TEST_F(BlocksInFlight, OvertakeEarlierTicketsThatTheyDoNotWaitFor) {
+  EXPECT_FALSE(counts(2, without(chain, "wait_for_count(counters + ticket - 1, 1)")));
+}
+
+TEST_F(BlocksInFlight, OvertakeThreadsThatWereCountedBeforeTheyStored) {
+  EXPECT_FALSE(counts(2, without(chain, "block_barrier(); /* stored */")));
+}
+
+TEST_F(BlocksInFlight, LapARingWhosePlacesTheyDoNotWaitFor) {
+  // Even tickets store in a ring of 100 places, and each odd one passes on what the one before it stored.
+  const std::string ring = R"(
+    static float ring[100];
+    if (thread != 0) return;
+    float& place = ring[ticket / 2 % 100];
+    if (ticket % 2 == 0) {
+      if (ticket >= 200) wait_for_count(counters + ticket - 199, 1);
+      place = ticket;
+    } else {
+      wait_for_count(counters + ticket - 1, 1);
+      for (unsigned i = 0; i < 2 * threads; ++i) output[(ticket - 1) * threads + i] = place * threads + i;
+    }
+    count_up(counters + ticket);)";
+  EXPECT_TRUE(counts(202, ring));
+  EXPECT_FALSE(counts(202, without(ring, "wait_for_count(counters + ticket - 199, 1)")));
+}
+
+TEST_F(BlocksInFlight, KeepTheirOwnRegistersAndSharedMemory) {
+  EXPECT_TRUE(counts(5, R"(
+    volatile float own = thread;
+    shared[1 + thread] = ticket * threads;
+    count_up(counters + ticket);
+    wait_for_count(counters + ticket, threads);
+    output[ticket * threads + thread] = shared[1 + (thread + 1) % threads] + own;)"));
+}
+
+TEST_F(BlocksInFlight, ReportWaitsThatCouldLastForEver) {
+  emulator::set_order(Order::ascending);
+  EXPECT_TRUE(faults("thread 2 of block 1 waits for a count that is never reached",
+                     "if (ticket == 1 && thread == 2) wait_for_count(counters, 1); block_barrier();"));
+  EXPECT_TRUE(
+      faults("thread 0 of block 0 waited for a block that started later",
+             "if (thread == 0 && ticket != 1) ticket == 2 ? count_up(counters) : wait_for_count(counters, 1);"));
+  EXPECT_TRUE(counts(2, chain));
+}
+
+TEST_F(BlocksInFlight, ReportAWaitForTooLowACount) {
+  EXPECT_TRUE(faults("only some", "if (thread == 0) ticket < 2 ? count_up(counters) : wait_for_count(counters, 1);"));
+}
+
 }  // namespace
 }  // namespace skipper::test

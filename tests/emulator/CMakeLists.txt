@@ -2,7 +2,7 @@
 find_path(BOOST_CONTEXT_INCLUDE_DIR boost/context/detail/fcontext.hpp REQUIRED)
 find_library(BOOST_CONTEXT_LIBRARY NAMES libboost_context.a boost_context REQUIRED)
 
-add_library(skipper_emulator STATIC emulator.cpp host_compiler.cpp scheduler.cpp)
+add_library(skipper_emulator STATIC cluster.cpp emulator.cpp host_compiler.cpp scheduler.cpp)
 target_include_directories(skipper_emulator PUBLIC ..)
 target_include_directories(skipper_emulator SYSTEM PRIVATE ${BOOST_CONTEXT_INCLUDE_DIR})
 target_link_libraries(skipper_emulator PUBLIC skipper_settings PRIVATE skipper_driver ${BOOST_CONTEXT_LIBRARY})

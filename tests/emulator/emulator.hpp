@@ -2,8 +2,9 @@
 // GPU thread is a fiber, a barrier is a yield, and the blocks of a cluster are scheduled together.
 //
 // Each thread runs as far as it can before the next starts, and fresh memory is NaN, so a missing barrier or an unset
-// value spoils the result. A launch throws Cause::device if it passes the Machine's limits or the kernel's launch
-// bounds, if threads part ways at a barrier, or if one leaves its memory or misaligns an access.
+// value spoils the result. So does a missing wait for another block: scheduler.cpp says how. A launch throws
+// Cause::device if it passes the Machine's limits or the kernel's launch bounds, if threads part ways at a barrier, if
+// a wait could last for ever, or if a thread leaves its memory or misaligns an access.
 // It cannot judge speed or the ordering of memory. Work is done by the time the call that enqueues it returns.
 #pragma once
 

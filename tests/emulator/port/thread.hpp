@@ -4,6 +4,7 @@
 namespace skipper::emulator {
 
 enum class Stop { block_barrier, cluster_arrive, cluster_wait };
+enum class CounterUse { drew_ticket, counted_up, waits };
 
 /// The thread that is running.
 struct Thread {
@@ -14,6 +15,8 @@ struct Thread {
   void* shared_memory;
   /// `line` tells one barrier in the text from another.
   void (*stop)(Stop stop, int line);
+  /// Lets other blocks run. A thread that waits comes back once the counter has reached `count`.
+  void (*at_counter)(CounterUse use, const unsigned* counter, unsigned count);
   /// The same place in the shared memory of another block of the cluster.
   void* (*in_block)(unsigned rank, void* place, unsigned bytes);
 };

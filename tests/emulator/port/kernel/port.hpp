@@ -53,11 +53,17 @@ SKIPPER_INLINE void store_whole(Value* place, Value value, bool /*streams*/) {
   *place = value;
 }
 
-SKIPPER_INLINE unsigned draw_ticket(unsigned* counter) { return (*counter)++; }
-SKIPPER_INLINE void count_up(unsigned* counter) { ++*counter; }
-/// Blocks run one after another, so a count that is short now would stay so for ever.
+SKIPPER_INLINE unsigned draw_ticket(unsigned* counter) {
+  const unsigned ticket = (*counter)++;
+  emulator::running->at_counter(emulator::CounterUse::drew_ticket, counter, 0);
+  return ticket;
+}
+SKIPPER_INLINE void count_up(unsigned* counter) {
+  ++*counter;
+  emulator::running->at_counter(emulator::CounterUse::counted_up, counter, 0);
+}
 SKIPPER_INLINE void wait_for_count(const unsigned* counter, unsigned count) {
-  if (*counter != count) __builtin_trap();
+  emulator::running->at_counter(emulator::CounterUse::waits, counter, count);
 }
 
 SKIPPER_INLINE void follow_previous_kernel() {}
