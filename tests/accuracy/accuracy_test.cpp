@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <numeric>
 
 #include "api/tuner.hpp"
 #include "base/operands.hpp"
 #include "emulator/emulator.hpp"
 #include "input/random.hpp"
+#include "plan/planner.hpp"
 #include "support/support.hpp"
 
 namespace skipper::test {
@@ -131,6 +133,13 @@ TEST_P(EmulatorAccuracy, GeneralKernelsOfExtensions) {
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(6, 200, 1 << 13, Variety::extended)), Planning::quick));
 }
 
+// Few, since each kernel costs a compilation. So every machine draws problems of its own.
+TEST_P(EmulatorAccuracy, RandomSpecialisedKernels) {
+  const auto seed = std::accumulate(GetParam().begin(), GetParam().end(), std::uint64_t{0});
+  EXPECT_TRUE(all_pass(random_cases(seed, 20, 1 << 16, Variety::basic), Planning::specialised));
+  EXPECT_TRUE(all_pass(random_cases(seed + 1, 16, 1 << 15, Variety::extended), Planning::specialised));
+}
+
 /// Whether the miniature GPU's plan of each case has `mark` in its explanation, and passes.
 testing::AssertionResult pass_in_miniature(const char* mark, const Tuning& tuning, const std::vector<Case>& cases) {
   const UsingRuntime emulated(emulator::runtime(miniature_gpu()));
@@ -143,7 +152,10 @@ testing::AssertionResult pass_in_miniature(const char* mark, const Tuning& tunin
   for (const Case& test : cases) {
     Options options = tools::operands_of(test);
     options.planning = Planning::specialised;
-    const std::string explanation = Plan(test.problem, options).explain();
+    const Plan plan(test.problem, options);
+    const std::string explanation = plan.explain();
+    if (plan.planning() != Planning::specialised)
+      return testing::AssertionFailure() << "general kernels are in the plan of " << explanation;
     if (explanation.find(mark) == std::string::npos)
       return testing::AssertionFailure() << "'" << mark << "' is not in the plan of " << explanation;
   }
@@ -151,8 +163,46 @@ testing::AssertionResult pass_in_miniature(const char* mark, const Tuning& tunin
   return passed;
 }
 
+const Tuning for_clusters{.relays = Tuning::Relays::never};
+const Tuning for_relays{.cluster_blocks = 1, .relays = Tuning::Relays::always};
+
+Schedule miniature_schedule(const Case& test, const Tuning& tuning) {
+  return plan(test.problem, miniature_gpu(), {test.load_callback, test.store_callback, test.windows, test.spectra},
+              tuning);
+}
+
+bool has_cluster(const Case& test) {
+  return std::ranges::any_of(miniature_schedule(test, for_clusters).passes,
+                             [](const Pass& pass) { return pass.cluster_blocks > 1; });
+}
+
+bool has_relay(const Case& test) { return !miniature_schedule(test, for_relays).relays.empty(); }
+
+/// Whether the case has a relay of that many passes, with `rings` rings in work memory that hold too few chunks for
+/// the whole problem, so that a block must wait for its place.
+bool wraps_rings(const Case& test, std::size_t passes, int rings) {
+  const Schedule schedule = miniature_schedule(test, for_relays);
+  return std::ranges::any_of(schedule.relays, [&](const Relay& relay) {
+    const auto storing = std::span(schedule.passes).subspan(relay.first_pass, relay.passes() - 1);
+    const auto stores_in_ring = [](const Pass& pass) { return pass.store.buffer == Buffer::work; };
+    return relay.passes() == passes && relay.ring_chunks < relay.chunks &&
+           std::ranges::count_if(storing, stores_in_ring) == rings;
+  });
+}
+
+/// The first `count` of a long draw that are `wanted`.
+std::vector<Case> random_cases_with(bool (*wanted)(const Case&), std::uint64_t seed, std::size_t count,
+                                    std::int64_t most_elements, Variety variety) {
+  std::vector<Case> cases;
+  for (const Case& test : random_cases(seed, 5000, most_elements, variety)) {
+    if (cases.size() < count && wanted(test)) cases.push_back(test);
+  }
+  EXPECT_EQ(cases.size(), count);
+  return cases;
+}
+
 TEST(MiniatureAccuracy, Clusters) {
-  EXPECT_TRUE(pass_in_miniature(cluster_mark, {.relays = Tuning::Relays::never},
+  EXPECT_TRUE(pass_in_miniature(cluster_mark, for_clusters,
                                 cases_of({
                                     "c2c f64 4096 batch=2 inverse in-place",
                                     "c2c f16 64x64 batch=3 planar-out",
@@ -166,13 +216,26 @@ TEST(MiniatureAccuracy, Clusters) {
 }
 
 TEST(MiniatureAccuracy, Relays) {
-  EXPECT_TRUE(pass_in_miniature(relay_mark, {.cluster_blocks = 1, .relays = Tuning::Relays::always},
-                                cases_of({
-                                    "c2c f64 80x80 batch=8 in-place reversed",
-                                    "c2r f32 32768 batch=6 own-work",
-                                    "c2c f32 10007 batch=8",
-                                    "conv f32 128x160 batch=4 spectra",
-                                })));
+  const std::vector<Case> cases = cases_of({
+      "c2c f64 80x80 batch=8 in-place reversed",
+      "c2r f32 32768 batch=6 own-work",
+      "c2c f32 10007 batch=8",
+      "conv f32 128x160 batch=4 spectra",
+  });
+  EXPECT_TRUE(wraps_rings(cases[1], 2, 1));
+  EXPECT_TRUE(wraps_rings(cases[2], 3, 2));
+  EXPECT_TRUE(pass_in_miniature(relay_mark, for_relays, cases));
+}
+
+TEST(MiniatureAccuracy, RandomSpecialisedClusters) {
+  for (const Variety variety : {Variety::basic, Variety::extended})
+    EXPECT_TRUE(
+        pass_in_miniature(cluster_mark, for_clusters, random_cases_with(has_cluster, 12, 10, 1 << 15, variety)));
+}
+
+TEST(MiniatureAccuracy, RandomSpecialisedRelays) {
+  for (const Variety variety : {Variety::basic, Variety::extended})
+    EXPECT_TRUE(pass_in_miniature(relay_mark, for_relays, random_cases_with(has_relay, 14, 8, 1 << 18, variety)));
 }
 
 TEST(MiniatureAccuracy, SeveralSplitAxes) {

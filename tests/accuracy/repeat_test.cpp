@@ -1,5 +1,5 @@
 // The blocks of a cluster or a relay hand values to each other, so a fault in the ordering of memory shows only now and
-// then, as a result that differs from run to run. Only a real GPU can show it; the emulator varies the order of blocks.
+// then, as a result that differs from run to run. Only a real GPU can show that; the emulator shows a missing wait.
 #include <cstring>
 #include <optional>
 
@@ -113,6 +113,7 @@ class Repeats : public testing::TestWithParam<std::tuple<Subject, bool>> {
     const bool on_gpu = internal::runtime().backend() != Backend::cpu;
     plan_.emplace(parse_problem(on_gpu && !emulated ? subject.large : subject.small),
                   Options{.planning = Planning::specialised});
+    ASSERT_EQ(plan_->planning(), Planning::specialised);
     if (emulated) {
       ASSERT_PRED_FORMAT2(testing::IsSubstring, subject.mark, plan_->explain());
     } else if (on_gpu && plan_->explain().find(subject.mark) == std::string::npos) {
@@ -146,6 +147,7 @@ TEST(RepeatedProblems, HaveTheirClusterOrRelayOnAnH100) {
   const UsingRuntime h100(emulator::runtime(machine_named("sm_90")));
   for (const Subject& subject : subjects) {
     const Plan plan(parse_problem(subject.large), {.planning = Planning::specialised});
+    EXPECT_EQ(plan.planning(), Planning::specialised);
     EXPECT_PRED_FORMAT2(testing::IsSubstring, subject.mark, plan.explain());
   }
 }
