@@ -11,6 +11,8 @@ PREFIX ?= /opt/skipperfft
 FUZZ_SECONDS ?= 120
 # For CMake, such as -DSKIPPER_WERROR=ON.
 OPTIONS ?=
+# A file that lists the skips to allow. With it, any other skip is a failure.
+EXPECTED_SKIPS ?=
 THREADED_TESTS := compat_tests driver_fault_tests
 
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh')
@@ -18,6 +20,7 @@ PYTHON_SOURCES = $(shell git ls-files '*.py' '*.pyi')
 VENV := build-python
 JOBS = $(shell nproc)
 CONFIGURE = cmake $(OPTIONS) --preset
+LIST_SKIPS = python3 tests/skips/list_skips.py $(EXPECTED_SKIPS:%=--expected %)
 ifneq ($(shell command -v ccache),)
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 endif
@@ -41,7 +44,8 @@ build: deps ## Build the libraries, tools and tests in build/
 	cmake --build build -j $(JOBS)
 
 test: build ## Run the tests
-	ctest --preset release
+	ctest --preset release --output-junit '$(CURDIR)/build/ctest.xml'
+	@$(LIST_SKIPS) build/ctest.xml
 
 install: ## Build the libraries and tools, and install them in PREFIX
 	@tools/install-packages $(BUILD_PACKAGES)
@@ -58,8 +62,9 @@ $(VENV)/ready: python/requirements.txt
 python: deps $(VENV)/ready ## Build the Python package in build/python; run its tests, SciPy's and the manual's examples
 	$(CONFIGURE) release -DSKIPPER_PYTHON=ON -DPython_EXECUTABLE='$(CURDIR)/$(VENV)/bin/python'
 	cmake --build build -j $(JOBS)
-	PYTHONPATH=build/python $(VENV)/bin/pytest
-	PYTHONPATH=build/python:tests/python $(VENV)/bin/pytest -p scipy_plugin -rfE
+	PYTHONPATH=build/python $(VENV)/bin/pytest --junitxml=build/pytest.xml
+	PYTHONPATH=build/python:tests/python $(VENV)/bin/pytest -p scipy_plugin -rfE --junitxml=build/scipy.xml
+	@$(LIST_SKIPS) build/pytest.xml build/scipy.xml
 
 packages: $(VENV)/ready ## Make a .deb, a tarball and a wheel in build/packages
 	@tools/install-packages $(BUILD_PACKAGES) dpkg-dev file
@@ -104,15 +109,18 @@ lint: deps $(VENV)/ready ## Check format and style
 asan: deps ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	$(CONFIGURE) asan
 	cmake --build build-asan -j $(JOBS)
-	ctest --preset asan
+	ctest --preset asan --output-junit '$(CURDIR)/build-asan/ctest.xml'
+	@$(LIST_SKIPS) build-asan/ctest.xml
 
 # libgomp is not instrumented, so its threads would give false reports. The sanitizer needs fixed addresses.
 tsan: deps ## Run the tests with Thread in their name under ThreadSanitizer
 	$(CONFIGURE) tsan
 	setarch -R cmake --build build-tsan -j $(JOBS) --target $(THREADED_TESTS)
 	for tests in $(THREADED_TESTS:%=build-tsan/bin/%); do \
-	  OMP_NUM_THREADS=1 setarch -R $$tests --gtest_brief=1 --gtest_filter='*Thread*' || exit; \
+	  OMP_NUM_THREADS=1 setarch -R $$tests --gtest_brief=1 --gtest_filter='*Thread*' \
+	    --gtest_output=xml:$$tests.xml || exit; \
 	done
+	@$(LIST_SKIPS) $(THREADED_TESTS:%=build-tsan/bin/%.xml)
 
 fuzz: deps ## Run each fuzzer for FUZZ_SECONDS
 	@tools/install-packages $(FUZZ_PACKAGES)

@@ -1,5 +1,6 @@
 find_package(CUDAToolkit QUIET)
 if(NOT SKIPPER_NVCC OR NOT TARGET CUDA::cufft)
+  message(STATUS "cufft-arrangements is left out: it needs nvcc and cuFFT")
   return()
 endif()
 

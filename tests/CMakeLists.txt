@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+include(skips/skips.cmake)
 
 add_subdirectory(cpu)
 add_subdirectory(emulator)
@@ -14,3 +15,4 @@ add_subdirectory(compat)
 add_subdirectory(fftw)
 add_subdirectory(packaging)
 add_subdirectory(distributed)
+add_subdirectory(skips)

@@ -39,13 +39,16 @@ skipper_embed(compat_tests linked_callbacks ${CMAKE_CURRENT_BINARY_DIR} ${linked
 
 add_test(NAME compat COMMAND compat_tests --gtest_filter=-Huge.*)
 add_test(NAME compat_huge COMMAND compat_tests --gtest_filter=Huge.*)
-set_tests_properties(compat_huge PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+set_tests_properties(compat_huge PROPERTIES RUN_SERIAL ON)
 add_test(NAME compat_emulated_nvidia
          COMMAND compat_tests --emulate=sm_90 --gtest_filter=Graphs.*:Registry.*:Reserved.*:Compilations.*:Hip.*)
 add_test(NAME compat_emulated_amd COMMAND compat_tests --emulate=gfx942 --gtest_filter=Callbacks/*host)
+skipper_skip_if_none_ran(compat compat_huge compat_emulated_nvidia compat_emulated_amd)
 
 if(SKIPPER_HIP_LAYER)
   add_test(NAME compat_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
   set_tests_properties(compat_install PROPERTIES ENVIRONMENT
     "CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};FLAGS=${CMAKE_CXX_FLAGS};NVCC=$<$<BOOL:${SKIPPER_NVCC}>:${SKIPPER_NVCC}>")
+else()
+  skipper_skipped_tests("SKIPPER_HIP_LAYER is off" compat_install)
 endif()

@@ -7,6 +7,7 @@ get_target_property(instruction_sets skipper_cpu INSTRUCTION_SETS)
 foreach(name ${instruction_sets})
   add_test(NAME cpu_${name} COMMAND cpu_tests)
   set_tests_properties(cpu_${name} PROPERTIES ENVIRONMENT "SKIPPER_CPU_ISA=${name};OMP_WAIT_POLICY=passive" SKIP_RETURN_CODE 77)
+  skipper_skip_if_none_ran(cpu_${name})
 
   set(lengths c2c,r2c,c2r f64,f32,f16 1..300 batch=5)
   set(random --random 1500 --elements 16384 --seed 6)
@@ -15,7 +16,8 @@ foreach(name ${instruction_sets})
   foreach(cases lengths random kernels streams)
     add_test(NAME cpu_${name}_accuracy_${cases} COMMAND skipper_command verify --backend cpu --quiet ${${cases}})
     set_tests_properties(cpu_${name}_accuracy_${cases} PROPERTIES ENVIRONMENT "SKIPPER_CPU_ISA=${name};OMP_WAIT_POLICY=passive"
-                         SKIP_REGULAR_EXPRESSION "but this processor's choices are")
+                         SKIP_REGULAR_EXPRESSION "but this processor's choices are"
+                         FAIL_REGULAR_EXPRESSION "failed, [1-9][0-9]* skipped")
   endforeach()
 endforeach()
 

@@ -1,15 +1,20 @@
 add_executable(driver_tests compiler_test.cpp device_test.cpp emulator_test.cpp)
 target_link_libraries(driver_tests PRIVATE skipper_driver skipper_emulator GTest::gtest_main)
-add_test(NAME driver COMMAND driver_tests)
+add_test(NAME driver COMMAND driver_tests --gtest_filter=-*RealHipRuntime*)
+add_test(NAME amd_runtime COMMAND driver_tests --gtest_filter=*RealHipRuntime*)
 
 add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp memory_test.cpp plan_test.cpp
                targets_test.cpp)
 target_link_libraries(driver_fault_tests PRIVATE skipper skipper_settings GTest::gtest ${CMAKE_DL_LIBS})
 add_test(NAME driver_faults COMMAND driver_fault_tests --gtest_filter=-*AmdTarget*)
 add_test(NAME amd_kernels COMMAND driver_fault_tests --gtest_filter=*AmdTarget*)
-set_tests_properties(amd_kernels PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests")
+skipper_skip_if_none_ran(driver amd_runtime driver_faults amd_kernels)
 if(SKIPPER_HIP_COMPILER)
   set_tests_properties(driver amd_kernels PROPERTIES ENVIRONMENT SKIPPER_HIP_COMPILER=${SKIPPER_HIP_COMPILER})
+  # conda-forge's HIP runtime needs the libstdc++ beside it, which may be newer than the system's.
+  cmake_path(GET SKIPPER_HIP_COMPILER PARENT_PATH rocm_libraries)
+  set_tests_properties(amd_runtime PROPERTIES ENVIRONMENT_MODIFICATION
+                       LD_LIBRARY_PATH=path_list_prepend:${rocm_libraries})
 endif()
 
 # They wait on compilers and drivers, not on their own code, which builds faster like this.

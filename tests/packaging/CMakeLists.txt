@@ -5,4 +5,6 @@ if(SKIPPER_HIP_LAYER AND SKIPPER_TOOLS)
     # Each writes install_manifest.txt.
     set_tests_properties(package_${route} PROPERTIES RESOURCE_LOCK install)
   endforeach()
+else()
+  skipper_skipped_tests("SKIPPER_HIP_LAYER or SKIPPER_TOOLS is off" package_moved package_tarball package_deb)
 endif()

@@ -36,8 +36,13 @@ echo "Programs build and run."
 "${cxx[@]}" "${flags[@]}" "$here/widen.cpp" "${libs[@]}" -o widen
 SKIPPER_BACKEND=cpu ./widen
 
-if [[ -n ${NVCC:-} && ${FLAGS:-} != *-fsanitize* ]]; then
+skip() { printf '%s: Skipped\n%s\n' "$1" "$2"; }
+if [[ -z ${NVCC:-} ]]; then
+  skip "Building with nvcc" "there is no nvcc"
+elif [[ ${FLAGS:-} == *-fsanitize* ]]; then
+  skip "Building with nvcc" "nvcc cannot link to libraries that have a sanitizer"
+else
   echo "nvcc takes the same flags."
   "$NVCC" -x cu "$here/widen.cpp" "${cflags[@]}" "${libs[@]}" -o widen
-  if [[ $(./plain) == NVIDIA* ]]; then ./widen; fi
+  if [[ $(./plain) == NVIDIA* ]]; then ./widen; else skip "Running what nvcc built" "this needs an NVIDIA GPU"; fi
 fi
