@@ -1,6 +1,7 @@
 // Transforms of data that is spread over several devices, several MPI ranks, or both.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -46,11 +47,19 @@ class Transport;
 class SKIPPER_EXPORT Communicator {
  public:
   Communicator() = default;
-  /// `handle` points to an MPI_Comm, which must stay valid until the plans are made.
+  /// `handle` is an MPI_Comm or points to one, which must stay valid until the plans are made.
   static Communicator mpi(const void* handle);
+  /// In MPICH and its kin, an MPI_Comm is an int.
+  template <std::same_as<int> Handle>
+  static Communicator mpi(Handle handle) {
+    return from_mpi(&handle, sizeof handle);
+  }
 
  private:
   friend class distributed::Transport;
+  /// `handle_bytes` is 0 if it is not known.
+  static Communicator from_mpi(const void* handle, std::size_t handle_bytes);
+
   std::shared_ptr<distributed::Transport> transport_;
 };
 

@@ -10,7 +10,7 @@ namespace skipper {
 enum class Cause {
   invalid_argument,   ///< A null pointer, a scale that is not finite, text that does not parse.
   invalid_size,       ///< A length under 1, or sizes past the limits.
-  invalid_layout,     ///< Output elements that coincide, or an in-place layout that cannot work.
+  invalid_layout,     ///< Output elements that coincide, or a planar side that cannot be.
   short_work_buffer,  ///< The caller's work buffer is smaller than Plan::work_bytes().
   out_of_memory,      ///< An allocation failed, on the host or the device.
   unsupported,        ///< The back end is absent, or cannot do what was asked.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "skipper/callback.hpp"
+#include "skipper/elements.hpp"
 #include "skipper/problem.hpp"
 
 namespace skipper {
@@ -66,7 +67,12 @@ class SKIPPER_EXPORT Plan {
  public:
   explicit Plan(const Problem& problem, const Options& options = {});
 
-  /// On a GPU this only enqueues work on the stream. An in-place plan needs the same arrays twice.
+  /// On a GPU this only enqueues work on the stream. An in-place plan needs the same arrays twice. Out of place,
+  /// arrays that overlap may cost a copy. Throws unless each has the type of its side, and is long enough.
+  void execute(Elements<const void> input, Elements<void> output, const Execution& execution = {}) const;
+  void execute_in_place(Elements<void> data, const Execution& execution = {}) const;
+
+  /// The same for pointers, whose type and size cannot be checked.
   void execute(Arrays<const void> input, Arrays<void> output, const Execution& execution = {}) const;
   void execute_in_place(Arrays<void> data, const Execution& execution = {}) const {
     execute({data.data, data.imaginary}, data, execution);

@@ -82,7 +82,7 @@ struct Problem {
   std::int64_t output_offset = 0;
   /// Multiplies every output element.
   double scale = 1;
-  /// Lets an out-of-place plan use its input in place of work memory.
+  /// Lets an out-of-place plan use its input in place of work memory, unless elements of it coincide.
   bool may_overwrite_input = false;
   /// Out of place, the input may be stored in any precision of 8 or 16 bits. Integers keep their values.
   std::optional<Precision> input_precision{};

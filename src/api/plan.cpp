@@ -11,49 +11,51 @@
 namespace skipper {
 namespace {
 
-void check_arrays(Arrays<const void> arrays, Layout layout, Precision precision, const char* side) {
-  if (arrays.data == nullptr) fail(Cause::invalid_argument, "the {} pointer is null", side);
-  if (layout == Layout::planar && arrays.imaginary == nullptr) {
-    fail(Cause::invalid_argument, "the {} is planar, but its imaginary pointer is null", side);
-  }
-  const auto addresses = reinterpret_cast<std::uintptr_t>(arrays.data) |
-                         reinterpret_cast<std::uintptr_t>(layout == Layout::planar ? arrays.imaginary : nullptr);
-  if (addresses % scalar_bytes(precision) != 0) {
-    fail(Cause::invalid_argument, "the {} pointer is not aligned to its {}-byte scalars", side,
-         scalar_bytes(precision));
-  }
-}
-
-void check_call(const Problem& problem, const Schedule& schedule, Arrays<const void> input, Arrays<void> output,
-                const Execution& execution) {
-  check_arrays(input, problem.input_layout, precision_of(problem, Side::input), "input");
-  check_arrays({output.data, output.imaginary}, problem.output_layout, problem.precision, "output");
-  if (problem.placement == Placement::in_place &&
-      (input.data != output.data || (problem.input_layout == Layout::planar && input.imaginary != output.imaginary))) {
-    fail(Cause::invalid_argument, "the plan is in place, but its input and output pointers differ");
-  }
-  if (execution.work == nullptr || schedule.work_bytes == 0) return;
-  if (execution.work_bytes < schedule.work_bytes) {
-    fail(Cause::short_work_buffer, "the work buffer has {} bytes, but the plan needs {}", execution.work_bytes,
-         schedule.work_bytes);
-  }
-  check_arrays(execution.work, Layout::interleaved, schedule.precision, "work buffer");
-}
-
 Tuning tuning_for(const Problem& problem, const Device& device) {
   return device.machine().is_gpu() ? stored_tuning(device.name(), problem) : Tuning{};
 }
 
 }  // namespace
 
-Plan::State::State(const Problem& problem, const Options& options, Runtime& runtime, const Tuning* tuning)
+Plan::State::State(const Problem& problem, const Options& options, Runtime& runtime,
+                   std::shared_ptr<const Device> device, Prepared prepared)
     : problem(problem),
       options{.load = options.load, .store = options.store},
       runtime(runtime),
-      device(runtime.device()) {
-  Prepared prepared = prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device));
-  design = std::move(prepared.design);
-  executor = std::move(prepared.executor);
+      device(std::move(device)),
+      design(std::move(prepared.design)),
+      executor(std::move(prepared.executor)),
+      aliasing(problem, design->schedule) {}
+
+void Plan::State::run(Call call, const Execution& execution) const {
+  aliasing.check_output(call.output);
+
+  std::shared_ptr<void> work;
+  if (const std::size_t bytes = design->schedule.work_bytes; bytes > 0 && (!call.work || aliasing.meets_work(call))) {
+    work = scratch.take(bytes, call.stream);
+    call.work = work.get();
+  }
+  // Staging reads all of the input before it writes any of the output.
+  if (needs_staging(options, execution))
+    return run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
+  aliasing.spoils_input(call) ? run_apart(call) : executor->run(call);
+}
+
+void Plan::State::run_apart(Call call) const {
+  // Only a callback knows what its buffer holds, so it is the other side that moves. With two, neither can.
+  const Side side = is_set(options.load) ? Side::output : Side::input;
+  if (side == Side::output && is_set(options.store)) return executor->run(call);
+  const Footprint& footprint = aliasing.footprint(side);
+  const auto take = [&](std::size_t bytes) { return scratch.take(bytes, call.stream); };
+  Arrays<void>& arrays = side == Side::input ? call.input : call.output;
+  auto* const callers = static_cast<std::byte*>(arrays.data);
+  device->while_current([&] {
+    const auto copy = internal::move_aside(arrays, footprint, take, runtime, call.stream);
+    executor->run(call);
+    if (side == Side::input) return;
+    runtime.copy(callers + footprint.begin, static_cast<std::byte*>(arrays.data) + footprint.begin,
+                 footprint.end - footprint.begin, call.stream);
+  });
 }
 
 Plan::Plan(const Problem& problem, const Options& options) : Plan(problem, options, nullptr) {}
@@ -62,36 +64,44 @@ Plan::Plan(const Problem& problem, const Options& options, const Tuning* tuning)
   const NoFork no_fork;
   state_ = reporting_memory([&] {
     validate(problem);
-    return with_room(
-        [&] { return std::make_shared<State>(problem, options, internal::runtime(options.backend), tuning); });
+    Runtime& runtime = internal::runtime(options.backend);
+    return with_room([&] {
+      const std::shared_ptr<const Device> device = runtime.device();
+      return std::make_shared<State>(
+          problem, options, runtime, device,
+          prepare(problem, options, *device, tuning != nullptr ? *tuning : tuning_for(problem, *device)));
+    });
   });
 }
 
 void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
-  const auto& [problem, options, runtime, device, scratch, design, executor] = *state_;
-  const Schedule& schedule = design->schedule;
-  check_call(problem, schedule, input, output, execution);
-  if (execution.load_function != nullptr || execution.store_function != nullptr) check_takes_callbacks(problem);
-  if ((execution.load_function != nullptr && is_set(options.load)) ||
-      (execution.store_function != nullptr && is_set(options.store))) {
-    fail(Cause::invalid_argument, "a function pointer was given for a side that already has the plan's own callback");
-  }
+  const Problem& problem = state_->problem;
+  const auto used = [](Layout layout, const void* imaginary) {
+    return layout == Layout::planar ? const_cast<void*>(imaginary) : nullptr;
+  };
+  reporting_memory([&] {
+    check_call(problem, state_->options, state_->design->schedule, input, output, execution);
+    state_->device->tie_to_graph(execution.stream, state_);
+    state_->run({.input = {const_cast<void*>(input.data), used(problem.input_layout, input.imaginary)},
+                 .output = {output.data, used(problem.output_layout, output.imaginary)},
+                 .work = execution.work,
+                 .stream = execution.stream,
+                 .reversed = reversed_,
+                 .load_data = execution.load_data,
+                 .store_data = execution.store_data},
+                execution);
+  });
+}
 
-  const bool needs_scratch = schedule.work_bytes > 0 && execution.work == nullptr;
-  device->tie_to_graph(execution.stream, state_);
-  const auto borrowed = needs_scratch ? scratch.take(schedule.work_bytes, execution.stream) : nullptr;
-  const Call call{.input = {const_cast<void*>(input.data), const_cast<void*>(input.imaginary)},
-                  .output = output,
-                  .work = needs_scratch ? borrowed.get() : execution.work,
-                  .stream = execution.stream,
-                  .reversed = reversed_,
-                  .load_data = execution.load_data,
-                  .store_data = execution.store_data};
-  if (needs_staging(options, execution)) {
-    run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
-  } else {
-    executor->run(call);
-  }
+void Plan::execute(Elements<const void> input, Elements<void> output, const Execution& execution) const {
+  state_->check(Side::input, input, execution);
+  state_->check(Side::output, output, execution);
+  execute({input.data, input.imaginary}, {output.data, output.imaginary}, execution);
+}
+
+void Plan::execute_in_place(Elements<void> data, const Execution& execution) const {
+  for (const Side side : {Side::input, Side::output}) state_->check(side, data, execution);
+  execute_in_place({data.data, data.imaginary}, execution);
 }
 
 Plan Plan::reversed() const {

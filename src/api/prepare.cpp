@@ -2,6 +2,7 @@
 
 #include <sys/sysinfo.h>
 
+#include <cmath>
 #include "api/tables.hpp"
 #include "cpu/cpu.hpp"
 #include "gpu/executor.hpp"
@@ -38,18 +39,37 @@ bool asks_for_quick(Planning planning) {
 
 /// What the options come to on one machine.
 struct Request {
+  Problem problem;
   Extras extras;
   /// A callback has to be compiled, so it rules the general kernels out.
   bool may_be_general;
   bool prefers_general;
 
-  Request(const Problem& problem, const Options& options, const Machine& machine)
-      : extras{.load_callback = is_fused(options.load, problem, machine),
+  Request(const Problem& given, const Options& options, const Machine& machine)
+      : problem(given),
+        extras{.load_callback = is_fused(options.load, problem, machine),
                .store_callback = is_fused(options.store, problem, machine),
                .windows = windowed_axes(problem, options),
                .many_filters = filter_count(problem, options) > 1},
         may_be_general(machine.is_gpu() && !extras.load_callback && !extras.store_callback),
-        prefers_general(asks_for_quick(options.planning) && may_be_general) {}
+        prefers_general(asks_for_quick(options.planning) && may_be_general) {
+    fold_lone_windows(options);
+  }
+
+ private:
+  /// A window of an axis of length 1 is a scale. Such axes add nothing to N in the error bound, so they must not each
+  /// add a rounding.
+  void fold_lone_windows(const Options& options) {
+    long double scale = problem.scale;
+    for (std::size_t a = 0; a < extras.windows.size(); ++a) {
+      if (!extras.windows[a] || problem.axes[a].length > 1) continue;
+      const long double product = scale * options.windows[a][0];
+      if (!std::isnormal(static_cast<float>(product))) continue;
+      scale = product;
+      extras.windows[a] = false;
+    }
+    problem.scale = static_cast<double>(scale);
+  }
 };
 
 /// Tables are computed on the host in double. Linux would promise the memory for any, and then end the process.
@@ -78,14 +98,14 @@ void check_takes_callbacks(const Problem& problem) {
 std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
                                          const Tuning& tuning) {
   const Request request(problem, options, machine);
-  return design(problem, machine, request.prefers_general, request.extras, tuning);
+  return design(request.problem, machine, request.prefers_general, request.extras, tuning);
 }
 
 std::size_t most_work_bytes(const Problem& problem, const Options& options, const Machine& machine,
                             const Tuning& tuning) {
   const Request request(problem, options, machine);
   const auto with = [&](bool general) {
-    return design(problem, machine, general, request.extras, tuning)->schedule.work_bytes;
+    return design(request.problem, machine, general, request.extras, tuning)->schedule.work_bytes;
   };
   return std::max(with(false), request.may_be_general ? with(true) : 0);
 }
@@ -96,7 +116,7 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
     fail(Cause::invalid_argument, "a convolution needs a spectrum in its options");
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const auto with = [&](bool general, const std::string& reason) {
-    Prepared prepared{design(problem, device.machine(), general, request.extras, tuning), {}};
+    Prepared prepared{design(request.problem, device.machine(), general, request.extras, tuning), {}};
     const auto& [schedule, lowered] = *prepared.design;
     check_room_for_tables(schedule);
     try {

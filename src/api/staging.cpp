@@ -152,7 +152,7 @@ class Stage {
       const auto blocks = static_cast<std::uint32_t>((walk_.count + 4095) / 4096);
       kernel_->launch({.blocks = blocks, .threads = 256, .stream = stream}, std::as_bytes(std::span(&walk_, 1)));
     } else if (registered_.launch) {
-      static_cast<const gpu::Device&>(plan_.device).while_current([&] {
+      plan_.device.while_current([&] {
         const char* error = registered_.launch(walk_, stream);
         if (error) fail(Cause::device, "launching a callback failed: {}", error);
       });

@@ -99,6 +99,7 @@ Values compute_table(const Table& table, const Problem& problem, const Options& 
     case Table::Kind::chirp: return chirp(table.length);
     case Table::Kind::chirp_spectrum: return chirp_spectrum(table.length, table.factors);
     case Table::Kind::twist: return twist(table.length, table.factors[0], table.factors[1], table.factors[2]);
+    case Table::Kind::hartley: return Values(table.length, {1, 1});
     case Table::Kind::window: return in_pairs(options.windows[table.length]);
     case Table::Kind::filter: break;
   }

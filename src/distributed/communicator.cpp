@@ -39,10 +39,12 @@ std::string report_of(const std::exception_ptr& failure) {
 
 }  // namespace
 
-Communicator Communicator::mpi(const void* handle) {
+Communicator Communicator::mpi(const void* handle) { return from_mpi(handle, 0); }
+
+Communicator Communicator::from_mpi(const void* handle, std::size_t handle_bytes) {
   if (!handle) fail(Cause::invalid_argument, "the pointer to the MPI_Comm is null");
   const auto open = lasting([] { return find_mpi(); });
-  return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle)));
+  return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle, handle_bytes)));
 }
 
 Communicator distributed::apart(const Communicator& communicator) {

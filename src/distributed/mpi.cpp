@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstring>
 
 #include "distributed/transport.hpp"
+#include "infra/fork.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::distributed {
@@ -36,6 +38,16 @@ bool answers_yes(const char* query) {
   return function && function() == 1;
 }
 
+MPI_Comm communicator_at(const void* handle) {
+#ifdef OPEN_MPI
+  // Here an MPI_Comm is itself a pointer, and so passes for the pointer to one. All that it can point to start alike.
+  if (std::memcmp(handle, static_cast<const void*>(MPI_COMM_WORLD), sizeof(void*)) == 0) {
+    return static_cast<MPI_Comm>(const_cast<void*>(handle));
+  }
+#endif
+  return *static_cast<const MPI_Comm*>(handle);
+}
+
 class Mpi final : public Transport {
  public:
   Mpi(MPI_Comm handle, bool owned) : handle_(handle), owned_(owned) {
@@ -56,10 +68,19 @@ class Mpi final : public Transport {
 
   std::shared_ptr<Transport> apart() override {
     if (owned_) return shared_from_this();
-    MPI_Comm copy = MPI_COMM_NULL;
-    check(MPI_Comm_dup(handle(), &copy));
-    check(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
-    return std::make_shared<Mpi>(copy, true);
+    // Ranks that execute different plans can be told so only if those share a communicator. But threads that execute
+    // plans at once must not share one.
+    const MPI_Comm original = handle();
+    int threading = 0;
+    check(MPI_Query_thread(&threading));
+    if (threading == MPI_THREAD_MULTIPLE) return duplicate();
+    Shared* shared = nullptr;
+    int found = 0;
+    check(MPI_Comm_get_attr(original, duplicate_key(), &shared, &found));
+    if (found) return *shared;
+    auto fresh = std::make_unique<Shared>(duplicate());
+    check(MPI_Comm_set_attr(original, duplicate_key(), fresh.get()));
+    return *fresh.release();
   }
 
   void take_largest(std::span<std::int64_t> values) override {
@@ -96,6 +117,28 @@ class Mpi final : public Transport {
   }
 
  private:
+  using Shared = std::shared_ptr<Transport>;
+
+  /// Names the attribute in which a program's communicator keeps our duplicate of it, for as long as it lives.
+  static int duplicate_key() {
+    return lasting([] {
+      const auto end = [](MPI_Comm /*original*/, int /*key*/, void* value, void* /*data*/) -> int {
+        delete static_cast<Shared*>(value);
+        return MPI_SUCCESS;
+      };
+      int key = 0;
+      check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end, &key, nullptr));
+      return key;
+    });
+  }
+
+  [[nodiscard]] Shared duplicate() const {
+    MPI_Comm copy = MPI_COMM_NULL;
+    check(MPI_Comm_dup(handle_, &copy));
+    check(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));
+    return std::make_shared<Mpi>(copy, true);
+  }
+
   /// MPI would abort the program for a call after its end.
   [[nodiscard]] MPI_Comm handle() const {
     if (!is_running()) fail(Cause::invalid_argument, "MPI has been finalised");
@@ -119,12 +162,12 @@ class Mpi final : public Transport {
 }  // namespace
 }  // namespace skipper::distributed
 
-skipper::distributed::Transport* skipper_open_mpi(const void* handle) {
+skipper::distributed::Transport* skipper_open_mpi(const void* handle, std::size_t handle_bytes) {
   using namespace skipper;
-  if (!distributed::is_running()) {
+  if (!distributed::is_running() || (handle_bytes != 0 && handle_bytes != sizeof(MPI_Comm))) {
     fail(Cause::invalid_argument, "MPI is not initialised, or is not the MPI that SkipperFFT was built with");
   }
-  const MPI_Comm communicator = *static_cast<const MPI_Comm*>(handle);
+  const MPI_Comm communicator = distributed::communicator_at(handle);
   if (communicator == MPI_COMM_NULL) fail(Cause::invalid_argument, "the communicator is MPI_COMM_NULL");
   int between_groups = 0;
   distributed::check(MPI_Comm_test_inter(communicator, &between_groups));

@@ -1,5 +1,6 @@
 // The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own program.
 
+#include "api/aliasing.hpp"
 #include "api/internal.hpp"
 #include "api/prepare.hpp"
 #include "api/tables.hpp"
@@ -164,19 +165,66 @@ void check_apart(const Draft& draft, const Arguments& arguments) {
   }
 }
 
+Footprint footprint_of(const Problem& problem, Side side, const Tile& tile) {
+  Array array = array_of(problem, side);
+  array.offset = 0;
+  array.extents.clear();
+  for (std::size_t d = 0; d < tile.strides.size(); ++d) array.extents.push_back({tile.box.length(d), tile.strides[d]});
+  return {array, precision_of(problem, side)};
+}
+
+/// Points each input brick that an output brick may overlap to a copy of itself, which lasts as long as the result.
+std::vector<std::shared_ptr<void>> copy_endangered_input(const Draft& draft, Arguments& arguments) {
+  const Task& task = draft.task;
+  // Only a callback knows what its buffer holds.
+  if (task.problem.placement == Placement::in_place || task.has_load || !arguments.execution.load_functions.empty())
+    return {};
+  std::vector<std::pair<void*, Footprint>> outputs;
+  for (const Tile& tile : task.output) {
+    if (tile.place.rank != draft.rank) continue;
+    for (void* array : {arguments.output[tile.brick].data, arguments.output[tile.brick].imaginary}) {
+      if (array) outputs.emplace_back(array, footprint_of(task.problem, Side::output, tile));
+    }
+  }
+  std::vector<std::shared_ptr<void>> copies;
+  for (const Tile& tile : task.input) {
+    if (tile.place.rank != draft.rank) continue;
+    Arrays<void>& arrays = arguments.input[tile.brick];
+    const Footprint footprint = footprint_of(task.problem, Side::input, tile);
+    const auto meets = [&](const auto& output) {
+      return overlap(arrays.data, footprint, output.first, output.second) != Overlap::no ||
+             (arrays.imaginary && overlap(arrays.imaginary, footprint, output.first, output.second) != Overlap::no);
+    };
+    if (std::ranges::none_of(outputs, meets)) continue;
+    const auto given = arguments.execution.devices.find(tile.place.device);
+    void* const stream = given != arguments.execution.devices.end() ? given->second.stream : nullptr;
+    const auto take = [&](std::size_t bytes) {
+      return allocate_on(*draft.runtime, tile.place.device, bytes, Memory::device);
+    };
+    draft.runtime->on_device(tile.place.device, [&] {
+      copies.push_back(internal::move_aside(arrays, footprint, take, *draft.runtime, stream));
+      draft.runtime->synchronize_stream(stream);
+    });
+  }
+  return copies;
+}
+
 }  // namespace
 
 struct DistributedPlan::State {
   Draft draft;
+  int64_t number = draft.transport ? draft.transport->number_plan() : 0;
   std::optional<Runner> runner{};
   Mutex mutex{};
 };
 
-DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options)
-    : state_(new State{{problem, distribution, options}}) {
-  const Draft& draft = state_->draft;
-  together(draft.communicator,
-           [&] { state_->runner.emplace(draft.program, *draft.runtime, draft.transport, options); });
+DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options) {
+  reporting_memory([&] {
+    state_.reset(new State{{problem, distribution, options}});
+    const Draft& draft = state_->draft;
+    together(draft.communicator,
+             [&] { state_->runner.emplace(draft.program, *draft.runtime, draft.transport, options); });
+  });
 }
 
 void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, const std::vector<Arrays<void>>& output,
@@ -184,6 +232,7 @@ void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, cons
   const std::lock_guard lock(state_->mutex);
   const Draft& draft = state_->draft;
   Arguments arguments{{}, output, execution, reversed_};
+  std::vector<std::shared_ptr<void>> copies;
   const auto prepare = [&] {
     for (const auto& [data, imaginary] : input)
       arguments.input.emplace_back(const_cast<void*>(data), const_cast<void*>(imaginary));
@@ -191,9 +240,12 @@ void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, cons
     check_side(draft, Side::output, arguments.output, execution.store_data, execution.store_functions);
     check_apart(draft, arguments);
     state_->runner->prepare(execution);
+    copies = copy_endangered_input(draft, arguments);
   };
-  together(draft.communicator, prepare, static_cast<int64_t>(std::hash<std::string>{}(draft.outline) ^ reversed_));
-  together(draft.communicator, [&] { state_->runner->run(arguments); });
+  reporting_memory([&] {
+    together(draft.communicator, prepare, 2 * state_->number + reversed_);
+    together(draft.communicator, [&] { state_->runner->run(arguments); });
+  });
 }
 
 DistributedPlan DistributedPlan::reversed() const {
@@ -215,10 +267,12 @@ std::string DistributedPlan::explain() const {
 
 std::map<int, std::size_t> work_bytes(const Problem& problem, const Distribution& distribution,
                                       const Options& options) {
-  const Draft draft(problem, distribution, options);
-  std::map<int, std::size_t> bytes;
-  together(draft.communicator, [&] { bytes = distributed::work_bytes(draft.program, *draft.runtime, options); });
-  return bytes;
+  return reporting_memory([&] {
+    const Draft draft(problem, distribution, options);
+    std::map<int, std::size_t> bytes;
+    together(draft.communicator, [&] { bytes = distributed::work_bytes(draft.program, *draft.runtime, options); });
+    return bytes;
+  });
 }
 
 std::string distributed::preview(const Problem& problem, int ranks, int rank,

@@ -7,7 +7,7 @@
 #include "distributed/view.hpp"
 #include "distributed/wire.hpp"
 #include "model/factors.hpp"
-#include "model/validate.hpp"
+#include "model/overlap.hpp"
 
 namespace skipper::distributed {
 namespace {
@@ -283,12 +283,7 @@ class Builder {
   }
 
   static bool works_in_place(const Step& step) {
-    try {
-      validate(step.problem);
-      return step.from.index == step.to.index;
-    } catch (const Error&) {
-      return false;
-    }
+    return step.from.index == step.to.index && sides_coincide(step.problem);
   }
 
   const Task& task_;

@@ -44,13 +44,6 @@ std::shared_ptr<void> own(Runtime& runtime, int device, void* resource, auto rel
           }};
 }
 
-/// It is not from a pool, which MPI and other devices may not reach.
-std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t bytes, Memory memory) {
-  void* pointer = nullptr;
-  runtime.on_device(device, [&] { pointer = runtime.allocate(bytes, memory); });
-  return own(runtime, device, pointer, [memory](Runtime& owner, void* owned) { owner.release(owned, memory); });
-}
-
 /// Callbacks go to the steps that read the input or write the output.
 Options options_for(const Step& step, Options options) {
   if (step.from.region != Region::input) options.load = {};
@@ -80,6 +73,12 @@ std::map<int, std::size_t> total_work_bytes(const Program& program, const auto& 
 }
 
 }  // namespace
+
+std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t bytes, Memory memory) {
+  void* pointer = nullptr;
+  runtime.on_device(device, [&] { pointer = runtime.allocate(bytes, memory); });
+  return own(runtime, device, pointer, [memory](Runtime& owner, void* owned) { owner.release(owned, memory); });
+}
 
 std::map<int, std::size_t> work_bytes(const Program& program, Runtime& runtime, const Options& options) {
   std::map<StepKey, std::size_t> known;

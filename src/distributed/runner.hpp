@@ -16,6 +16,9 @@ struct Arguments {
   bool reversed;
 };
 
+/// It is not from a pool, which MPI and other devices may not reach.
+std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t bytes, Memory memory);
+
 /// For each device, the regions and then what its most demanding step needs. It compiles and allocates nothing.
 std::map<int, std::size_t> work_bytes(const Program& program, Runtime& runtime, const Options& options);
 

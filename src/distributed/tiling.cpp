@@ -118,7 +118,9 @@ Problem outline_of(Problem problem) {
     fail(Cause::unsupported, "a convolution cannot be distributed: multiply between a forward and an inverse plan");
   }
   if (problem.axes.empty()) fail(Cause::invalid_size, "a distributed transform needs an axis");
-  if (const std::size_t count = problem.loops.size() + problem.axes.size(); count > max_brick_dimensions) {
+  // packed() and the text of a problem give it a batch, even of 1.
+  const bool lone = problem.loops.size() == 1 && problem.loops[0].length == 1;
+  if (const std::size_t count = (lone ? 0 : problem.loops.size()) + problem.axes.size(); count > max_brick_dimensions) {
     fail(Cause::invalid_size, "the problem has {} axes and loops; distributed, the limit is {}", count,
          max_brick_dimensions);
   }

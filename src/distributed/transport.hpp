@@ -30,6 +30,7 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   [[nodiscard]] virtual bool reaches(Backend backend) const = 0;
 
   /// Collective. The same ranks, apart from the program's own traffic. One that is apart already returns itself.
+  /// A communicator gives the same one every time, unless MPI lets threads call it at once.
   [[nodiscard]] virtual std::shared_ptr<Transport> apart() = 0;
   /// Collective. Each value becomes the largest that any rank has in its place.
   virtual void take_largest(std::span<std::int64_t> values) = 0;
@@ -40,6 +41,12 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   virtual void send(const void* data, std::int64_t bytes, int peer) = 0;
   virtual void receive(void* data, std::int64_t bytes, int peer) = 0;
   virtual void wait() = 0;
+
+  /// Counts the plans that are made with it. Making is collective, so all ranks give a plan the same number.
+  [[nodiscard]] std::int64_t number_plan() { return ++plans_; }
+
+ private:
+  std::int64_t plans_ = 0;
 };
 
 /// Collective. Plans that are made with the result share it, so ranks that execute different ones are told so.
@@ -62,5 +69,7 @@ void check_alone(const Communicator& communicator, const auto& check) {
 
 }  // namespace skipper::distributed
 
-/// The entry point of the library that uses MPI. `handle` points to an MPI_Comm.
-extern "C" SKIPPER_EXPORT skipper::distributed::Transport* skipper_open_mpi(const void* handle);
+/// The entry point of the library that uses MPI. `handle` points to an MPI_Comm, or is Open MPI's itself.
+/// `handle_bytes` is the size of what it points to, or 0 if that is not known.
+extern "C" SKIPPER_EXPORT skipper::distributed::Transport* skipper_open_mpi(const void* handle,
+                                                                            std::size_t handle_bytes);

@@ -65,9 +65,6 @@ class Device : public skipper::Device {
   /// stream is being captured, and is as safe to drop as a Kernel.
   [[nodiscard]] virtual std::shared_ptr<const void> constants(
       const std::string& key, const std::function<std::vector<std::byte>()>& contents) const = 0;
-
-  /// Calls `action` with this device's context current on the calling thread, for launches of the caller's own kernels.
-  virtual void while_current(const std::function<void()>& action) const { action(); }
 };
 
 }  // namespace skipper::gpu

@@ -25,6 +25,8 @@ class Device {
   [[nodiscard]] virtual std::shared_ptr<const void> reserve_scratch(std::size_t /*bytes*/) const { return nullptr; }
   /// If the stream is being captured, the graph holds `resource` for as long as it, or anything made from it, lives.
   virtual void tie_to_graph(void* /*stream*/, const std::shared_ptr<const void>& /*resource*/) const {}
+  /// Calls `action` with this device's context current on the calling thread.
+  virtual void while_current(const std::function<void()>& action) const { action(); }
 };
 
 struct DeviceInfo {

@@ -28,6 +28,8 @@ struct Table {
     /// The caller's spectrum over the product of the lengths, in `length` entries. `factors` are the digits of an
     /// entry's number, lowest first, each as its extent, its dimension of the problem and its weight along that.
     filter,
+    /// 1 + i, `length` times. Unlike a root of unity and a factor of √2, it is exact.
+    hartley,
   };
   Kind kind;
   int64_t length;

@@ -1,11 +1,13 @@
 #include "model/validate.hpp"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
 #include "model/factors.hpp"
 #include "model/fail.hpp"
+#include "model/overlap.hpp"
 
 namespace skipper {
 namespace {
@@ -19,7 +21,13 @@ void check_enum(Enum value, Enum last, const char* name) {
 
 void check_settings(const Problem& problem) {
   check_enum(problem.kind, Kind::real_convolution, "kind");
-  check_enum(problem.precision, Precision::bf16, "floating-point precision");
+  check_enum(problem.precision, Precision::u16, "precision");
+  if (problem.precision > Precision::bf16) {
+    const bool is_signed = problem.precision == Precision::i8 || problem.precision == Precision::i16;
+    fail(Cause::invalid_argument,
+         "{0}{1} is not a floating-point precision; only an input can have it, as in from={0}{1}",
+         is_signed ? 'i' : 'u', 8 * scalar_bytes(problem.precision));
+  }
   check_enum(precision_of(problem, Side::input), Precision::u16, "precision");
   if (const Precision input = precision_of(problem, Side::input); input != problem.precision) {
     if (scalar_bytes(input) > 2) fail(Cause::invalid_argument, "an input's own precision must have 8 or 16 bits");
@@ -86,7 +94,7 @@ void check_reach(const Problem& problem, Array array, Side side) {
   if (array.real && array.planar) fail(Cause::invalid_layout, "the {} is real, so it cannot be planar", name_of(side));
 }
 
-/// Finds the collisions of one or two dimensions, and of more where the elements outnumber their places.
+/// A collision of more than two dimensions can be too hard to find.
 void check_distinct(Array array, Side side) {
   std::erase_if(array.extents, [](const Extent& extent) { return extent.length == 1; });
   for (auto a = array.extents.begin(); a != array.extents.end(); ++a) {
@@ -103,36 +111,16 @@ void check_distinct(Array array, Side side) {
     fail(Cause::invalid_layout, "{} elements coincide: {} lie in {} places", name_of(side), array.count(),
          array.end() - array.begin());
   }
+  if (self_overlap(array) == Overlap::yes) {
+    fail(Cause::invalid_layout, "{} elements coincide: the strides of three or more dimensions add up alike",
+         name_of(side));
+  }
 }
 
-void check_in_place(const Problem& problem, const Array& input, const Array& output) {
-  if (input.planar != output.planar) fail(Cause::invalid_layout, "in place, both sides must be planar or neither");
-  for (std::size_t d = 0; d < input.extents.size(); ++d) {
-    const int64_t in = input.extents[d].stride;
-    const int64_t out = output.extents[d].stride;
-    if (std::max(input.extents[d].length, output.extents[d].length) == 1) continue;
-    if (!is_halved(problem.kind)) {
-      if (in != out)
-        fail(Cause::invalid_layout, "in place, input stride {} and output stride {} must be equal", in, out);
-    } else if (d + 1 == problem.axes.size()) {
-      if (in != 1 || out != 1) {
-        fail(Cause::invalid_layout, "in place, a real transform needs stride 1 along its halved axis, not {} and {}",
-             in, out);
-      }
-    } else if (const auto [real, complex] = input.real ? std::pair{in, out} : std::pair{out, in};
-               real % 2 != 0 || real / 2 != complex) {
-      fail(Cause::invalid_layout, "in place, real stride {} must be twice the complex stride {}", real, complex);
-    }
-  }
-  check_distinct(input, Side::input);
-  // Where one side stores more than the other, it must not run into the other's next row.
-  Array both = input.real ? output : input;
-  for (std::size_t a = 0; a < problem.axes.size(); ++a) {
-    const int64_t other = (input.real ? input : output).extents[a].length;
-    const bool halved = is_halved(problem.kind) && a + 1 == problem.axes.size();
-    both.extents[a].length = std::max(both.extents[a].length, halved ? (other + 1) / 2 : other);
-  }
-  check_distinct(both, Side::input);
+/// What an r2r transform of one element multiplies it by, as a power of √2.
+int lone_element_gain(Basis basis) {
+  if (basis == Basis::dct4 || basis == Basis::dst4) return 1;
+  return basis == Basis::dct2 || basis == Basis::dst1 || basis == Basis::dst2 ? 2 : 0;
 }
 
 }  // namespace
@@ -146,7 +134,8 @@ void validate(const Problem& problem) {
   check_reach(problem, input, Side::input);
   check_reach(problem, output, Side::output);
   check_distinct(output, Side::output);
-  if (problem.placement == Placement::in_place) check_in_place(problem, input, output);
+  if (problem.placement == Placement::in_place && input.planar != output.planar)
+    fail(Cause::invalid_layout, "in place, both sides must be planar or neither");
 }
 
 Problem normalised(Problem problem) {
@@ -161,6 +150,15 @@ Problem normalised(Problem problem) {
       if (axis.length == 1) axis.input_stride = axis.output_stride = 1;
     }
   }
+  // Such axes add nothing to N in the error bound, so they must add no rounding either.
+  int gain = 0;
+  for (Axis& axis : problem.axes) {
+    if (problem.kind == Kind::r2r && axis.length == 1)
+      gain += lone_element_gain(std::exchange(axis.basis, Basis::r2hc));
+  }
+  problem.scale = std::ldexp(problem.scale * (gain % 2 == 0 ? 1 : std::numbers::sqrt2), gain / 2);
+  if (problem.may_overwrite_input)
+    problem.may_overwrite_input = self_overlap(array_of(problem, Side::input)) == Overlap::no;
   if (problem.kind != Kind::c2c)
     problem.direction = problem.kind == Kind::c2r ? Direction::inverse : Direction::forward;
   return problem;

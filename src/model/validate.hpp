@@ -13,7 +13,8 @@ constexpr int64_t max_offset = int64_t{1} << 56;
 void validate(const Problem& problem);
 
 /// The same work with at least one axis, stride 1 wherever the length is 1, and spans that start within their axes.
-/// Throws as validate() does.
+/// An r2r axis of length 1 only scales, so that goes into the scale. Input whose elements may coincide is not
+/// overwritten. Throws as validate() does.
 Problem normalised(Problem problem);
 
 }  // namespace skipper

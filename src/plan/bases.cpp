@@ -1,8 +1,6 @@
 // Below, x is the input and y the output, V is the DFT of what the first map gathers, and ω = exp(-πi / 4n).
 #include "plan/bases.hpp"
 
-#include <numbers>
-
 namespace skipper {
 namespace {
 
@@ -21,8 +19,7 @@ class Builder {
   /// The same order, of (1 + i)·V.
   [[nodiscard]] Line hartley() const {
     Line result = half_complex();
-    twist(result.spectrum, result, 0, -n_);
-    result.gain = std::numbers::sqrt2;
+    result.spectrum.map->twist = Table{Table::Kind::hartley, n_ / 2 + 1};
     return result;
   }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "model/factors.hpp"
+#include "model/overlap.hpp"
 
 namespace skipper {
 namespace {
@@ -20,7 +21,7 @@ bool may_overwrite(const Problem& problem, const Extras& extras, Side side) {
   // Half would overflow before it is scaled.
   if (precision_of(problem, side) != computed(problem.precision)) return false;
   if (problem.placement == Placement::in_place)
-    return !extras.load_callback && !extras.store_callback && !is_shifted(problem);
+    return !extras.load_callback && !extras.store_callback && !sides_clash(problem);
   return side == Side::input ? problem.may_overwrite_input && !extras.load_callback : !extras.store_callback;
 }
 
@@ -61,9 +62,8 @@ std::vector<Slot> choose_slots(const Problem& problem, const Trips& trips, const
 
 }  // namespace
 
-bool is_shifted(const Problem& problem) {
-  return problem.placement == Placement::in_place &&
-         Home::of(problem, Side::input).offset != Home::of(problem, Side::output).offset;
+bool sides_clash(const Problem& problem) {
+  return problem.placement == Placement::in_place && !sides_coincide(problem);
 }
 
 std::size_t larger_side_bytes(const Problem& problem) {

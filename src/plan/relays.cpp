@@ -149,7 +149,7 @@ Joined join(std::span<const Pass> plain, int64_t wanted_bytes, Precision precisi
 }  // namespace
 
 bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
-  return machine.has_relays && !is_shifted(problem) &&
+  return machine.has_relays && !sides_clash(problem) &&
          std::cmp_greater(larger_side_bytes(problem), machine.cache_bytes);
 }
 

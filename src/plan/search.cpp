@@ -176,7 +176,7 @@ Trips best_trips(const Problem& problem, const Extras& extras, const Machine& ma
     trips = search.transform(search.lines().size());
     for (const Line& line : search.lines()) scale *= line.gain;
   }
-  if (trips.size() == 1 && is_shifted(problem)) trips.push_back(copy_after(trips[0]));
+  if (trips.size() == 1 && sides_clash(problem)) trips.push_back(copy_after(trips[0]));
   if (problem.kind == Kind::c2r) {
     trips = adjoint(std::move(trips));
   } else if (problem.direction == Direction::inverse) {

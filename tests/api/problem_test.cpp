@@ -63,16 +63,16 @@ TEST(Problems, WhoseLayoutCannotWorkAreRefused) {
   constexpr auto in_place = Placement::in_place;
   EXPECT_TRUE(is_invalid({.axes = {{8, 1, 0}}}, Cause::invalid_layout, "a stride is 0"));
   EXPECT_TRUE(is_invalid({.axes = {{8}}, .loops = {{2, 8, 7}}}, Cause::invalid_layout, "coincide"));
-  EXPECT_TRUE(is_invalid({.axes = {{8, 1, 2}}, .placement = in_place}, Cause::invalid_layout, "must be equal"));
-  EXPECT_TRUE(is_invalid({.kind = Kind::r2c, .axes = {{8}}, .loops = {{2, 8, 5}}, .placement = in_place},
-                         Cause::invalid_layout, "twice the complex stride"));
+  EXPECT_TRUE(is_invalid({.axes = {{2, 1, 20}, {2, 1, 30}, {2, 1, 50}}}, Cause::invalid_layout, "coincide"));
+  EXPECT_TRUE(is_invalid({.axes = {{8}}, .placement = in_place, .input_layout = Layout::planar}, Cause::invalid_layout, "planar or neither"));
   EXPECT_TRUE(is_invalid({.kind = Kind::r2c, .axes = {{8}}, .input_layout = Layout::planar}, Cause::invalid_layout,
                          "cannot be planar"));
 }
 
 TEST(Problems, WithSettingsThatDoNotExistAreRefused) {
   EXPECT_TRUE(is_invalid({.kind = static_cast<Kind>(17), .axes = {{8}}}, Cause::invalid_argument, "not a kind"));
-  EXPECT_TRUE(is_invalid({.precision = Precision::i8, .axes = {{8}}}, Cause::invalid_argument, "floating-point"));
+  EXPECT_TRUE(is_invalid({.precision = Precision::i8, .axes = {{8}}}, Cause::invalid_argument, "i8 is not"));
+  EXPECT_TRUE(is_invalid({.precision = Precision::u16, .axes = {{8}}}, Cause::invalid_argument, "u16 is not"));
   EXPECT_TRUE(
       is_invalid({.axes = {{8}}, .scale = std::numeric_limits<double>::infinity()}, Cause::invalid_argument, "finite"));
 }

@@ -1,8 +1,14 @@
-add_executable(compat_tests harness.cpp callback_test.cpp field_test.cpp hip_test.cpp hipfft_test.cpp huge_test.cpp
-               process_test.cpp rocfft_test.cpp stream_test.cpp)
+add_executable(compat_tests harness.cpp callback_test.cpp field_test.cpp graph_test.cpp hip_test.cpp hipfft_test.cpp
+               huge_test.cpp layout_test.cpp process_test.cpp rocfft_test.cpp stream_test.cpp)
 target_link_libraries(compat_tests PRIVATE rocfft hipfft skipper_hip skipper_tools skipper_emulator GTest::gtest)
 # The tests only call the libraries, and optimising them would triple the time to build them.
 target_compile_options(compat_tests PRIVATE -O0)
+
+# The loader does not expand $ORIGIN for a set-uid program, so this one names each library by its full path.
+add_executable(set_uid_program set_uid_program.cpp)
+target_link_libraries(set_uid_program PRIVATE hipfft skipper skipper_hip)
+target_link_options(set_uid_program PRIVATE LINKER:--no-as-needed LINKER:-rpath,${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_dependencies(compat_tests set_uid_program)
 
 # The callbacks, as modules that the tests open: built by c++, and by nvcc with and without relocatable device code.
 set(callbacks callbacks/pointers.cpp callbacks/first_twin.cpp callbacks/second_twin.cpp)

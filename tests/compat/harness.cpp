@@ -27,14 +27,6 @@ Backend backend() { return internal::runtime().backend(); }
 bool is_emulated() { return emulated; }
 std::size_t compilations() { return emulated ? emulator::kernel_count() : internal::compilation_count(); }
 
-void run_and_exit(const std::function<void()>& body) {
-  body();
-  // The parent shows what a child writes to standard error, and nothing else.
-  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-  for (int i = 0; i < result.total_part_count(); ++i) std::cerr << result.GetTestPartResult(i);
-  std::exit(result.Failed() ? 1 : 0);
-}
-
 AssertionResult gives(int expected, int status, std::string_view words) {
   if (status == expected && contains(skipper_last_error(), words)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "status " << status << ", last error '" << skipper_last_error() << "'";

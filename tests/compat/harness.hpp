@@ -16,6 +16,7 @@
 
 #include "support/support.hpp"
 #include "verify/rig.hpp"
+#include "support/fresh_process.hpp"
 
 /// Success is 0 in all three interfaces.
 #define ASSERT_OK(call) ASSERT_EQ(call, 0) << skipper_last_error()
@@ -39,8 +40,6 @@ inline bool is_real_gpu() { return backend() != Backend::cpu && !is_emulated(); 
 std::size_t compilations();
 
 inline void on_another_thread(const std::function<void()>& body) { std::thread(body).join(); }
-
-[[noreturn]] void run_and_exit(const std::function<void()>& body);
 
 /// Whether a call gave `expected`, and skipper_last_error() has `words` in it.
 AssertionResult gives(int expected, int status, std::string_view words = "");

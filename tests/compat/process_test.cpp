@@ -1,4 +1,7 @@
 // What belongs to a whole process: setup, exit, logs and the kernel cache.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <clocale>
 #include <thread>
 
@@ -79,6 +82,51 @@ TEST(Process, ShortLengthsPlanWithAColdCacheWhileTheDeviceIsBusy) {
       });
     }
   }
+}
+
+TEST(Process, AWorkAreaOfTheQueriedSizeIsEnoughWithoutACompiler) {
+  if (!is_real_gpu()) GTEST_SKIP() << "this needs a GPU";
+  EXPECT_IN_FRESH_PROCESS([] {
+    setenv("ROCFFT_RTC_CACHE_PATH", ":memory:", 1);
+    for (const char* variable : {"SKIPPER_CUDA_COMPILER", "SKIPPER_HIP_COMPILER"}) setenv(variable, "none", 1);
+    constexpr size_t length = 1 << 20, batch = 64, guard_bytes = 1 << 20;
+    const Handle plan = new_handle();
+    size_t estimated = 0, queried = 0, needed = 0;
+    ASSERT_OK(hipfftEstimate1d(length, HIPFFT_C2C, batch, &estimated));
+    ASSERT_OK(hipfftGetSize1d(plan, length, HIPFFT_C2C, batch, &queried));
+    ASSERT_OK(hipfftMakePlan1d(plan, length, HIPFFT_C2C, batch, &needed));
+    ASSERT_LE(needed, std::min(estimated, queried));
+    const DeviceArray<char> area(queried + guard_bytes, 'g');
+    const DeviceArray<Complex> data(length * batch, 1.0f);
+    ASSERT_OK(hipfftSetWorkArea(plan, area.data()));
+    ASSERT_OK(hipfftXtExec(plan, data.data(), data.data(), HIPFFT_FORWARD));
+    EXPECT_TRUE(are_near(data.read(length * (batch - 1), length), spike<Complex>(length, 1.0f * length), 0.5));
+    EXPECT_TRUE(area.read(queried, guard_bytes) == std::vector(guard_bytes, 'g'));
+  });
+}
+
+/// The kernel marks a program as privileged when it starts with different real and effective users.
+TEST(Logs, AndOtherSettingsAreIgnoredInASetUidProgram) {
+  if (is_emulated()) GTEST_SKIP() << "the emulator takes the place of any back end";
+  if (geteuid() != 0) GTEST_SKIP() << "only root can start a program as two users";
+  const TemporaryFolder folder;
+  const std::string program = built("bin/set_uid_program");
+  const auto runs = [&](uid_t real_user, const char* backend) {
+    const std::string log = "ROCFFT_LOG_TRACE_PATH=" + folder.path("trace");
+    const char* const environment[] = {"ROCFFT_LAYER=1", log.c_str(), backend, nullptr};
+    const pid_t child = fork();
+    if (child == 0) {
+      if (setreuid(real_user, 0) == 0) execle(program.c_str(), program.c_str(), nullptr, environment);
+      _exit(1);
+    }
+    int status = -1;
+    return waitpid(child, &status, 0) == child && status == 0;
+  };
+  constexpr uid_t nobody = 65534;
+  EXPECT_TRUE(runs(nobody, "SKIPPER_BACKEND=abacus"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path("trace")));
+  EXPECT_TRUE(runs(0, "SKIPPER_BACKEND=cpu"));
+  EXPECT_TRUE(contains(folder.read("trace"), "hipfftEstimate1d"));
 }
 
 TEST(Logs, AreSilentUnlessAskedFor) {

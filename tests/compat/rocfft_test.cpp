@@ -154,9 +154,6 @@ TEST(RocfftErrors, OfPlanCreation) {
   EXPECT_TRUE(is_refused({.in_offsets = {huge}}, rocfft_status_invalid_offset, "offset"));
   EXPECT_TRUE(is_refused({.placement = in_place, .in_type = planar, .out_type = planar, .in_offsets = {0, 1}},
                          rocfft_status_invalid_offset, "in place"));
-  EXPECT_TRUE(is_refused({.placement = in_place, .in_strides = {1, 9}}, rocfft_status_failure, "in place"));
-  EXPECT_TRUE(
-      is_refused({.type = real_forward, .placement = in_place, .in_strides = {1, 8}}, rocfft_status_failure, "twice"));
 
   const size_t length = 8;
   RocfftPlan plan;

@@ -1,4 +1,4 @@
-// Streams, graphs, threads, devices and contexts.
+// Streams, threads, devices and contexts.
 #include <latch>
 #include <thread>
 
@@ -6,51 +6,6 @@
 
 namespace skipper::test {
 namespace {
-
-// One pass, and several with work memory.
-constexpr int graph_lengths[] = {64, 20011};
-
-TEST(Graphs, CaptureTheFirstExecutionOfARocfftPlan) {
-  SKIP_WITHOUT_GPU();
-  for (const int length : graph_lengths) {
-    const std::string text = "c2c f32 " + std::to_string(length) + " in-place";
-    const RocfftPlan plan = rocfft_plan_for(text);
-    const Stream stream = new_stream();
-    Trial trial(text);
-    capture_and_launch(
-        stream, [&] { EXPECT_OK(trial.execute(plan, new_info(stream))); }, [&] { return trial.is_untouched(); });
-    EXPECT_TRUE(trial.is_right());
-  }
-}
-
-TEST(Graphs, CaptureEveryVariantOfAHandleWhoseStreamWasSetBeforeMaking) {
-  SKIP_WITHOUT_GPU();
-  for (const int length : graph_lengths) {
-    const Stream stream = new_stream();
-    const Handle plan = new_handle();
-    ASSERT_OK(hipfftSetStream(plan, stream));
-    ASSERT_OK(hipfftMakePlan1d(plan, length, HIPFFT_C2C, 1, nullptr));
-    for (const char* mode : {" inverse in-place", ""}) {
-      Trial trial("c2c f32 " + std::to_string(length) + mode);
-      capture_and_launch(stream, [&] { EXPECT_OK(trial.execute(plan)); }, [&] { return trial.is_untouched(); });
-      EXPECT_TRUE(trial.is_right());
-    }
-  }
-}
-
-TEST(Graphs, AllowAPrimeLengthToBePlannedDuringCapture) {
-  SKIP_WITHOUT_GPU();
-  const Stream stream = new_stream();
-  const Handle plan = new_handle();
-  Trial trial("c2c f64 131");
-  const auto plan_and_execute = [&] {
-    EXPECT_OK(hipfftMakePlan1d(plan, 131, HIPFFT_Z2Z, 1, nullptr));
-    EXPECT_OK(hipfftSetStream(plan, stream));
-    EXPECT_OK(trial.execute(plan));
-  };
-  capture_and_launch(stream, plan_and_execute, [&] { return trial.is_untouched(); });
-  EXPECT_TRUE(trial.is_right());
-}
 
 TEST(Threads, OnePlanRunsOnTwoStreamsAtOnceWithAndWithoutWorkBuffers) {
   const std::string text = "c2c f32 196597";

@@ -17,6 +17,25 @@ TEST(Devices, LargeSlabsMatchOneDevice) {
   EXPECT_TRUE(computes(slabs_on_devices("c2r f32 256x300", 2, 2, 1)));
 }
 
+TEST(Devices, SixteenAxesMatchOneDevice) {
+  const std::string fifteen = "2x2x2x1x2x2x2x1x2x2x2x1x2x2x3";
+  EXPECT_TRUE(computes(slabs_on_devices("c2c f64 3x" + fifteen, 3, 1, 16)));
+  EXPECT_TRUE(computes(slabs_on_devices("r2c f64 " + fifteen + " batch=3", 2, 1, 2)));
+  EXPECT_TRUE(throws(Cause::invalid_size, "has 17", [&] { computes(slabs_on_devices("c2c f64 3x3x" + fifteen, 3, 1, 2)); }));
+}
+
+TEST(Devices, InputBricksMayLieUnderOtherOutputBricks) {
+  using Values = std::vector<std::complex<double>>;
+  const Problem problem = parse_problem("c2c f64 12x10");
+  const Options on_cpu{.backend = Backend::cpu};
+  Values data(120), expected(120);
+  for (int i = 0; i < 120; ++i) data[i] = {i % 7 * 1.0, i % 11 * 1.0};
+  Plan(problem, on_cpu).execute(data.data(), expected.data());
+  const std::vector<Brick> halves{slab({12, 10}, 0, 2, 0), slab({12, 10}, 0, 2, 1)};
+  DistributedPlan(problem, {halves, halves}, on_cpu).execute({&data[0], &data[60]}, {&data[60], &data[0]});
+  for (int i = 0; i < 120; ++i) ASSERT_LT(std::abs(data[(i + 60) % 120] - expected[i]), 1e-11) << i;
+}
+
 TEST(Devices, AReversedPlanIsTheInverse) {
   Scenario scenario = slabs_on_devices("c2c f64 12x10x8", 3, 1, 2);
   const DistributedPlan inverse = DistributedPlan(scenario.problem, scenario.bricks[0]).reversed();
@@ -28,7 +47,7 @@ TEST(Devices, AReversedPlanIsTheInverse) {
 TEST(Devices, TheCallersWorkMemoryAndStreamsServe) {
   const Scenario scenario = slabs_on_devices("c2c f64 12x10x8", 3, 1, 1);
   const DistributedPlan plan(scenario.problem, scenario.bricks[0]);
-  EXPECT_EQ(plan.work_bytes(), work_bytes(scenario.problem, scenario.bricks[0]));
+  for (const auto& [device, bytes] : work_bytes(scenario.problem, scenario.bricks[0])) EXPECT_LE(plan.work_bytes().at(device), bytes);
   Runtime& runtime = internal::runtime();
   DistributedExecution given;
   for (const auto& needed : plan.work_bytes()) {

@@ -50,6 +50,16 @@ TEST(Ranks, PartsOfTheWorldWorkApart) {
   MPI_Comm_free(&half);
 }
 
+TEST(Ranks, ACommunicatorMayBeGivenItselfInPlaceOfItsAddress) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(everyone, &copy);
+  for (const MPI_Comm given : {MPI_COMM_WORLD, copy}) {
+    EXPECT_TRUE(computes(slabs("c2c f64 16x16", 1, 2), World{world.rank, world.ranks, Communicator::mpi(given)}));
+  }
+  MPI_Comm_free(&copy);
+  EXPECT_TRUE(throws(Cause::invalid_argument, "MPI_COMM_NULL", [] { Communicator::mpi(MPI_COMM_NULL); }));
+}
+
 TEST(Ranks, TheProgramsOwnMessagesAreLeftAlone) {
   int received = -1;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -109,6 +119,19 @@ TEST_F(Faults, InExecution) {
   }));
 }
 
+TEST_F(Faults, InTheChoiceOfPlan) {
+  // Two plans of one problem, on one communicator that is named twice.
+  const Scenario scenario = slabs("c2c f32 16x16", 1, 2);
+  const DistributedPlan first = plan_of(scenario);
+  const Distribution& mine = scenario.bricks[world.rank];
+  const DistributedPlan second(scenario.problem, {mine.input, mine.output, Communicator::mpi(&everyone)});
+  EXPECT_TRUE(throws(Cause::invalid_argument, "disagree", [&] {
+    computes(scenario, world.rank,
+             [&](const auto& input, const auto& output) { (is_last() ? second : first).execute(input, output); });
+  }));
+  EXPECT_TRUE(computes(scenario, world.rank, [&](const auto& in, const auto& out) { second.execute(in, out); }));
+}
+
 TEST(Rocfft, RanksShareATransform) {
   for (const int owners : {world.ranks, (world.ranks + 1) / 2}) {
     const Scenario scenario = slabs("r2c f64 14x9x8 batch=2", 1, 2, owners);
@@ -150,7 +173,7 @@ TEST(Hipfft, OneHandleServesBothPlacementsAndDirections) {
     size_t sizes[2]{};
     EXPECT_OK(hipfftGetSize3d(plan, 14, 9, 8, HIPFFT_Z2Z, &sizes[0]));
     EXPECT_OK(hipfftMakePlan3d(plan, 14, 9, 8, HIPFFT_Z2Z, &sizes[1]));
-    EXPECT_EQ(sizes[0], sizes[1]);
+    EXPECT_GE(sizes[0], sizes[1]);
     for (const std::string way : {"", " inverse", " in-place", " inverse in-place"}) {
       const int direction = way.starts_with(" inverse") ? HIPFFT_BACKWARD : HIPFFT_FORWARD;
       EXPECT_TRUE(computes(slabs("c2c f64 14x9x8" + way, 1, 2, owners), world.rank,

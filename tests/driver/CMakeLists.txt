@@ -3,7 +3,7 @@ target_link_libraries(driver_tests PRIVATE skipper_driver skipper_emulator GTest
 add_test(NAME driver COMMAND driver_tests --gtest_filter=-*RealHipRuntime*)
 add_test(NAME amd_runtime COMMAND driver_tests --gtest_filter=*RealHipRuntime*)
 
-add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp memory_test.cpp plan_test.cpp
+add_executable(driver_fault_tests cache_test.cpp context_test.cpp faults.cpp graph_test.cpp memory_test.cpp plan_test.cpp
                targets_test.cpp)
 target_link_libraries(driver_fault_tests PRIVATE skipper skipper_settings GTest::gtest ${CMAKE_DL_LIBS})
 add_test(NAME driver_faults COMMAND driver_fault_tests --gtest_filter=-*AmdTarget*)
@@ -31,5 +31,7 @@ if(CUDA_HEADERS)
   target_link_libraries(skipper_fake_cuda PRIVATE skipper_settings)
   # Its functions call each other, never those of a real driver.
   target_link_options(skipper_fake_cuda PRIVATE LINKER:-Bsymbolic)
-  add_dependencies(driver_fault_tests skipper_fake_cuda)
+  # The FFTW interface looks for a loaded driver by this name.
+  target_link_options(skipper_fake_cuda PRIVATE LINKER:-soname,libcuda.so.1)
+  add_dependencies(driver_fault_tests skipper_fake_cuda hipfftw)
 endif()

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "faults.hpp"
+#include "../fftw/libraries.hpp"
 
 namespace skipper::test {
 namespace {
@@ -155,11 +156,31 @@ TEST_F(Faults, ThreadsThatAskAtOnceShareOneCompilation) {
 TEST_F(FakeFaults, NothingSpoilsACapture) {
   const Setting kernels("SKIPPER_IDLE_KERNELS", "0");
   const Setting tables("SKIPPER_IDLE_TABLE_BYTES", "0");
-  gpu().begin_capture(nullptr, 0);
+  void* stream = gpu().create_stream(false);
+  gpu().begin_capture(stream, 0);
+  static_cast<void>(Held().device->scratch(100, stream));
   static_cast<void>(Held().device->scratch(100, nullptr));
   internal::reset_kernel_cache();
-  static_cast<void>(gpu().end_capture(nullptr));
+  gpu().destroy_graph(gpu().end_capture(stream));
+  gpu().destroy_stream(stream);
   EXPECT_EQ(fake->misuses, 0);
+}
+
+TEST_F(FakeFaults, AnFftwPlanOnAnotherDeviceLeavesTheCallersOwnContextCurrent) {
+  const auto fftw = Fftw<float>::ours();
+  on_a_new_thread([&] {
+    void* context = nullptr;
+    cuda("cuCtxCreate_v2", &context, 0U, 0);
+    fftwf_complex never_touched[8];
+    const fftwf_plan plan = FFTW(fftw, plan_dft_1d)(8, never_touched, never_touched, FFTW_FORWARD, FFTW_ESTIMATE);
+    EXPECT_EQ(current_context(), context);
+    const long launches = fake->launches;
+    FFTW(fftw, execute)(plan);
+    EXPECT_GT(fake->launches, launches);
+    EXPECT_EQ(current_context(), context);
+    FFTW(fftw, destroy_plan)(plan);
+    cuda("cuCtxDestroy_v2", context);
+  });
 }
 
 TEST_F(FakeFaults, StructuresAndNumbersAreThoseOfTheHeaders) {

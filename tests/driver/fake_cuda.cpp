@@ -13,6 +13,7 @@
 #include <cstring>
 #include <mutex>
 #include <span>
+#include <utility>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" __attribute__((weak, visibility("default"))) void __lsan_ignore_object(const void* memory);
@@ -32,6 +33,18 @@ struct CUfunc_st {
   bool large_clusters;
 };
 
+struct CUuserObject_st {
+  void* pointer;
+  CUhostFn destroy;
+  unsigned references;
+};
+
+/// An executable graph too. It has no nodes, only user objects.
+struct CUgraph_st {
+  CUuserObject objects[8];
+  int count;
+};
+
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier)
   char* text;
   char code[64];
@@ -49,7 +62,9 @@ std::atomic<unsigned long long> last_id;
 /// The primary contexts come first.
 CUctx_st contexts[256];
 int context_count = device_count;
-std::atomic<bool> capturing;
+std::atomic<CUgraph> capturing;
+std::atomic<CUstream> captured_stream;
+std::atomic<unsigned long long> capture_id;
 thread_local CUcontext stack[8];
 thread_local int depth;
 thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
@@ -185,12 +200,28 @@ CUresult cuMemPoolSetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute attrib
   return attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD ? CUDA_SUCCESS : misuse();
 }
 CUresult cuMemPoolTrimTo(CUmemoryPool /*pool*/, size_t /*bytes*/) { return may_synchronize(); }
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* pointer, size_t bytes, CUmemoryPool pool, CUstream /*stream*/) {
+CUresult cuMemPoolGetAttribute(CUmemoryPool /*pool*/, CUmemPool_attribute attribute, void* value) {
+  const bool known = attribute == CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT || attribute == CU_MEMPOOL_ATTR_USED_MEM_CURRENT;
+  return known ? give(static_cast<cuuint64_t*>(value), 0) : misuse();
+}
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* pointer, size_t bytes, CUmemoryPool pool, CUstream stream) {
+  if (capturing && stream == captured_stream) ++fake.allocation_nodes;
   return reinterpret_cast<CUcontext>(pool)->device == stack[depth]->device ? cuMemAlloc(pointer, bytes) : misuse();
 }
 CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream /*stream*/) { return cuMemFree(pointer); }
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream /*stream*/) {
   return std::memcpy(address(to), address(from), bytes), in_context();
+}
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream /*stream*/) {
+  return std::memset(address(to), value, bytes), in_context();
+}
+/// Every address is taken to be memory of the last device.
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers, CUdeviceptr /*pointer*/) {
+  for (unsigned index = 0; index < count; ++index) {
+    *static_cast<int*>(answers[index]) = attributes[index] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? CU_MEMORYTYPE_DEVICE
+        : attributes[index] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? device_count - 1 : 0;
+  }
+  return CUDA_SUCCESS;
 }
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream) {
   if (copy->srcMemoryType != CU_MEMORYTYPE_UNIFIED || copy->dstMemoryType != CU_MEMORYTYPE_UNIFIED) return misuse();
@@ -219,10 +250,55 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned /*flags*/) {
 }
 CUresult cuStreamDestroy(CUstream stream) { return --fake.streams, std::free(stream), in_context(); }
 CUresult cuStreamSynchronize(CUstream /*stream*/) { return may_synchronize(); }
-CUresult cuStreamBeginCapture(CUstream /*stream*/, CUstreamCaptureMode /*mode*/) {
-  return capturing = true, in_context();
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
+  captured_stream = stream;
+  ++capture_id;
+  capturing = static_cast<CUgraph>(device_memory(sizeof(CUgraph_st)));
+  return in_context();
 }
-CUresult cuStreamEndCapture(CUstream /*stream*/, CUgraph* /*graph*/) { return capturing = false, in_context(); }
+CUresult cuStreamEndCapture(CUstream /*stream*/, CUgraph* graph) { return *graph = capturing.exchange(nullptr), in_context(); }
+// The form that drivers have had since CUDA 11.3.
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,
+                                   const CUgraphNode** /*dependencies*/, size_t* /*count*/) {
+  *graph = stream == captured_stream ? capturing.load() : nullptr;
+  *id = capture_id;
+  return give(status, *graph ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+CUresult cuUserObjectCreate(CUuserObject* object, void* pointer, CUhostFn destroy, unsigned references, unsigned flags) {
+  if (flags != CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) return misuse();
+  *object = static_cast<CUuserObject>(device_memory(sizeof(CUuserObject_st)));
+  **object = {pointer, destroy, references};
+  return CUDA_SUCCESS;
+}
+CUresult cuUserObjectRelease(CUuserObject object, unsigned count) {
+  if ((object->references -= count) > 0) return CUDA_SUCCESS;
+  // A destructor may not call the driver, so here it has no context.
+  const CUcontext current = std::exchange(stack[depth], nullptr);
+  object->destroy(object->pointer);
+  stack[depth] = current;
+  return std::free(object), CUDA_SUCCESS;
+}
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags) {
+  if (count != 1 || flags != 0 || graph->count == std::ssize(graph->objects)) return misuse();
+  ++object->references;
+  return give(&graph->objects[graph->count++], object);
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long /*flags*/) {
+  auto* copy = static_cast<CUgraph>(device_memory(sizeof(CUgraph_st)));
+  for (int index = 0; index < graph->count; ++index) cuGraphRetainUserObject(copy, graph->objects[index], 1, 0);
+  return give(executable, static_cast<void*>(copy));
+}
+CUresult cuGraphDestroy(CUgraph graph) {
+  for (int index = 0; index < graph->count; ++index) cuUserObjectRelease(graph->objects[index], 1);
+  return std::free(graph), CUDA_SUCCESS;
+}
+CUresult cuGraphExecDestroy(CUgraphExec executable) { return cuGraphDestroy(reinterpret_cast<CUgraph>(executable)); }
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  return flags == CU_EVENT_DISABLE_TIMING ? give(event, device_memory(1)) : misuse();
+}
+CUresult cuEventDestroy(CUevent event) { return std::free(event), in_context(); }
+CUresult cuEventRecord(CUevent /*event*/, CUstream /*stream*/) { return in_context(); }
+CUresult cuStreamWaitEvent(CUstream /*stream*/, CUevent /*event*/, unsigned /*flags*/) { return in_context(); }
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
   return std::swap(*mode, capture_mode), CUDA_SUCCESS;
 }
@@ -267,6 +343,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* shape, CUfunction function, void
     if (x > 8 && !function->large_clusters) return misuse();
     fake.cluster_blocks = static_cast<int>(x);
   }
+  ++fake.launches;
   if (function->addend == 0) return CUDA_SUCCESS;
   float* const* arrays = static_cast<float**>(*parameters);
   std::transform(arrays[0], arrays[0] + shape->gridDimX * shape->blockDimX, arrays[1],
@@ -283,17 +360,9 @@ UNUSED(cuMemAllocManaged, CUdeviceptr*, size_t, unsigned)
 UNUSED(cuMemHostAlloc, void**, size_t, unsigned)
 UNUSED(cuMemFreeHost, void*)
 UNUSED(cuMemAllocAsync, CUdeviceptr*, size_t, CUstream)
-UNUSED(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)
-UNUSED(cuStreamWaitEvent, CUstream, CUevent, unsigned)
-UNUSED(cuEventCreate, CUevent*, unsigned)
-UNUSED(cuEventDestroy, CUevent)
-UNUSED(cuEventRecord, CUevent, CUstream)
 UNUSED(cuEventSynchronize, CUevent)
 UNUSED(cuEventElapsedTime, float*, CUevent, CUevent)
-UNUSED(cuGraphDestroy, CUgraph)
-UNUSED(cuGraphInstantiateWithFlags, CUgraphExec*, CUgraph, unsigned long long)
 UNUSED(cuGraphLaunch, CUgraphExec, CUstream)
-UNUSED(cuGraphExecDestroy, CUgraphExec)
 static_assert(CU_MEM_ATTACH_GLOBAL == 1 && CU_MEMHOSTALLOC_PORTABLE == 1);
 
 nvrtcResult nvrtcVersion(int* major, int* minor) { return *major = 13, *minor = 0, NVRTC_SUCCESS; }

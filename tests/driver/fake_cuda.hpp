@@ -14,6 +14,9 @@ struct FakeCuda {
   std::atomic<long> allocated_bytes = 0;
   std::atomic<long> streams = 0;
   std::atomic<long> programs = 0;
+  std::atomic<long> launches = 0;
+  /// Stream-ordered allocations during a capture, which keep a graph from being nested or cloned.
+  std::atomic<long> allocation_nodes = 0;
   /// Calls that would crash a real driver, or spoil a graph capture.
   std::atomic<long> misuses = 0;
 

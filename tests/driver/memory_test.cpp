@@ -70,6 +70,18 @@ TEST_F(FakeFaults, IdleConstantsMakeWayWhenMemoryIsShort) {
   fake->memory_bytes = usual;
 }
 
+TEST_F(FakeFaults, IdleConstantsMakeWayForScratchMemoryAndForTheProgramsOwn) {
+  const long usual = fake->memory_bytes.exchange(fake->allocated_bytes + 6000);
+  const auto leave_a_table = [] {
+    static_cast<void>(device_of(gpu())->constants("idle", [] { return bytes_of(counting(1000)); }));
+  };
+  leave_a_table();
+  EXPECT_NO_THROW(static_cast<void>(gpu().device()->scratch(4000, nullptr)));
+  leave_a_table();
+  EXPECT_NO_THROW(gpu().release(gpu().allocate(4000, Memory::device), Memory::device));
+  fake->memory_bytes = usual;
+}
+
 TEST_F(Faults, ManyDifferentKernelsAndTablesLeaveMemoryLevel) {
   const Setting kernels("SKIPPER_IDLE_KERNELS", "16");
   const Setting tables("SKIPPER_IDLE_TABLE_BYTES", "4000000");

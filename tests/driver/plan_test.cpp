@@ -6,7 +6,7 @@
 namespace skipper::test {
 namespace {
 
-/// Whether in-place `plan` turns ones into its length in bin 0, and 0 in bin 1. The fake driver only enqueues it.
+/// Whether in-place `plan` turns ones into its length in bin 0, and 0 in bin 1. The fake driver only counts its launches.
 bool transforms_ones(const Plan& plan) {
   const Problem problem = plan.problem();
   std::size_t length = 1;
@@ -15,9 +15,11 @@ bool transforms_ones(const Plan& plan) {
   for (std::size_t index = 0; index < length; ++index) ones[2 * index] = 1;
   const auto data = gpu().device()->scratch(ones.size() * sizeof(float), nullptr);
   gpu().copy(data.get(), ones.data(), ones.size() * sizeof(float), nullptr);
+  const long launches = fake ? fake->launches.load() : 0;
   plan.execute_in_place(data.get());
+  if (fake) return fake->launches > launches;
   const std::vector<float> bins = download(gpu(), data.get(), 4);
-  return fake || (std::abs(bins[0] / length - 1) < 1e-6 && std::abs(bins[2] / length) < 1e-6);
+  return std::abs(bins[0] / length - 1) < 1e-6 && std::abs(bins[2] / length) < 1e-6;
 }
 
 Problem in_place(const std::string& shape) { return parse_problem("c2c f32 " + shape + " in-place"); }
@@ -50,6 +52,21 @@ TEST_F(Faults, PlansWithoutACompilerUseGeneralKernelsAndSayWhy) {
   EXPECT_EQ(plan.planning(), Planning::quick);
   EXPECT_NE(plan.explain().find(variable), std::string::npos);
   EXPECT_TRUE(transforms_ones(plan));
+}
+
+TEST_F(Faults, NoPlanNeedsMoreThanASizeQuerySaidWhicheverKernelsItGets) {
+  if (internal::general_kernel_architectures(gpu().backend()).empty()) GTEST_SKIP() << "this build has none";
+  const std::string variable = compiler_variable();
+  const Setting none(variable.c_str(), "none");
+  for (const char* text : {"c2c f32 1048576 batch=64 in-place", "r2c f32 65536 batch=2048", "c2c f32 32768 in-place",
+                           "c2c f64 15376 batch=3 in-place", "c2r f32 512x512 batch=500"}) {
+    const Problem problem = parse_problem(text);
+    const std::size_t reported = work_bytes(problem);
+    const Plan plan(problem);
+    EXPECT_EQ(plan.planning(), Planning::quick);
+    EXPECT_LE(plan.work_bytes(), reported) << text;
+    EXPECT_EQ(work_bytes(problem, {.planning = Planning::quick}), reported) << text;
+  }
 }
 
 TEST_F(Faults, KernelTextDoesNotDependOnTheLocale) {

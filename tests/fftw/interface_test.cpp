@@ -41,6 +41,18 @@ testing::AssertionResult refused(bool made, const std::string& cause) {
   return testing::AssertionFailure() << (made ? "there is a plan" : error);
 }
 
+TEST_F(Interface, PlanningStartsNoMoreThreadsThanThePlanMayUse) {
+  const auto threads = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); };
+  const auto before = threads();
+  // A thread that has never used OpenMP gets a new team, which lasts as long as it does.
+  std::thread([&] {
+    const auto alone = threads();
+    EXPECT_GT(alone, before);
+    EXPECT_TRUE(made(FFTW(fftw, plan_dft_1d)(100003, nullptr, nullptr, FFTW_FORWARD, FFTW_ESTIMATE)));
+    EXPECT_EQ(threads(), alone);
+  }).join();
+}
+
 TEST_F(Interface, RefusesBadArgumentsAndSaysWhy) {
   const int huge[] = {1 << 30, 1 << 30, 1 << 30, 1 << 30};
   const int small[] = {2, 2, 2, 2};

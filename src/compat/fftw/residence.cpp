@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <utility>
 
 namespace skipper::fftw {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// CUpointer_attribute.
 enum CudaAttribute : int { cuda_memory_type = 2, cuda_is_managed = 8, cuda_device_ordinal = 9 };
 
-/// hipPointerAttribute_t, since ROCm 6.
+/// hipPointerAttribute_t.
 struct HipAttributes {
   int type;
   int device;
@@ -19,11 +20,14 @@ struct HipAttributes {
   unsigned flags;
 };
 
-/// Of both CUmemorytype and hipMemoryType.
+/// Of both CUmemorytype and hipMemoryType, which had another number before ROCm 6.
 constexpr int device_memory = 2;
+constexpr int rocm5_device_memory = 1;
 
 std::atomic<int (*)(unsigned, const CudaAttribute*, void**, const void*)> cuda_attributes;
 std::atomic<int (*)(HipAttributes*, const void*)> hip_attributes;
+/// That release cannot be used, but its pointers must not be taken for the host's.
+std::atomic<int (*)(HipAttributes*, const void*)> rocm5_attributes;
 
 template <class Function>
 void notice(std::atomic<Function*>& function, const char* library, const char* name) {
@@ -40,6 +44,7 @@ void notice_gpu_runtimes() {
   for (const char* library : {"libamdhip64.so.7", "libamdhip64.so.6"}) {
     notice(hip_attributes, library, "hipPointerGetAttributes");
   }
+  if (!hip_attributes) notice(rocm5_attributes, "libamdhip64.so.5", "hipPointerGetAttributes");
 }
 
 Residence residence_of(const void* address) {
@@ -54,9 +59,10 @@ Residence residence_of(const void* address) {
       return {Backend::cuda, device, is_managed != 0};
     }
   }
-  if (const auto ask = hip_attributes.load()) {
+  for (const auto& [ask, on_device] :
+       {std::pair{hip_attributes.load(), device_memory}, {rocm5_attributes.load(), rocm5_device_memory}}) {
     HipAttributes found{};
-    if (ask(&found, address) == 0 && (found.type == device_memory || found.is_managed != 0)) {
+    if (ask && ask(&found, address) == 0 && (found.type == on_device || found.is_managed != 0)) {
       return {Backend::hip, found.device, found.is_managed != 0};
     }
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "api/aliasing.hpp"
 #include "api/internal.hpp"
 #include "compat/thread_limit.hpp"
 #include "compat/translation.hpp"
@@ -9,59 +10,16 @@
 namespace skipper::fftw {
 namespace {
 
-/// Keeps a GPU current while it lives.
-class OnDevice {
- public:
-  explicit OnDevice(const Residence& residence) : runtime(internal::runtime(residence.backend)) {
-    if (const int current = runtime.current_device(); current != residence.device) {
-      runtime.select_device(residence.device);
-      previous_ = current;
-    }
-  }
-  OnDevice(const OnDevice&) = delete;
-  ~OnDevice() {
-    try {
-      if (previous_) runtime.select_device(*previous_);
-    } catch (const Error& error) {
-      internal::set_last_error(error.what());
-    }
-  }
-
-  Runtime& runtime;
-
- private:
-  std::optional<int> previous_;
-};
+/// Runs `work` with that GPU current, in the caller's own context if that is on it.
+template <class Work>
+void on_device(const Residence& residence, const Work& work) {
+  Runtime& runtime = internal::runtime(residence.backend);
+  residence.backend == Backend::cpu ? work(runtime) : runtime.on_device(residence.device, [&] { work(runtime); });
+}
 
 Problem placed(Problem problem, bool in_place) {
   problem.placement = in_place ? Placement::in_place : Placement::out_of_place;
   return problem;
-}
-
-bool works_in_place(const Problem& problem) {
-  try {
-    internal::validate(placed(problem, true));
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-/// Points `input` to a copy of itself, gaps and all, which lasts as long as the result.
-std::shared_ptr<void> copy_input(const Problem& problem, Arrays<void>& input, const Device& device, Runtime& copier) {
-  const Array array = array_of(problem, Side::input);
-  const int64_t element_bytes = array.element_scalars() * scalar_bytes(problem.precision);
-  const int64_t first_byte = array.begin() * element_bytes;
-  const int64_t bytes = array.end() * element_bytes - first_byte;
-  std::shared_ptr<void> memory = device.scratch(array.planar ? 2 * bytes : bytes, nullptr);
-  const auto move = [&](void*& from, int64_t offset) {
-    std::byte* to = static_cast<std::byte*>(memory.get()) + offset;
-    copier.copy(to, &compat::required(static_cast<std::byte*>(from), "the input") + first_byte, bytes, nullptr);
-    from = to - first_byte;
-  };
-  move(input.data, 0);
-  if (array.planar) move(input.imaginary, bytes);
-  return memory;
 }
 
 }  // namespace
@@ -74,7 +32,7 @@ Transform::Transform(Problem problem, Arrays<void> input, Arrays<void> output, i
   if (empty) rest.loops.clear();
   internal::validate(placed(rest, false));
   if (empty) return;
-  works_in_place_ = works_in_place(problem_);
+  works_in_place_ = sides_coincide(problem_);
   notice_gpu_runtimes();
   planned_route_ = route_for(input, output);
   planned_ = make_variant(planned_route_);
@@ -86,19 +44,19 @@ void Transform::execute(Arrays<void> input, Arrays<void> output) const {
 }
 
 Transform::Route Transform::route_for(Arrays<void> input, Arrays<void> output) const {
-  const auto in_output = [&](const void* array) {
-    return array && (array == output.data || array == output.imaginary);
-  };
   Route route{.from = residence_of(input.data), .to = residence_of(output.data)};
   route.in_place = works_in_place_ && input.data == output.data && input.imaginary == output.imaginary;
-  route.copies_input =
-      !route.in_place && (in_output(input.data) || in_output(input.imaginary) || !route.from.same_device(route.to));
   return route;
 }
 
 Transform::Variant Transform::make_variant(const Route& route) const {
-  const OnDevice current(route.to);
-  return {route, Plan(placed(problem_, route.in_place), {.backend = route.to.backend}), current.runtime.device()};
+  // Planning transforms tables too.
+  const compat::ThreadLimit limit(threads_);
+  std::optional<Variant> variant;
+  on_device(route.to, [&](Runtime& runtime) {
+    variant = {route, Plan(placed(problem_, route.in_place), {.backend = route.to.backend}), runtime.device()};
+  });
+  return *std::move(variant);
 }
 
 const Transform::Variant& Transform::variant_for(const Route& route) const {
@@ -112,17 +70,25 @@ void Transform::run(const Route& route, Arrays<void> input, Arrays<void> output)
   if (!planned_) return;
   const Variant& variant = variant_for(route);
   const bool on_cpu = route.to.backend == Backend::cpu;
-  const OnDevice current(on_cpu ? route.from : route.to);
-  const auto copy = route.copies_input ? copy_input(problem_, input, *variant.device, current.runtime) : nullptr;
-  if (on_cpu) current.runtime.synchronize_stream(nullptr);
-  const compat::ThreadLimit limit(threads_);
-  compat::execute(variant.plan, {input.data, input.imaginary}, output, {});
-  if (!on_cpu && (route.from.host_accessible || route.to.host_accessible)) current.runtime.synchronize_stream(nullptr);
+  on_device(on_cpu ? route.from : route.to, [&](Runtime& runtime) {
+    std::shared_ptr<void> copy;
+    if (!route.from.same_device(route.to)) {
+      compat::required(static_cast<std::byte*>(input.data), "the input");
+      const auto take = [&](std::size_t bytes) { return variant.device->scratch(bytes, nullptr); };
+      copy = internal::move_aside(input, {array_of(problem_, Side::input), problem_.precision}, take, runtime, nullptr);
+    }
+    if (on_cpu) runtime.synchronize_stream(nullptr);
+    const compat::ThreadLimit limit(threads_);
+    compat::execute(variant.plan, {input.data, input.imaginary}, output, {});
+    if (!on_cpu && (route.from.host_accessible || route.to.host_accessible)) runtime.synchronize_stream(nullptr);
+  });
 }
 
 std::string Transform::explain() const {
   if (!planned_) return "nothing to transform\n";
-  return planned_->plan.explain() + (planned_route_.copies_input ? "the input is copied first\n" : "");
+  const bool copies = !planned_route_.from.same_device(planned_route_.to) ||
+                      (!planned_route_.in_place && input_.data != nullptr && input_.data == output_.data);
+  return planned_->plan.explain() + (copies ? "the input is copied first\n" : "");
 }
 
 double Transform::nominal_operations() const {

@@ -30,7 +30,6 @@ class Transform {
     Residence from;
     Residence to;
     bool in_place = false;
-    bool copies_input = false;
   };
   struct Variant {
     Route route;

@@ -44,7 +44,6 @@ hipfftResult run(const char* function, hipfftHandle plan, std::optional<hipfftTy
     if (!input || !output) refuse(HIPFFT_INVALID_VALUE, "the {} pointer is null", input ? "output" : "input");
     const auto& variants =
         state.placements[static_cast<int>(input == output ? Placement::in_place : Placement::out_of_place)];
-    if (!variants.forward) throw Refusal(HIPFFT_INVALID_PLAN, variants.obstacle);
     execute(variants.backward && direction == HIPFFT_BACKWARD ? *variants.backward : *variants.forward, input, output,
             plan->execution);
   };

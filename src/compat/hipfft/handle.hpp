@@ -8,11 +8,10 @@
 #include "hipfft/hipfftMp.h"
 
 struct hipfftHandle_t {
-  /// The plans for one placement, or why the layout does not allow it. A real plan has only `forward`.
+  /// The plans for one placement. A real plan has only `forward`.
   struct Variants {
     std::optional<skipper::Plan> forward;
     std::optional<skipper::Plan> backward;
-    std::string obstacle;
   };
   struct Made {
     /// Out of place.

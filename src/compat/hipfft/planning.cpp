@@ -1,5 +1,6 @@
 // Making plans and asking their sizes: each way to state a transform comes with each of these verbs.
 #include "compat/hipfft/spread.hpp"
+#include "model/overlap.hpp"
 
 using namespace skipper;
 using namespace skipper::compat;
@@ -10,26 +11,38 @@ using Made = hipfftHandle_t::Made;
 /// A call's arguments are held in a function, for they may be refused only inside the boundary.
 using Arguments = std::function<Request()>;
 
+/// The most that either placement needs without callbacks. Most strided layouts are never run in place, so where their
+/// sides do not coincide they have no plan for that: the other one serves, by copying.
+size_t queried_bytes(const Request& request, double scale) {
+  const size_t apart = work_bytes(request.problem(Placement::out_of_place, scale));
+  const Problem in_place = request.problem(Placement::in_place, scale);
+  return reported_work_bytes(std::max(apart, sides_coincide(in_place) ? work_bytes(in_place) : 0));
+}
+
 /// Both placements are planned now, so that an execution never compiles; they share kernels and tables.
 void plan_placements(const hipfftHandle_t& handle, const Request& request, Build build, Made& made) {
+  size_t& bytes = made.work_bytes[0];
+  if (build == Build::size_only) {
+    bytes = queried_bytes(request, handle.scale);
+    return;
+  }
+  const bool has_callback = handle.linked_types[0] || handle.linked_types[1];
   for (const Placement placement : {Placement::out_of_place, Placement::in_place}) {
     hipfftHandle_t::Variants& variants = made.placements[static_cast<int>(placement)];
     const Problem problem = request.problem(placement, handle.scale);
-    try {
-      internal::validate(problem);
-    } catch (const Error& error) {
-      if (!made.placements[0].obstacle.empty()) throw Error(error.cause(), made.placements[0].obstacle);
-      variants.obstacle = error.what();
+    internal::validate(problem);
+    // A plan cannot copy what lies behind a callback.
+    if (placement == Placement::in_place && !has_callback && !sides_coincide(problem)) {
+      variants = made.placements[static_cast<int>(Placement::out_of_place)];
       continue;
     }
-    if (build == Build::plans) {
-      log_bench(problem);
-      variants.forward.emplace(problem, handle.options);
-      if (problem.kind == Kind::c2c) variants.backward = variants.forward->reversed();
-    }
-    const size_t bytes = variants.forward ? variants.forward->work_bytes() : work_bytes(problem, handle.options);
-    made.work_bytes[0] = std::max(made.work_bytes[0], reported_work_bytes(bytes));
+    log_bench(problem);
+    variants.forward.emplace(problem, handle.options);
+    if (problem.kind == Kind::c2c) variants.backward = variants.forward->reversed();
+    bytes = std::max(bytes, reported_work_bytes(variants.forward->work_bytes()));
   }
+  // A work area comes without its size, which may be what a query said. A plan that needs more takes its own.
+  if (has_callback && bytes > queried_bytes(request, handle.scale)) bytes = 0;
 }
 
 /// The refusals that do not depend on other processes.

@@ -53,20 +53,6 @@ rocfft_plan_t::Side describe_side(Problem& problem, Side side, const Description
   return {planar, planar ? (saturated(given.offsets[1]) - offset) * scalar_bytes(problem.precision) : 0};
 }
 
-/// rocFFT has statuses of its own for layouts that are wrong only because the plan is in place.
-void check_in_place(Problem problem, const rocfft_plan_t::Side& input, const rocfft_plan_t::Side& output) {
-  if (input.imaginary_shift != output.imaginary_shift) {
-    refuse(rocfft_status_invalid_offset, "in place, the two offsets of each planar side must be equally far apart");
-  }
-  try {
-    internal::validate(problem);
-  } catch (const Error& error) {
-    problem.placement = Placement::out_of_place;
-    internal::validate(problem);
-    throw Refusal(rocfft_status_failure, error.what());
-  }
-}
-
 rocfft_plan_t described(Problem problem, const Description& description) {
   const rocfft_plan_t::Side input = describe_side(problem, Side::input, description.input);
   const rocfft_plan_t::Side output = describe_side(problem, Side::output, description.output);
@@ -78,7 +64,10 @@ rocfft_plan_t described(Problem problem, const Description& description) {
 }
 
 rocfft_plan make_single(rocfft_plan_t plan, const Description& description) {
-  if (plan.is_in_place()) check_in_place(plan.problem, plan.input, plan.output);
+  if (plan.is_in_place() && plan.input.imaginary_shift != plan.output.imaginary_shift) {
+    refuse(rocfft_status_invalid_offset, "in place, the two offsets of each planar side must be equally far apart");
+  }
+  internal::validate(plan.problem);
   log_bench(plan.problem);
   plan.single.emplace(plan.problem, description.options);
   plan.device = current_device();

@@ -1,0 +1,86 @@
+#include "api/aliasing.hpp"
+
+#include "model/fail.hpp"
+
+namespace skipper {
+namespace {
+
+bool writes_input(const Schedule& schedule) {
+  return std::ranges::any_of(schedule.passes, [](const Pass& pass) { return pass.store.buffer == Buffer::input; });
+}
+
+/// Whether the first pass has read each element of the input before any pass writes its place in the output.
+bool reads_before_writing(const Schedule& schedule) {
+  const Pass& first = schedule.passes.front();
+  if (schedule.passes.size() == 1) return true;
+  if (first.store.buffer == Buffer::work) return !first.store.in_cache;
+  const auto stays = [](const Dimension& dimension) { return dimension.load_stride == dimension.store_stride; };
+  return first.operation == Operation::transform && first.load.format == first.store.format && !first.load.map &&
+         !first.store.map && !first.load.fold && !first.store.fold && std::ranges::all_of(first.axes, stays) &&
+         std::ranges::all_of(first.loops, stays);
+}
+
+}  // namespace
+
+Aliasing::Aliasing(const Problem& problem, const Schedule& schedule)
+    : sides_{{{{array_of(problem, Side::input), precision_of(problem, Side::input)},
+               problem.input_layout == Layout::planar},
+              {{array_of(problem, Side::output), problem.precision}, problem.output_layout == Layout::planar}}},
+      work_(static_cast<int64_t>(schedule.work_bytes)),
+      in_place_(problem.placement == Placement::in_place),
+      overwrites_input_(!in_place_ && writes_input(schedule)),
+      bears_one_array_(!in_place_ && !overwrites_input_ && sides_coincide(problem) && reads_before_writing(schedule)),
+      only_copies_(problem.kind == Kind::c2c &&
+                   std::ranges::all_of(problem.axes, [](const Axis& axis) { return axis.length == 1; })) {}
+
+bool Aliasing::Place::may_meet(Arrays<void> arrays, const void* pointer, const Footprint& other) const {
+  return overlap(arrays.data, footprint, pointer, other) != Overlap::no ||
+         (planar && overlap(arrays.imaginary, footprint, pointer, other) != Overlap::no);
+}
+
+Overlap Aliasing::Place::parts_overlap(Arrays<void> arrays) const {
+  return planar ? overlap(arrays.data, footprint, arrays.imaginary, footprint) : Overlap::no;
+}
+
+bool Aliasing::spoils_input(const Call& call) const {
+  const auto& [input, output] = sides_;
+  if (in_place_) return false;
+  if (bears_one_array_ && call.input.data == call.output.data &&
+      (!input.planar || call.input.imaginary == call.output.imaginary))
+    return false;
+  return input.may_meet(call.input, call.output.data, output.footprint) ||
+         (output.planar && input.may_meet(call.input, call.output.imaginary, output.footprint)) ||
+         (overwrites_input_ && input.parts_overlap(call.input) != Overlap::no);
+}
+
+bool Aliasing::meets_work(const Call& call) const {
+  return sides_[0].may_meet(call.input, call.work, work_) || sides_[1].may_meet(call.output, call.work, work_);
+}
+
+void Aliasing::check_output(Arrays<void> output) const {
+  if (!only_copies_ && sides_[1].parts_overlap(output) == Overlap::yes) {
+    fail(Cause::invalid_argument, "the output's real and imaginary arrays overlap");
+  }
+}
+
+std::shared_ptr<void> internal::move_aside(Arrays<void>& arrays, const Footprint& footprint,
+                                           const std::function<std::shared_ptr<void>(std::size_t)>& take,
+                                           Runtime& copier, void* stream) {
+  // The copy is aligned as the original is, so that kernels take the same paths.
+  constexpr int64_t alignment = 256;
+  const int64_t bytes = footprint.end - footprint.begin;
+  const int64_t room = round_up(bytes, alignment) + alignment;
+  std::shared_ptr<void> memory = take(arrays.imaginary ? 2 * room : room);
+  auto* place = static_cast<std::byte*>(memory.get());
+  for (void** array : {&arrays.data, &arrays.imaginary}) {
+    if (*array == nullptr) continue;
+    const std::byte* const from = static_cast<std::byte*>(*array) + footprint.begin;
+    std::byte* const to = place + reinterpret_cast<std::uintptr_t>(from) % alignment;
+    copier.copy(to, from, bytes, stream);
+    *array = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(to) - footprint.begin);
+    place += room;
+  }
+  return memory;
+}
+
+}  // namespace skipper
