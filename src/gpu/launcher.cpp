@@ -21,7 +21,6 @@ Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kerne
   } else if (relay == nullptr) {
     launch_.starts_early = device.machine().cluster_blocks > 1;  // The two came with the same hardware.
   } else {
-    constexpr int assignment_bytes = 16;
     relay_ = *relay;
     course_ = course_of(relay_, passes);
     course_.assignment_offset = round_up(launch_.shared_bytes, assignment_bytes);

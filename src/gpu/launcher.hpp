@@ -7,6 +7,9 @@
 
 namespace skipper::gpu {
 
+/// The shared memory that a block of a relay has after its tile, for its kernel::Assignment.
+constexpr int assignment_bytes = 16;
+
 /// What one launch runs: a pass, or the passes of a relay.
 struct Blueprint {
   std::span<const Pass> passes;

@@ -1,4 +1,5 @@
 // Lowers a whole schedule, launch by launch.
+#include "gpu/launcher.hpp"
 #include "gpu/lowering.hpp"
 
 namespace skipper::gpu {
@@ -31,7 +32,9 @@ std::vector<Lowered> lower(const Schedule& schedule, const Machine& machine, con
   for (const Relay& relay : schedule.relays) make_alike(std::span(choices).subspan(relay.first_pass, relay.passes()));
   std::vector<Lowered> lowered;
   for (const Pass& pass : schedule.passes) {
-    lowered.push_back(lower(pass, choices[lowered.size()], schedule.precision, machine));
+    Machine room = machine;
+    if (pass.load.in_cache || pass.store.in_cache) room.block_bytes -= assignment_bytes;
+    lowered.push_back(lower(pass, choices[lowered.size()], schedule.precision, room));
   }
   return lowered;
 }

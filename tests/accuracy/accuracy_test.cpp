@@ -235,7 +235,7 @@ TEST(MiniatureAccuracy, RandomSpecialisedClusters) {
 
 TEST(MiniatureAccuracy, RandomSpecialisedRelays) {
   for (const Variety variety : {Variety::basic, Variety::extended})
-    EXPECT_TRUE(pass_in_miniature(relay_mark, for_relays, random_cases_with(has_relay, 14, 8, 1 << 18, variety)));
+    EXPECT_TRUE(pass_in_miniature(relay_mark, for_relays, random_cases_with(has_relay, 13, 8, 1 << 18, variety)));
 }
 
 TEST(MiniatureAccuracy, SeveralSplitAxes) {

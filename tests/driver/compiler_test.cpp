@@ -106,7 +106,8 @@ TEST_P(Nvrtc, LinksLtoIr) {
     const gpu::KernelSource source = calling("plus_7", std::vector(bytes, std::byte{'x'}));
     EXPECT_TRUE(fails(Cause::compilation, "callback", [&] { return gpu::compile(source, "sm_90"); }));
   }
-  if (!absence([] { gpu::runtime(Backend::cuda); }).empty()) return;
+  if (const std::string reason = absence([] { gpu::runtime(Backend::cuda); }); !reason.empty())
+    GTEST_SKIP() << reason << "; the code was linked, but not run";
   const Setting cache("ROCFFT_RTC_CACHE_PATH", ":memory:");
   EXPECT_EQ(run(gpu::runtime(Backend::cuda), calling("plus_7", code), {.threads = 32}), counting(32, 7));
 }
@@ -115,7 +116,7 @@ TEST(Libraries, SayWhatIsMissingAndHowToGetIt) {
   const Setting wrong("SKIPPER_CUDA_COMPILER", "/no/such/library.so");
   EXPECT_TRUE(fails(Cause::unsupported, "/no/such/library.so", [] { return gpu::compile(adding(1), "sm_90"); }));
   const Setting another("SKIPPER_HIP_DRIVER", "libm.so.6");
-  EXPECT_TRUE(fails(Cause::unsupported, "has no hipInit: install ROCm", gpu::open_hip));
+  EXPECT_TRUE(fails(Cause::unsupported, "has no hipDeviceGetName: install ROCm", gpu::open_hip));
   EXPECT_TRUE(fails(Cause::invalid_argument, "gfx942", [] { return gpu::machine_for("sm_9"); }));
 }
 
