@@ -1,6 +1,12 @@
-add_executable(tools_tests command_test.cpp input_test.cpp)
+add_executable(fronts-emulated fronts_emulated.cpp)
+target_link_libraries(fronts-emulated PRIVATE skipper_tools skipper_emulator)
+
+add_executable(tools_tests command_test.cpp input_test.cpp kernel_kind_test.cpp shell.cpp)
 target_link_libraries(tools_tests PRIVATE skipper_test_support)
-add_dependencies(tools_tests skipper_command skipper-emulated rocfft-bench hipfft-bench)
+add_dependencies(tools_tests skipper_command skipper-emulated fronts-emulated rocfft-bench hipfft-bench)
+if(TARGET skipper_fake_cuda)
+  add_dependencies(tools_tests skipper_fake_cuda)
+endif()
 gtest_discover_tests(tools_tests DISCOVERY_MODE PRE_TEST)
 
 # Where an installed tree has them, so that the tests find them from their own path.

@@ -1,49 +1,15 @@
 // The programs, run as a user runs them, on whichever back end SKIPPER_BACKEND selects.
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include "command/commands.hpp"
+#include "shell.hpp"
 #include "support/support.hpp"
 
 namespace skipper::tools {
 namespace {
-
-struct Result {
-  int status;
-  std::string output;
-
-  /// The fields of the first line that begins with `start`, after it.
-  [[nodiscard]] std::vector<std::string> fields_after(const std::string& start, const char* separators = " ") const {
-    for (const std::string_view line : split(output, "\n")) {
-      if (!line.starts_with(start)) continue;
-      const auto fields = split(line.substr(start.size()), separators);
-      return {fields.begin(), fields.end()};
-    }
-    return {};
-  }
-};
-
-/// A shell command, with our programs first on the path. Standard error is in the output too.
-Result run(const std::string& command) {
-  setenv("PROGRAMS", std::filesystem::read_symlink("/proc/self/exe").parent_path().c_str(), 1);
-  std::FILE* pipe = popen(fmt::format("PATH=\"$PROGRAMS:$PATH\"; ({}) 2>&1", command).c_str(), "r");
-  std::string output;
-  for (int letter = 0; (letter = std::fgetc(pipe)) != EOF;) output += static_cast<char>(letter);
-  const int status = pclose(pipe);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, output};
-}
-
-Result expect_run(const std::string& command, int status, std::initializer_list<const char*> words) {
-  Result result = run(command);
-  EXPECT_EQ(result.status, status) << command << "\n" << result.output;
-  for (const char* word : words) EXPECT_PRED_FORMAT2(testing::IsSubstring, word, result.output) << command;
-  return result;
-}
 
 const std::string two_families = "printf 'a c2c f32 64 0 rows\\na r2c f64 30x8 3 rows\\nb c2c f32 16 9 columns\\n' | ";
 

@@ -21,6 +21,11 @@ constexpr double peer_tolerance = 0.1;
 
 bool on_gpu() { return internal::runtime().backend() != Backend::cpu; }
 
+/// Any other error is a failure.
+bool is_reason_to_skip(const Error& error) {
+  return error.cause() == Cause::out_of_memory || error.cause() == Cause::unsupported;
+}
+
 std::size_t larger_buffer_bytes(const Problem& problem) {
   return std::max(buffer_bytes(problem, Side::input), buffer_bytes(problem, Side::output));
 }
@@ -139,7 +144,7 @@ struct Bench::Heat {
 
   void give_up(const Error& error) {
     measurement.ours = {.note = error.what()};
-    measurement.failed = error.cause() != Cause::out_of_memory && error.cause() != Cause::unsupported;
+    measurement.failed = !is_reason_to_skip(error);
     ours = {};
   }
 };
@@ -155,7 +160,7 @@ Bench::Bench(const BenchSettings& settings) : settings_(settings) {
   std::vector<Peer> wanted;
   if (settings.comparison == Comparison::window) {
     ours_ = windowed_contender;
-    wanted = {{"plain", planned(Planning::automatic), "the same plan without the window"}};
+    wanted = {{"plain", planned(Planning::specialised), "the same plan without the window"}};
   } else if (settings.comparison == Comparison::quick) {
     ours_ = planned(Planning::quick);
     wanted = {{"tuned", planned(Planning::specialised), "specialised kernels, where ours are the general ones"}};
@@ -181,10 +186,11 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
   }
   for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
     try {
-      if (settings_.comparison == Comparison::peers && !(is_whole_transform(problem) && shape.test.windows.empty()))
+      if (!peers_are_ours() && !(is_whole_transform(problem) && shape.test.windows.empty()))
         fail(Cause::unsupported, "it cannot express this problem");
       heat.peers[peer] = peers_[peer].make(problem, buffers);
     } catch (const Error& error) {
+      if (peers_are_ours() && !is_reason_to_skip(error)) return heat.give_up(error), heat;
       heat.measurement.peers[peer].note = error.what();
     }
   }
@@ -199,9 +205,11 @@ void Bench::measure(Heat& heat, Workspace& workspace) const {
   const Problem& problem = result.shape.test.problem;
   result.work_bytes = heat.ours.work_bytes;
   result.route = heat.ours.route;
+  result.remark = heat.ours.remark;
   if (settings_.checks)
     result.error = workspace.check(heat.ours, problem, heat.windowed ? *heat.windowed : *heat.projection);
-  if (const double limit = Projection::allowance * error_bound(problem); !(result.error <= limit)) {
+  const double limit = Projection::allowance * error_bound(problem);
+  if (!(result.error <= limit)) {
     result.failed = true;
     result.ours.note =
         fmt::format("the result is wrong: its error is {:.1e}, and the limit {:.1e}", result.error, limit);
@@ -219,9 +227,14 @@ void Bench::measure(Heat& heat, Workspace& workspace) const {
     if (!heat.peers[peer].run) continue;
     try {
       const double error = workspace.check(heat.peers[peer], problem, *heat.projection);
+      if (peers_are_ours() && !(error <= limit)) {
+        fail(Cause::device, "the {} plan's result is wrong: its error is {:.1e}, and the limit {:.1e}",
+             peers_[peer].name, error, limit);
+      }
       if (!(error <= peer_tolerance)) fail(Cause::unsupported, "its result has an error of {:.1e}", error);
       entries.push_back({heat.peers[peer], result.peers[peer]});
     } catch (const Error& error) {
+      if (peers_are_ours() && !is_reason_to_skip(error)) throw;
       result.peers[peer].note = error.what();
     }
   }

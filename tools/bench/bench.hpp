@@ -53,6 +53,8 @@ struct Measurement {
   double error = 0;
   std::size_t work_bytes = 0;
   std::string route{};
+  /// From check_kernels().
+  std::string remark{};
 
   /// The fastest peer's time over ours; NaN if either is missing.
   [[nodiscard]] double speedup() const;
@@ -72,6 +74,8 @@ class Bench {
   class Workspace;
   struct Heat;
 
+  /// Whether the peers are plans of ours, whose failure is ours too.
+  [[nodiscard]] bool peers_are_ours() const { return settings_.comparison != Comparison::peers; }
   [[nodiscard]] Heat prepare(const Shape& shape, const Workspace& workspace) const;
   void measure(Heat& heat, Workspace& workspace) const;
 

@@ -20,7 +20,8 @@ struct Buffers {
   Options operands{};
 };
 
-/// One library's plan for one problem on fixed buffers. The makers below throw Cause::unsupported if it has none.
+/// One library's plan for one problem on fixed buffers. The makers below throw Cause::unsupported if it has none,
+/// and ours throw as check_kernels() does.
 struct Contender {
   /// Enqueues one transform.
   std::function<void(std::byte* work)> run{};
@@ -29,6 +30,8 @@ struct Contender {
   std::string route{};
   /// False where the library leaves the result undefined for random input.
   bool checkable = true;
+  /// From check_kernels().
+  std::string remark{};
 };
 
 using MakeContender = std::function<Contender(const Problem&, const Buffers&)>;

@@ -2,6 +2,7 @@
 
 #include "api/tuner.hpp"
 #include "base/callback_text.hpp"
+#include "base/checked_plan.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 #include "bench/contender.hpp"
@@ -12,7 +13,8 @@
 namespace skipper::tools {
 namespace {
 
-Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocation& load_data = {}) {
+Contender contender_of(const CheckedPlan& checked, const Buffers& buffers, const Allocation& load_data = {}) {
+  const Plan plan = checked.plan;
   const Problem problem = plan.problem();
   const auto arrays = [&](std::byte* buffer, Side side) -> Arrays<void> {
     const int64_t plane = plane_scalars(problem) * scalar_bytes_of(problem, side);
@@ -24,7 +26,7 @@ Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocatio
     plan.execute({input.data, input.imaginary}, output,
                  {.stream = stream, .work = work, .work_bytes = bytes, .load_data = load_data.get()});
   };
-  return {run, plan.work_bytes(), "c++"};
+  return {.run = run, .work_bytes = plan.work_bytes(), .route = "c++", .remark = checked.remark};
 }
 
 }  // namespace
@@ -32,11 +34,12 @@ Contender contender_of(const Plan& plan, const Buffers& buffers, const Allocatio
 Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning) {
   Options options = buffers.operands;
   options.planning = planning;
-  return contender_of(Plan(problem, options), buffers);
+  return contender_of(checked_plan(problem, options), buffers);
 }
 
 Contender tuned_contender(const Problem& problem, const Buffers& buffers, const Tuning& tuning) {
-  return contender_of(internal::Tuner::plan(problem, tuning), buffers);
+  const Plan plan = internal::Tuner::plan(problem, tuning);
+  return contender_of({plan, check_kernels(plan, {.planning = Planning::specialised})}, buffers);
 }
 
 std::vector<float> hann_window(const Problem& problem) {
@@ -55,6 +58,7 @@ Contender windowed_contender(const Problem& problem, const Buffers& buffers) {
   const int64_t pitch = (rows.axes.size() > 1 ? rows.axes[rows.axes.size() - 2] : rows.loops[0]).input_stride;
   const std::vector<float> window = hann_window(problem);
   Options options = buffers.operands;
+  options.planning = Planning::specialised;
 
   if (internal::runtime().backend() == Backend::cpu) {
     options.load = [=, precision = problem.precision, real = is_real(problem.kind, Side::input)](const void* buffer,
@@ -64,13 +68,13 @@ Contender windowed_contender(const Problem& problem, const Buffers& buffers) {
       return std::complex(read_scalar(precision, element), real ? 0 : read_scalar(precision, element + bytes)) *
              double{window[offset % pitch]};
     };
-    return contender_of(Plan(problem, options), buffers);
+    return contender_of(checked_plan(problem, options), buffers);
   }
   const Allocation table = allocate(window.size() * sizeof(float));
   copy_now(table.get(), window.data(), window.size() * sizeof(float));
   const std::string factor = fmt::format("const float factor = ((const float*)data)[offset % {}];", pitch);
   options.load = scaling_callback(problem, Side::input, factor, true);
-  return contender_of(Plan(problem, options), buffers, table);
+  return contender_of(checked_plan(problem, options), buffers, table);
 }
 
 }  // namespace skipper::tools

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/checked_plan.hpp"
 #include "base/operands.hpp"
 #include "bench/bench.hpp"
 #include "model/fail.hpp"
@@ -34,12 +35,19 @@ bool in_fresh_process(int device, const std::function<void()>& work) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-double seconds_to_plan(const Case& test) {
-  const Options options = operands_of(test);
+struct TimedPlan {
+  double seconds;
+  Plan plan;
+  std::string remark;
+};
+
+TimedPlan timed_plan(const Problem& problem, const Options& options) {
   const Stopwatch stopwatch;
-  const Plan plan(test.problem, options);
-  return stopwatch.seconds();
+  const Plan plan(problem, options);
+  return {stopwatch.seconds(), plan, check_kernels(plan, options)};
 }
+
+TimedPlan timed_plan(const Case& test) { return timed_plan(test.problem, operands_of(test)); }
 
 void print_row(const char* name, const std::vector<double>& seconds) {
   fmt::print("{:<22} {:>6} {:>10.3f} {:>10.3f} {:>8.3f}\n", name, seconds.size(), median(seconds) * 1e3,
@@ -52,20 +60,24 @@ void time_cold_plans(std::span<const Shape> shapes, unsigned jobs) {
   std::vector<double> seconds(shapes.size());
   Progress progress("Planning", shapes.size());
   std::mutex progress_mutex;
+  std::string remark;
   in_parallel(shapes.size(), jobs, [&](std::size_t index) {
-    seconds[index] = seconds_to_plan(shapes[index].test);
+    const TimedPlan timed = timed_plan(shapes[index].test);
+    seconds[index] = timed.seconds;
     const std::scoped_lock lock(progress_mutex);
+    if (!timed.remark.empty()) remark = timed.remark;
     progress.advance();
   });
   print_row("cold", seconds);
+  if (!remark.empty()) fmt::print("  {}\n", remark);
 }
 
 void time_warm_plans(std::span<const Shape> shapes) {
   std::vector<double> first;
   std::vector<double> second;
   for (const Shape& shape : shapes) {
-    first.push_back(seconds_to_plan(shape.test));
-    second.push_back(seconds_to_plan(shape.test));
+    first.push_back(timed_plan(shape.test).seconds);
+    second.push_back(timed_plan(shape.test).seconds);
   }
   print_row("from the disk cache", first);
   print_row("met before", second);
@@ -76,9 +88,9 @@ void time_quick_plans() {
   std::vector<double> seconds;
   std::vector<Plan> plans;
   for (int64_t length = 20; length <= 5136; length += 4) {
-    const Stopwatch stopwatch;
-    plans.emplace_back(packed(Kind::r2c, Precision::f64, {length}, 128), Options{.planning = Planning::quick});
-    seconds.push_back(stopwatch.seconds());
+    const TimedPlan timed = timed_plan(packed(Kind::r2c, Precision::f64, {length}, 128), {.planning = Planning::quick});
+    plans.push_back(timed.plan);
+    seconds.push_back(timed.seconds);
   }
   print_row("quick r2c 20 to 5136", seconds);
 }
@@ -89,7 +101,10 @@ bool print_plan_times(std::span<const Shape> shapes, int device, unsigned cold_j
   std::string folder = std::filesystem::temp_directory_path() / "skipper-plans-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) fail(Cause::invalid_argument, "the folder {} could not be made", folder);
   setenv("ROCFFT_RTC_CACHE_PATH", (folder + "/kernels.db").c_str(), 1);
-  unsetenv("ROCFFT_RTC_SYS_CACHE_PATH");
+  // Without a value, a system cache beside the library would be read, and no plan would be cold.
+  setenv("ROCFFT_RTC_SYS_CACHE_PATH", "/dev/null", 1);
+  unsetenv("ROCFFT_RTC_CACHE_READ_DISABLE");
+  unsetenv("ROCFFT_RTC_CACHE_WRITE_DISABLE");
   // NVIDIA's compiler has a cache of its own.
   setenv("CUDA_CACHE_DISABLE", "1", 1);
   const bool all_made = in_fresh_process(device, [&] { time_cold_plans(shapes, cold_jobs); }) &&

@@ -74,6 +74,7 @@ void Report::add(const Measurement& measurement) {
       fmt::format("{}\t{}\t{}", family, to_string(measurement.shape.test), microseconds(measurement.ours));
   std::string note = measurement.ours.note;
   if (!note.empty()) note = fmt::format("{}: {}", measurement.failed ? "FAILED" : "skipped", note);
+  if (!measurement.remark.empty()) note += (note.empty() ? "" : "; ") + measurement.remark;
   for (std::size_t index = 0; index < measurement.peers.size(); ++index) {
     const Timing& peer = measurement.peers[index];
     row += fmt::format(" {:>10}", microseconds(peer));

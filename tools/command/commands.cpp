@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <map>
 
 #include "base/operands.hpp"
 #include "base/sizes.hpp"
@@ -69,11 +70,13 @@ int run_verify(const Selection& selection, const VerifyRequest& request) {
   std::array<int, 3> counts{};
   double closest = -1;
   std::string closest_case;
+  std::map<std::string, int> remarks;
   Progress progress("Verifying", cases.size());
   verify(cases, request.settings, [&](const Case& test, const Outcome& outcome) {
     progress.advance();
     const auto verdict = static_cast<int>(outcome.verdict);
     ++counts[verdict];
+    if (!outcome.remark.empty()) ++remarks[outcome.remark];
     const bool passed = outcome.verdict == Outcome::Verdict::passed;
     if (passed && outcome.l2_error / outcome.bound > closest) {
       closest = outcome.l2_error / outcome.bound;
@@ -91,6 +94,7 @@ int run_verify(const Selection& selection, const VerifyRequest& request) {
     std::fflush(stdout);
   });
   const auto [passed, failed, skipped] = counts;
+  for (const auto& [remark, count] : remarks) fmt::print("\nFor {} of {}, {}", count, cases.size(), remark);
   if (passed > 1) fmt::print("\nClosest to its bound, at {:.2f} of it: {}", closest, closest_case);
   fmt::print("\n{} passed, {} failed, {} skipped\n", passed, failed, skipped);
   return failed > 0 ? check_failed : passed > 0 ? success : could_not_run;
@@ -166,6 +170,7 @@ int run_front(const FrontRequest& request) {
                      .groups = request.trials,
                      .runs_per_group = 1});
   bench.run({&shape, 1}, [&](const Measurement& measurement) { result = measurement; });
+  if (!result.remark.empty()) fmt::print(stderr, "Note: {}\n", result.remark);
   if (result.ours.seconds.empty()) {
     fmt::print("{}: {}\n", result.failed ? "FAILED" : "SKIPPED", result.ours.note);
     return result.failed || !request.ignore_runtime_failures ? check_failed : success;

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "api/kernels.hpp"
+#include "base/checked_plan.hpp"
 #include "command/commands.hpp"
 
 namespace skipper::tools {
@@ -45,6 +46,7 @@ bool check_transform(Runtime& runtime, Planning planning) {
   try {
     const Problem problem = parse_case("c2c f32 360 in-place").problem;
     const Plan plan(problem, {.backend = runtime.backend(), .planning = planning});
+    if (planning == Planning::specialised && !lacked_compiler(plan)) check_kernels(plan, {.planning = planning});
     const double error = impulse_error(runtime, plan, problem.axes[0].length);
     const bool right = error < 1e-6;
     const bool fell_back = planning != plan.planning();

@@ -23,7 +23,8 @@ struct Trial {
 /// The trials of each shape.
 using Trials = std::vector<std::vector<Trial>>;
 
-void time_all(const std::vector<Shape>& shapes, Trials& trials, bool checks, const TuneRequest& request) {
+/// Returns whether no trial failed. One that does not fit in memory only loses.
+bool time_all(const std::vector<Shape>& shapes, Trials& trials, bool checks, const TuneRequest& request) {
   std::vector<Shape> entries;
   std::vector<Trial*> results;
   for (std::size_t s = 0; s < shapes.size(); ++s) {
@@ -33,15 +34,21 @@ void time_all(const std::vector<Shape>& shapes, Trials& trials, bool checks, con
     }
   }
   const Bench bench({.comparison = Comparison::none, .groups = request.groups, .checks = checks});
+  bool sound = true;
   bench.run(entries, [&, next = results.begin()](const Measurement& measurement) mutable {
     Trial& trial = **next++;
     trial.seconds = measurement.ours.seconds.empty() ? INFINITY : measurement.ours.median();
     trial.note = measurement.ours.note;
-    if (!request.verbose) return;
+    if (measurement.failed) {
+      sound = false;
+      fmt::print("FAILED: {}: {}: {}\n", to_string(measurement.shape.test), to_string(trial.tuning), trial.note);
+    }
+    if (!request.verbose || measurement.failed) return;
     fmt::print("{:10.2f} us {:5.2f} x copy  {}: {} {}\n", trial.seconds * 1e6,
                trial.seconds / measurement.copy.median(), to_string(measurement.shape.test), to_string(trial.tuning),
                trial.note);
   });
+  return sound;
 }
 
 /// The first trial stands unless another is clearly faster.
@@ -93,14 +100,13 @@ int run_tune(const Selection& selection, const TuneRequest& request) {
   for (std::size_t s = 0; s < shapes.size(); ++s) {
     for (const Tuning& tuning : Tuner::schedules(problem(s))) trials[s].push_back({tuning});
   }
-  time_all(shapes, trials, false, request);
+  bool sound = time_all(shapes, trials, false, request);
   for (std::size_t s = 0; s < shapes.size(); ++s) trials[s] = kernel_trials(problem(s), winner(trials[s]).tuning);
-  time_all(shapes, trials, false, request);
+  sound &= time_all(shapes, trials, false, request);
   for (std::vector<Trial>& list : trials) list = {{Tuning{}}, {with_best_kernels(list)}};
-  time_all(shapes, trials, true, request);
+  sound &= time_all(shapes, trials, true, request);
 
   std::string path;
-  int status = success;
   fmt::print("{:>10} {:>10}  problem: tuning\n", "default us", "tuned us");
   for (std::size_t s = 0; s < shapes.size(); ++s) {
     const Trial& best = winner(trials[s]);
@@ -109,11 +115,11 @@ int run_tune(const Selection& selection, const TuneRequest& request) {
     if (best.note.empty()) {
       path = Tuner::keep(problem(s), best.tuning);
     } else {
-      status = check_failed;
+      sound = false;
     }
   }
   if (!path.empty()) fmt::print("\nKept in {}\n", path);
-  return status;
+  return sound ? success : check_failed;
 }
 
 }  // namespace skipper::tools

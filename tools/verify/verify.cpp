@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/checked_plan.hpp"
 #include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "verify/reference.hpp"
@@ -169,7 +170,9 @@ class Verifier {
     options.planning = settings_.planning;
     Problem planned = test.problem;
     if (test.reversed) planned.direction = opposite(planned.direction);
-    const Plan plan = test.reversed ? Plan(planned, options).reversed() : Plan(planned, options);
+    auto [plan, remark] = checked_plan(planned, options);
+    if (test.reversed) plan = plan.reversed();
+    outcome.remark = remark;
 
     std::vector<std::byte> block = rig.prepare(plan.work_bytes());
     execute(plan, rig, block);
@@ -232,9 +235,7 @@ std::string repeating_command(const Case& test, Planning planning) {
   constexpr std::array plannings{"", " --planning specialised", " --planning quick"};
   Runtime& runtime = internal::runtime();
   const int device = runtime.current_device();
-  const char* setting = std::getenv("SKIPPER_PLANNING");
-  if (planning == Planning::automatic && setting != nullptr && setting == std::string("quick"))
-    planning = Planning::quick;
+  planning = asked_planning(planning);
   return fmt::format("skipper verify --backend {}{}{} {}", backends[static_cast<int>(runtime.backend())],
                      device == 0 ? "" : fmt::format(" --device {}", device), plannings[static_cast<int>(planning)],
                      to_string(test));

@@ -21,6 +21,8 @@ struct Outcome {
   double max_error = 0;
   double bound = 0;
   bool reused_reference = false;
+  /// From check_kernels().
+  std::string remark{};
 };
 
 inline constexpr double max_error_allowance = 3;
@@ -33,6 +35,7 @@ struct VerifySettings {
   std::function<void(Arrays<const void> input, Arrays<void> output, const Execution&)> after_execution{};
 };
 
+/// A case fails if its plan lacks the kind of kernels that were asked for: see check_kernels().
 /// Calls `report` for each case, in order. After a fault of the device, which would fail them all, the rest is skipped.
 void verify(std::span<const Case> cases, const VerifySettings& settings,
             const std::function<void(const Case&, const Outcome&)>& report);

@@ -1,0 +1,71 @@
+#include "base/checked_plan.hpp"
+
+#include "api/internal.hpp"
+#include "api/kernels.hpp"
+#include "infra/environment.hpp"
+#include "model/fail.hpp"
+
+namespace skipper::tools {
+namespace {
+
+bool has_callback(const Options& options) {
+  return !std::holds_alternative<std::monostate>(options.load) ||
+         !std::holds_alternative<std::monostate>(options.store);
+}
+
+/// The compiler's absence alone proves nothing: the driver may have refused cached code, and the emulator has its own.
+bool blames_missing_compiler(std::string_view reason, Backend backend) {
+  try {
+    internal::describe_compiler(backend);
+    return false;
+  } catch (const Error& error) {
+    return error.cause() == Cause::unsupported && reason.find(error.what()) != std::string_view::npos;
+  }
+}
+
+}  // namespace
+
+Planning asked_planning(Planning planning) {
+  if (planning != Planning::automatic) return planning;
+  const std::string name = setting("SKIPPER_PLANNING");
+  return name == "quick" ? Planning::quick : name == "specialised" ? Planning::specialised : planning;
+}
+
+std::string reason_for_kernels(const Plan& plan) {
+  constexpr std::string_view label = " kernels: ";
+  const std::string text = plan.explain();
+  const std::string heading = text.substr(0, std::min(text.rfind("\npass 1: "), text.rfind("\nwork memory: ")));
+  const std::size_t start = heading.find(label);
+  return start == std::string::npos ? "" : heading.substr(start + label.size());
+}
+
+bool lacked_compiler(const Plan& plan) {
+  return plan.planning() == Planning::quick && blames_missing_compiler(reason_for_kernels(plan), plan.backend());
+}
+
+std::string check_kernels(const Plan& plan, const Options& options) {
+  const Planning asked = asked_planning(options.planning);
+  const bool general = plan.planning() == Planning::quick;
+  if (plan.backend() == Backend::cpu || general == (asked == Planning::quick)) return {};
+  const std::string reason = reason_for_kernels(plan);
+  if (general) {
+    if (asked == Planning::automatic && lacked_compiler(plan)) return "general kernels were used: " + reason;
+    fail(Cause::compilation, "specialised kernels were asked for, but the plan has general ones: {}", reason);
+  }
+  if (has_callback(options)) return "specialised kernels were used: a fused callback needs them";
+  fail(Cause::compilation, "general kernels were asked for, but the plan has specialised ones: {}",
+       reason.empty() ? "the general ones did not load; `skipper doctor` lists the GPUs that they serve" : reason);
+}
+
+CheckedPlan checked_plan(const Problem& problem, const Options& options) try {
+  const Plan plan(problem, options);
+  return {plan, check_kernels(plan, options)};
+} catch (const Error& error) {
+  const Backend backend = internal::runtime(options.backend).backend();
+  if (error.cause() != Cause::unsupported || backend == Backend::cpu) throw;
+  // Not every problem takes callbacks. Without one, every valid problem plans.
+  if (has_callback(options) && !blames_missing_compiler(error.what(), backend)) throw;
+  throw Error(Cause::compilation, error.what());
+}
+
+}  // namespace skipper::tools
