@@ -106,8 +106,8 @@ TEST_F(Cache, ReplacesItsOwnDamagedFileAndLeavesANamedOneAlone) {
   cold_start();
   internal::reset_kernel_cache();
   const std::string sound = read_file(default_file);
-  for (const std::string& damaged : {sound.substr(0, 50), sound.substr(0, sound.size() / 2), noise(50000),
-                                     sound.substr(0, 4096) + noise(sound.size() - 4096)}) {
+  for (const std::string& damaged : {sound.substr(0, 1), sound.substr(0, 50), sound.substr(0, sound.size() / 2),
+                                     noise(50000), sound.substr(0, 4096) + noise(sound.size() - 4096)}) {
     internal::reset_kernel_cache();
     write_file(default_file, damaged);
     EXPECT_EQ(cold_start(), 1);
@@ -117,6 +117,18 @@ TEST_F(Cache, ReplacesItsOwnDamagedFileAndLeavesANamedOneAlone) {
     const Setting path("ROCFFT_RTC_CACHE_PATH", named_file.c_str());
     EXPECT_EQ(cold_start(), 1);
     EXPECT_EQ(read_file(named_file), damaged);
+  }
+}
+
+TEST_F(Cache, LeavesAForeignFileOfAnySizeAlone) {
+  const Setting path("ROCFFT_RTC_CACHE_PATH", named_file.c_str());
+  for (const std::string& foreign :
+       {std::string("\n"), std::string("S"), noise(2), noise(100), std::string(4096, '\0')}) {
+    internal::reset_kernel_cache();
+    write_file(named_file, foreign);
+    EXPECT_EQ(cold_start(), 1);
+    EXPECT_NE(internal::kernel_cache_report().reason.find("not a database"), std::string::npos);
+    EXPECT_EQ(read_file(named_file), foreign);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <filesystem>
 
 // The format's version is in the table's name. So other versions, and rocFFT itself, can share the file.
 #define KERNELS "skipper_kernels_v1"
@@ -68,6 +69,11 @@ class Database::Statement {
 };
 
 Database::Database(const std::string& path, Access access) {
+  // SQLite refuses every other foreign file, but takes one of a single byte for empty, and would overwrite it.
+  if (std::error_code missing; path.starts_with('/') && std::filesystem::file_size(path, missing) == 1) {
+    failure_ = SQLITE_NOTADB;
+    return;
+  }
   sqlite3* connection = nullptr;
   const int flags = access == Access::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
   const int status = sqlite3_open_v2(path.c_str(), &connection, flags, nullptr);
