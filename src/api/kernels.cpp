@@ -1,5 +1,8 @@
 #include "api/kernels.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "api/prepare.hpp"
 #include "api/tuning_file.hpp"
 #include "gpu/driver/architecture.hpp"
@@ -17,6 +20,13 @@ namespace {
 std::string_view known(std::string_view architecture) {
   gpu::machine_for(architecture);
   return architecture;
+}
+
+std::vector<gpu::KernelSource> tuned_sources(const Problem& problem, const Machine& machine, Options options,
+                                             const Tuning& tuning) {
+  options.planning = Planning::specialised;
+  const auto design = design_for(problem, options, machine, tuning);
+  return gpu::kernel_sources(design->schedule, design->lowered, options);
 }
 
 }  // namespace
@@ -37,12 +47,26 @@ void deserialize_kernel_cache(std::span<const std::byte> image) { gpu::kernel_ca
 
 gpu::CacheReport kernel_cache_report() { return gpu::kernel_cache().report(); }
 
+std::vector<FileInUse> files_in_use() {
+  return {{"the kernel cache", gpu::cache_path()},
+          {"the read-only kernel cache", gpu::system_cache_path()},
+          {"the tuning file", tuning_file_path()}};
+}
+
+void check_tuning_file() { open_tuning_file(); }
+
 Machine machine_for(std::string_view architecture) { return gpu::machine_for(architecture); }
 
 std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine, Options options) {
-  options.planning = Planning::specialised;
-  const auto design = design_for(problem, options, machine, {});
-  return gpu::kernel_sources(design->schedule, design->lowered, options);
+  return tuned_sources(problem, machine, std::move(options), {});
+}
+
+std::vector<gpu::KernelSource> kernel_sources_of_all_tunings(const Problem& problem, const Machine& machine,
+                                                             const Options& options) {
+  std::vector<gpu::KernelSource> sources = kernel_sources(problem, machine, options);
+  for (const Tuning& tuning : stored_tunings(problem))
+    std::ranges::move(tuned_sources(problem, machine, options, tuning), std::back_inserter(sources));
+  return sources;
 }
 
 gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture) {
@@ -51,6 +75,10 @@ gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view 
 
 void precompile(std::span<const gpu::KernelSource> sources, std::string_view architecture) {
   gpu::precompile(sources, known(architecture));
+}
+
+bool is_in_cache_file(const gpu::KernelSource& source, std::string_view architecture) {
+  return gpu::kernel_cache().is_in_file(gpu::kernel_key(source, architecture));
 }
 
 std::string describe_compiler(Backend backend) { return gpu::describe_compiler(backend); }

@@ -32,6 +32,19 @@ SKIPPER_EXPORT void deserialize_kernel_cache(std::span<const std::byte> image);
 
 SKIPPER_EXPORT gpu::CacheReport kernel_cache_report();
 
+struct FileInUse {
+  /// As in "the kernel cache".
+  std::string role;
+  std::string path;
+};
+
+/// The caches and the tuning file that the environment names. They need not exist, and none is opened.
+SKIPPER_EXPORT std::vector<FileInUse> files_in_use();
+
+/// Throws Cause::invalid_argument if the tuning file is something else, or cannot be written. Makes it, if it is not
+/// there.
+SKIPPER_EXPORT void check_tuning_file();
+
 /// The largest common card of an architecture such as "sm_90" or "gfx942". Throws Cause::invalid_argument, listing
 /// the known names, for any other.
 SKIPPER_EXPORT Machine machine_for(std::string_view architecture);
@@ -40,11 +53,20 @@ SKIPPER_EXPORT Machine machine_for(std::string_view architecture);
 SKIPPER_EXPORT std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine,
                                                              Options options = {});
 
+/// The same, untuned and then with each tuning that the tuning file has for this problem on any device.
+SKIPPER_EXPORT std::vector<gpu::KernelSource> kernel_sources_of_all_tunings(const Problem& problem,
+                                                                            const Machine& machine,
+                                                                            const Options& options);
+
 /// Compiles one kernel, past the cache, to see what it needs.
 SKIPPER_EXPORT gpu::KernelUsage kernel_usage(const gpu::KernelSource& source, std::string_view architecture);
 
 /// Puts the kernels into the cache, compiling in parallel those that it lacks.
 SKIPPER_EXPORT void precompile(std::span<const gpu::KernelSource> sources, std::string_view architecture);
+
+/// Whether the cache's read-write file holds the kernel. A store that the file refuses is no error, so this is the
+/// proof.
+SKIPPER_EXPORT bool is_in_cache_file(const gpu::KernelSource& source, std::string_view architecture);
 
 /// The run-time compiler's version and file. Throws Cause::unsupported, saying how to get one, if there is none.
 SKIPPER_EXPORT std::string describe_compiler(Backend backend);

@@ -25,10 +25,23 @@ Tunings& tunings() {
   return lasting([] { return Tunings(); });
 }
 
-fs::path file_path() {
-  if (fs::path named = setting("SKIPPER_TUNING_FILE"); !named.empty()) return named;
-  const fs::path folder = user_cache_folder();
-  return folder.empty() ? folder : folder / "skipper/tuning.txt";
+/// An editor on Windows may have added a byte-order mark and a carriage return.
+bool reads_heading(std::istream& file) {
+  std::string line;
+  std::getline(file, line);
+  if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+  if (line.ends_with('\r')) line.pop_back();
+  return line == heading;
+}
+
+bool holds_nothing(const fs::path& path) {
+  std::error_code missing;
+  return fs::file_size(path, missing) == 0 || missing;
+}
+
+[[noreturn]] void fail_to_write() {
+  fail(Cause::invalid_argument, "the tuning file '{}' cannot be written: name another in SKIPPER_TUNING_FILE",
+       tuning_file_path());
 }
 
 /// Direction and scale change no kernel.
@@ -40,10 +53,9 @@ std::string key_of(const std::string& device_name, Problem problem) {
 
 std::map<std::string, Tuning> read_file() {
   std::map<std::string, Tuning> by_key;
-  std::ifstream file(file_path());
-  std::string line;
-  if (!std::getline(file, line) || line != heading) return by_key;
-  while (std::getline(file, line)) {
+  std::ifstream file(tuning_file_path());
+  if (!reads_heading(file)) return by_key;
+  for (std::string line; std::getline(file, line);) {
     const std::size_t tab = line.rfind('\t');
     if (tab != std::string::npos) by_key[line.substr(0, tab)] = parse_tuning(line.substr(tab));
   }
@@ -51,6 +63,12 @@ std::map<std::string, Tuning> read_file() {
 }
 
 }  // namespace
+
+std::string tuning_file_path() {
+  if (std::string named = setting("SKIPPER_TUNING_FILE"); !named.empty()) return named;
+  const fs::path folder = user_cache_folder();
+  return folder.empty() ? folder : folder / "skipper/tuning.txt";
+}
 
 Tuning stored_tuning(const std::string& device_name, const Problem& problem) {
   auto& [mutex, by_key] = tunings();
@@ -60,24 +78,40 @@ Tuning stored_tuning(const std::string& device_name, const Problem& problem) {
   return found == by_key->end() ? Tuning{} : found->second;
 }
 
-std::string store_tuning(const std::string& device_name, const Problem& problem, const Tuning& tuning) {
-  const fs::path path = file_path();
-  std::string first_line;
-  const bool is_new = !std::getline(std::ifstream(path), first_line);
-  if (!is_new && first_line != heading) {
+std::vector<Tuning> stored_tunings(const Problem& problem) {
+  const std::string key_end = key_of("", problem);
+  auto& [mutex, by_key] = tunings();
+  const std::lock_guard lock(mutex);
+  if (!by_key) by_key = read_file();
+  std::vector<Tuning> found;
+  for (const auto& [key, tuning] : *by_key) {
+    if (key.ends_with(key_end)) found.push_back(tuning);
+  }
+  return found;
+}
+
+std::ofstream open_tuning_file() {
+  const fs::path path = tuning_file_path();
+  if (std::ifstream old(path); !holds_nothing(path) && !reads_heading(old)) {
     fail(Cause::invalid_argument, "{} is not a tuning file: its first line must be '{}'", path.string(), heading);
   }
   std::error_code shown_by_the_write;
   fs::create_directories(path.parent_path(), shown_by_the_write);
-  // One appending write, so that processes which tune at once lose nothing. It starts a line, whatever came before.
   std::ofstream file(path, std::ios::app);
-  file << fmt::format("{}\n{}\t{}", is_new ? heading : "", key_of(device_name, problem), to_string(tuning));
-  if (!file.flush()) {
-    fail(Cause::invalid_argument, "the tuning file '{}' cannot be written: name another in SKIPPER_TUNING_FILE",
-         path.string());
-  }
+  if (!file) fail_to_write();
+  return file;
+}
+
+std::string store_tuning(const std::string& device_name, const Problem& problem, const Tuning& tuning) {
+  std::ofstream file = open_tuning_file();
+  std::string path = tuning_file_path();
+  // One appending write, so that processes which tune at once lose nothing. It starts a line, whatever came before.
+  file << fmt::format("{}\n{}\t{}", holds_nothing(path) ? heading : "", key_of(device_name, problem),
+                      to_string(tuning));
+  file.close();
+  if (!file) fail_to_write();
   forget_tunings();
-  return path.string();
+  return path;
 }
 
 void forget_tunings() noexcept {

@@ -1,7 +1,8 @@
 add_executable(fronts-emulated fronts_emulated.cpp)
 target_link_libraries(fronts-emulated PRIVATE skipper_tools skipper_emulator)
 
-add_executable(tools_tests command_test.cpp input_test.cpp kernel_kind_test.cpp shell.cpp)
+add_executable(tools_tests command_test.cpp files_test.cpp input_test.cpp kernel_kind_test.cpp precompile_test.cpp
+  shell.cpp)
 target_link_libraries(tools_tests PRIVATE skipper_test_support)
 add_dependencies(tools_tests skipper_command skipper-emulated fronts-emulated rocfft-bench hipfft-bench)
 if(TARGET skipper_fake_cuda)

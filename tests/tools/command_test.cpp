@@ -168,19 +168,6 @@ TEST(Doctor, TriesEachDeviceAndSaysWhatIsMissing) {
              {"Plans have no back end"});
 }
 
-TEST(Precompile, FillsACacheOrSaysWhyNot) {
-  expect_run("skipper precompile --arch sm_9 c2c f32 8", 2, {"sm_90"});
-  expect_run("skipper precompile --arch sm_90 --cache /dev/null c2c f32 8", 2, {"cannot be written"});
-  const std::string twice = R"(cache=$(mktemp); for run in 1 2; do
-    skipper precompile --arch sm_80,sm_90 --cache "$cache" c2c f32 8; done; rm "$cache")";
-  expect_run("export SKIPPER_CUDA_COMPILER=none; " + twice, 0, {"NVRTC is turned off"});
-  const Result result = run(twice);
-  if (result.output.find("was not found") != std::string::npos) GTEST_SKIP() << result.output;
-  for (const char* words : {"Compiled 2 kernels", "Compiled 0 kernels", "now holds 2"}) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, words, result.output);
-  }
-}
-
 TEST(Fronts, PrintUpstreamsLines) {
   for (const std::string program : {"rocfft-bench", "hipfft-bench"}) {
     const Result result = expect_run(program + " --length 64 32 -t 2 -o --precision double -N 3", 0,

@@ -19,16 +19,15 @@ done
 exec c++ "$@"
 END
     chmod +x no-{0}; export PATH="$PWD:$PATH" CXX=no-{0}; {1} )",
- header, program);
+                     header, program);
 }
 
 constexpr const char* got_general = "specialised kernels were asked for, but the plan has general ones";
 constexpr const char* got_specialised = "general kernels were asked for, but the plan has specialised ones";
 
 TEST(KernelKind, ASpecialisedKernelThatDoesNotCompileFailsEveryCommand) {
-  for (const char* command :
-       {"verify", "verify --planning specialised", "bench --alone", "bench --alone --native", "bench --quick",
-        "bench --plans", "tune --file tuning.txt", "bench --alone --tsv -"}) {
+  for (const char* command : {"verify", "verify --planning specialised", "bench --alone", "bench --alone --native",
+                              "bench --quick", "bench --plans", "tune --file tuning.txt", "bench --alone --tsv -"}) {
     expect_run(refusing("specialised") + command + " c2c f32 4", 1, {got_general, "not today"});
   }
   for (const std::string front : {"rocfft-bench", "hipfft-bench"})

@@ -4,10 +4,10 @@
 #include <sched.h>
 
 #include <atomic>
-#include <cstdio>
 #include <future>
 #include <vector>
 
+#include "base/output.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
@@ -45,7 +45,7 @@ void quietly(const std::function<void()>& release) {
   try {
     release();
   } catch (const Error& error) {
-    fmt::print(stderr, "While cleaning up: {}\n", error.what());
+    write_diagnostic(fmt::format("While cleaning up: {}", error.what()));
   }
 }
 
@@ -73,7 +73,7 @@ std::string describe_bytes(double bytes) {
 
 void Progress::advance() {
   if (++done_ >= total_ || silence_.seconds() < 5) return;
-  fmt::print(stderr, "{}: {} of {}\n", activity_, done_, total_);
+  write_diagnostic(fmt::format("{}: {} of {}", activity_, done_, total_));
   silence_ = {};
 }
 

@@ -48,6 +48,9 @@ std::vector<float> hann_window(const Problem& problem);
 /// Through the C++ interface, with a load callback that multiplies by hann_window().
 Contender windowed_contender(const Problem& problem, const Buffers& buffers);
 
+/// Whether hipFFT can express the problem.
+bool suits_hipfft(const Problem& problem);
+
 /// Through our libhipfft if that can express the problem, and otherwise the C++ interface.
 Contender hipfft_contender(const Problem& problem, const Buffers& buffers);
 

@@ -3,21 +3,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <mutex>
 #include <numeric>
 
 #include "base/checked_plan.hpp"
 #include "base/operands.hpp"
+#include "base/output.hpp"
 #include "bench/bench.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {
 
-bool in_fresh_process(int device, const std::function<void()>& work) {
-  std::fflush(nullptr);
+/// Returns its exit status.
+int in_fresh_process(int device, const std::function<void()>& work) {
+  flush_output();
   const pid_t child = fork();
   if (child == 0) {
     try {
@@ -25,14 +29,21 @@ bool in_fresh_process(int device, const std::function<void()>& work) {
       // Starting the device is not planning.
       allocate(1);
       work();
+      flush_output();
     } catch (const std::exception& error) {
-      fmt::print(stderr, "skipper: {}\n", error.what());
-      std::exit(1);
+      write_diagnostic(fmt::format("skipper: {}", error.what()));
+      std::exit(std::ferror(stdout) != 0 ? could_not_run : check_failed);
     }
-    std::exit(0);
+    std::exit(success);
   }
   int status = 0;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+  const bool ended = child > 0 && waitpid(child, &status, 0) == child;
+  if (!ended || WIFSIGNALED(status)) {
+    write_diagnostic(fmt::format("skipper: the process that times plans failed: {}",
+                                 ended ? strsignal(WTERMSIG(status)) : std::strerror(errno)));
+    return check_failed;
+  }
+  return WEXITSTATUS(status);
 }
 
 struct TimedPlan {
@@ -97,7 +108,7 @@ void time_quick_plans() {
 
 }  // namespace
 
-bool print_plan_times(std::span<const Shape> shapes, int device, unsigned cold_jobs) {
+int print_plan_times(std::span<const Shape> shapes, int device, unsigned cold_jobs) {
   std::string folder = std::filesystem::temp_directory_path() / "skipper-plans-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) fail(Cause::invalid_argument, "the folder {} could not be made", folder);
   setenv("ROCFFT_RTC_CACHE_PATH", (folder + "/kernels.db").c_str(), 1);
@@ -107,11 +118,11 @@ bool print_plan_times(std::span<const Shape> shapes, int device, unsigned cold_j
   unsetenv("ROCFFT_RTC_CACHE_WRITE_DISABLE");
   // NVIDIA's compiler has a cache of its own.
   setenv("CUDA_CACHE_DISABLE", "1", 1);
-  const bool all_made = in_fresh_process(device, [&] { time_cold_plans(shapes, cold_jobs); }) &&
-                        in_fresh_process(device, [&] { time_warm_plans(shapes); }) &&
-                        in_fresh_process(device, time_quick_plans);
+  int status = in_fresh_process(device, [&] { time_cold_plans(shapes, cold_jobs); });
+  if (status == success) status = in_fresh_process(device, [&] { time_warm_plans(shapes); });
+  if (status == success) status = in_fresh_process(device, time_quick_plans);
   std::filesystem::remove_all(folder);
-  return all_made;
+  return status;
 }
 
 }  // namespace skipper::tools

@@ -9,10 +9,8 @@
 namespace skipper::tools {
 namespace {
 
-void write_line(std::FILE* file, const std::string& line) {
-  if (file == nullptr) return;
-  fmt::print(file, "{}\n", line);
-  std::fflush(file);
+void write_line(const Report::Writer& write, const std::string& line) {
+  if (write) write(line + "\n");
 }
 
 std::string fixed(double value, int decimals) {
@@ -38,15 +36,15 @@ double geometric_mean(const std::vector<double>& values) {
 
 }  // namespace
 
-Report::Report(const Bench& bench, std::span<const Shape> shapes, std::FILE* table, std::FILE* tsv)
-    : bench_(bench), table_(table), tsv_(tsv) {
+Report::Report(const Bench& bench, std::span<const Shape> shapes, Writer table, Writer tsv)
+    : bench_(bench), table_(std::move(table)), tsv_(std::move(tsv)) {
   for (const Shape& shape : shapes) {
     family_width_ = std::max(family_width_, shape.family.size());
     problem_width_ = std::max(problem_width_, to_string(shape.test).size());
   }
   const auto note = [&](const std::string& text) {
-    write_line(table, text);
-    write_line(tsv, fmt::format("# {}", text));
+    write_line(table_, text);
+    tsv_heading_ += fmt::format("# {}\n", text);
   };
   const bool on_cpu = internal::runtime().backend() == Backend::cpu;
   note("Device: " + describe_device() + (on_cpu ? fmt::format(", threads: {}", omp_get_max_threads()) : ""));
@@ -60,8 +58,8 @@ Report::Report(const Bench& bench, std::span<const Shape> shapes, std::FILE* tab
     heading += fmt::format(" {:>10}", peer.name + " us");
     columns += fmt::format("\t{}_us", peer.name);
   }
-  write_line(table, heading + "    copy us speed-up x copy   error  work");
-  write_line(tsv, columns + "\tcopy_us\tspeedup\tover_copy\terror\twork_ratio\troute\tnote");
+  write_line(table_, heading + "    copy us speed-up x copy   error  work");
+  tsv_heading_ += columns + "\tcopy_us\tspeedup\tover_copy\terror\twork_ratio\troute\tnote\n";
 }
 
 void Report::add(const Measurement& measurement) {
@@ -90,6 +88,7 @@ void Report::add(const Measurement& measurement) {
                                        fixed(measurement.speedup(), 2), fixed(over_copy(measurement), 2), error,
                                        fixed(work, 2), note.empty() ? "" : "  ", note));
   std::ranges::replace_if(note, [](char letter) { return letter == '\t' || letter == '\n'; }, ' ');
+  if (measurements_.size() == 1) fields.insert(0, tsv_heading_);
   write_line(tsv_, fields + fmt::format("\t{}\t{}\t{}\t{}\t{}\t{}\t{}", microseconds(measurement.copy),
                                         fixed(measurement.speedup(), 3), fixed(over_copy(measurement), 3), error,
                                         fixed(work, 4), measurement.route, note));

@@ -1,9 +1,13 @@
 // The command lines of all three programs. CLI11 is slow to compile, so no other file includes it.
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdlib>
+#include <sstream>
 
+#include "base/output.hpp"
 #include "command/commands.hpp"
 #include "command/programs.hpp"
 
@@ -21,16 +25,28 @@ axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...] in place of the lengths and the
 Kind and precision may be lists, and the length a range:
   c2c,r2c f64,f32 1..4096 batch=3)";
 
-template <class Run>
-int run_program(CLI::App& app, int argc, char** argv, const Run& run) {
+int parse_and_run(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
   try {
     app.parse(argc, argv);
-    return run();
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : could_not_run;
+    std::ostringstream help;
+    const int status = app.exit(error, help);
+    write_output(help.str());
+    return status == 0 ? success : could_not_run;
+  }
+  return run();
+}
+
+int run_program(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
+  try {
+    // The next file to be opened would take its number, and be sent the output.
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0) throw std::runtime_error("cannot write standard output: it is closed");
+    const int status = parse_and_run(app, argc, argv, run);
+    flush_output();
+    return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    fmt::print(stderr, "{}: {}\n", app.get_name(), error.what());
+    write_diagnostic(fmt::format("{}: {}", app.get_name(), error.what()));
     return could_not_run;
   }
 }
@@ -198,7 +214,7 @@ int skipper_main(int argc, char** argv) {
     if (bench) return run_bench(selection, bench_request);
     if (tune) return run_tune(selection, tune_request);
     if (explain) return ranks_request.ranks > 0 ? run_explain_ranks(selection, ranks_request) : run_explain(selection);
-    fmt::print(stderr, "{}", app.help());
+    write_diagnostic(app.help());
     return could_not_run;
   });
 }

@@ -1,11 +1,11 @@
 #include "command/commands.hpp"
 
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <map>
+#include <optional>
 
 #include "base/operands.hpp"
+#include "base/output.hpp"
 #include "base/sizes.hpp"
 #include "bench/plan_times.hpp"
 #include "bench/report.hpp"
@@ -39,6 +39,14 @@ std::vector<Shape> named_shapes(const Selection& selection) {
 
 void require_some(std::size_t count) {
   if (count == 0) fail(Cause::invalid_argument, "give a problem, such as c2c f32 256x256 batch=8, or --list FILE");
+}
+
+std::vector<internal::FileInUse> files_in_use(const Selection& selection) {
+  std::vector<internal::FileInUse> files = internal::files_in_use();
+  for (const std::string& list : selection.lists) files.push_back({"the list " + list, list});
+  files.push_back({"standard output, which `--tsv -` writes to", "/dev/stdout"});
+  files.push_back({"standard error", "/dev/stderr"});
+  return files;
 }
 
 void print_cases(const std::vector<Shape>& shapes) {
@@ -91,7 +99,7 @@ int run_verify(const Selection& selection, const VerifyRequest& request) {
     if (outcome.verdict == Outcome::Verdict::failed) {
       fmt::print("        To repeat: {}\n", repeating_command(test, request.settings.planning));
     }
-    std::fflush(stdout);
+    flush_output();
   });
   const auto [passed, failed, skipped] = counts;
   for (const auto& [remark, count] : remarks) fmt::print("\nFor {} of {}, {}", count, cases.size(), remark);
@@ -113,17 +121,20 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
     internal::validate(problem);
   }
   if (selection.dry_run) return print_cases(shapes), success;
-  if (request.plan_times) return print_plan_times(shapes, selection.device, request.cold_jobs) ? success : check_failed;
+  if (request.plan_times) return print_plan_times(shapes, selection.device, request.cold_jobs);
 
+  std::optional<OutputFile> file;
+  Report::Writer table = write_output;
+  Report::Writer tsv;
+  if (request.tsv_path == "-") {
+    std::swap(table, tsv);
+  } else if (!request.tsv_path.empty()) {
+    file.emplace(request.tsv_path, files_in_use(selection));
+    tsv = [&](std::string_view text) { file->write(text); };
+  }
   internal::runtime().select_device(selection.device);
   const Bench bench(request.settings);
-  const bool tsv_alone = request.tsv_path == "-";
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(nullptr, std::fclose);
-  if (!tsv_alone && !request.tsv_path.empty()) {
-    file.reset(std::fopen(request.tsv_path.c_str(), "w"));
-    if (!file) fail(Cause::invalid_argument, "{}: {}", request.tsv_path, std::strerror(errno));
-  }
-  Report report(bench, shapes, tsv_alone ? nullptr : stdout, tsv_alone ? stdout : file.get());
+  Report report(bench, shapes, table, tsv);
   bool any_failed = false;
   bool any_timed = false;
   bench.run(shapes, [&](const Measurement& measurement) {
@@ -132,6 +143,7 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
     any_timed |= !measurement.ours.seconds.empty();
   });
   report.finish();
+  if (file) file->close();
   return any_failed ? check_failed : any_timed ? success : could_not_run;
 }
 
@@ -154,7 +166,7 @@ int run_front(const FrontRequest& request) {
       token.scale = request.token.scale != 1 ? request.token.scale : token.scale;
     } catch (const Error& error) {
       fmt::print("Unable to parse token.\n");
-      fmt::print(stderr, "{}\n", error.what());
+      write_diagnostic(error.what());
       return check_failed;
     }
   }
@@ -170,7 +182,7 @@ int run_front(const FrontRequest& request) {
                      .groups = request.trials,
                      .runs_per_group = 1});
   bench.run({&shape, 1}, [&](const Measurement& measurement) { result = measurement; });
-  if (!result.remark.empty()) fmt::print(stderr, "Note: {}\n", result.remark);
+  if (!result.remark.empty()) write_diagnostic("Note: " + result.remark);
   if (result.ours.seconds.empty()) {
     fmt::print("{}: {}\n", result.failed ? "FAILED" : "SKIPPED", result.ours.note);
     return result.failed || !request.ignore_runtime_failures ? check_failed : success;

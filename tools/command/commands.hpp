@@ -5,14 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "base/output.hpp"
 #include "bench/bench.hpp"
 #include "input/random.hpp"
 #include "input/token.hpp"
 #include "verify/verify.hpp"
 
 namespace skipper::tools {
-
-enum ExitStatus { success = 0, check_failed = 1, could_not_run = 2 };
 
 /// Which problems to run, and where.
 struct Selection {

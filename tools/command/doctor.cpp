@@ -7,14 +7,14 @@
 
 #include "api/kernels.hpp"
 #include "base/checked_plan.hpp"
+#include "base/output.hpp"
 #include "command/commands.hpp"
 
 namespace skipper::tools {
 namespace {
 
 void print_row(std::string_view label, std::string_view text) {
-  fmt::print("  {:20} {}\n", label, text);
-  std::fflush(stdout);
+  write_output(fmt::format("  {:20} {}\n", label, text));
 }
 
 const char* name_of(Backend backend) {

@@ -1,7 +1,9 @@
 // `skipper tune`: first the schedules, then each pass's kernels within the best of those.
 #include <map>
 
+#include "api/kernels.hpp"
 #include "api/tuner.hpp"
+#include "base/output.hpp"
 #include "command/commands.hpp"
 #include "model/fail.hpp"
 
@@ -93,7 +95,8 @@ int run_tune(const Selection& selection, const TuneRequest& request) {
   }
   if (internal::runtime().backend() == Backend::cpu) fail(Cause::unsupported, "only plans on a GPU can be tuned");
   internal::runtime().select_device(selection.device);
-  fmt::print("Device: {}\n\n", describe_device());
+  internal::check_tuning_file();
+  write_output(fmt::format("Device: {}\n\n", describe_device()));
   const auto problem = [&](std::size_t s) -> const Problem& { return shapes[s].test.problem; };
 
   Trials trials(shapes.size());

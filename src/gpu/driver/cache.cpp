@@ -62,25 +62,31 @@ Database open_to_read(const std::string& path) {
 
 }  // namespace
 
+std::string cache_path() {
+  const std::string named = setting("ROCFFT_RTC_CACHE_PATH");
+  if (!named.empty()) return named == ":memory:" ? "" : full_path(named);
+  const fs::path folder = user_cache_folder();
+  return folder.empty() ? folder : folder / file_in_folder;
+}
+
+std::string system_cache_path() {
+  const std::string named = setting("ROCFFT_RTC_SYS_CACHE_PATH");
+  return full_path(named.empty() ? library_folder() / file_in_folder : fs::path(named));
+}
+
 KernelCache::Stores::Stores()
     : capacity_bytes(numeric_setting("SKIPPER_KERNEL_CACHE_BYTES", default_capacity_bytes)),
       reads(setting("ROCFFT_RTC_CACHE_READ_DISABLE").empty()),
       writes(setting("ROCFFT_RTC_CACHE_WRITE_DISABLE").empty()),
-      memory(":memory:", Database::Access::write) {
-  const std::string system_path = setting("ROCFFT_RTC_SYS_CACHE_PATH");
-  system = open_to_read(full_path(system_path.empty() ? library_folder() / file_in_folder : fs::path(system_path)));
-
-  const std::string named = setting("ROCFFT_RTC_CACHE_PATH");
-  is_default = named.empty();
-  if (named == ":memory:") {
-    ban = "ROCFFT_RTC_CACHE_PATH is :memory:";
-  } else if (!is_default) {
-    path = full_path(named);
-  } else if (const fs::path folder = user_cache_folder(); !folder.empty()) {
-    path = folder / file_in_folder;
-    if (is_on_network(path)) ban = path + " is on a network file system; set ROCFFT_RTC_CACHE_PATH to write anyway";
-  } else {
-    ban = "there is no home folder, and ROCFFT_RTC_CACHE_PATH is not set";
+      path(cache_path()),
+      is_default(setting("ROCFFT_RTC_CACHE_PATH").empty()),
+      memory(":memory:", Database::Access::write),
+      system(open_to_read(system_cache_path())) {
+  if (path.empty()) {
+    ban = is_default ? "there is no home folder, and ROCFFT_RTC_CACHE_PATH is not set"
+                     : "ROCFFT_RTC_CACHE_PATH is :memory:";
+  } else if (is_default && is_on_network(path)) {
+    ban = path + " is on a network file system; set ROCFFT_RTC_CACHE_PATH to write anyway";
   }
   if (is_special(path)) ban = path + " is not a regular file";
   if (!writes) ban = "ROCFFT_RTC_CACHE_WRITE_DISABLE is set";
@@ -126,6 +132,11 @@ std::optional<std::string> KernelCache::find(const std::string& key) {
     if (std::optional<std::string> code = database->find(key)) return code;
   }
   return std::nullopt;
+}
+
+bool KernelCache::is_in_file(const std::string& key) {
+  const std::lock_guard lock(mutex_);
+  return stores().file.find(key).has_value();
 }
 
 void KernelCache::store(const std::string& key, const std::string& code) {

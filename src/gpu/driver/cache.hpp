@@ -17,6 +17,8 @@ namespace skipper::gpu {
 class KernelCache {
  public:
   [[nodiscard]] std::optional<std::string> find(const std::string& key);
+  /// Whether the read-write file itself holds it, even if look-ups are turned off.
+  [[nodiscard]] bool is_in_file(const std::string& key);
   void store(const std::string& key, const std::string& code);
 
   [[nodiscard]] std::vector<std::byte> serialize();
@@ -37,7 +39,7 @@ class KernelCache {
     bool writes;
     std::string path;
     /// The file is in the user's cache folder, rather than one that they named.
-    bool is_default = false;
+    bool is_default;
     /// Why the file is not written at all; and why it last refused a store.
     std::string ban;
     std::string refusal;
@@ -51,6 +53,10 @@ class KernelCache {
   Mutex mutex_;
   std::optional<Stores> stores_;
 };
+
+/// The read-write file and the read-only one, as the environment names them now. The first is empty if there is none.
+std::string cache_path();
+std::string system_cache_path();
 
 /// It lives until the process ends.
 KernelCache& kernel_cache();

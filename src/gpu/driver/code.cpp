@@ -64,7 +64,12 @@ void with_code(const KernelSource& source, std::string_view architecture,
 }
 
 void precompile(std::span<const KernelSource> sources, std::string_view architecture) {
-  in_parallel(sources.size(), [&](std::size_t index) { with_code(sources[index], architecture, [](auto) {}); });
+  in_parallel(sources.size(), [&](std::size_t index) {
+    const std::string key = kernel_key(sources[index], architecture);
+    with_code(sources[index], architecture, [&](std::string_view code) {
+      if (!kernel_cache().is_in_file(key)) kernel_cache().store(key, std::string(code));
+    });
+  });
 }
 
 }  // namespace skipper::gpu
