@@ -5,7 +5,8 @@ find_package(CLI11 2.1 REQUIRED)
 add_library(skipper_tools STATIC
   base/callback_text.cpp base/checked_plan.cpp base/fftw.cpp base/operands.cpp base/output.cpp
   base/system.cpp
-  input/case.cpp input/random.cpp input/shape_list.cpp input/token.cpp
+  input/case.cpp input/columns.cpp input/random.cpp input/rows.cpp input/shape_list.cpp input/spelling.cpp
+  input/table.cpp input/token.cpp
   verify/reference.cpp verify/rig.cpp verify/verify.cpp
   bench/bench.cpp bench/cpu_peers.cpp bench/native.cpp bench/plan_times.cpp bench/projection.cpp bench/report.cpp
   bench/xt.cpp

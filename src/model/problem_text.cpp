@@ -45,7 +45,10 @@ Number parse_number(string_view text) {
 
 std::vector<int64_t> parse_integers(string_view text, string_view separator) {
   std::vector<int64_t> integers;
-  for (const string_view part : split(text, separator)) integers.push_back(parse_number<int64_t>(part));
+  for (const string_view part : split(text, separator)) {
+    if (part.empty()) fail(Cause::invalid_argument, "'{}' lacks a number", text);
+    integers.push_back(parse_number<int64_t>(part));
+  }
   return integers;
 }
 
@@ -138,6 +141,8 @@ class Settings {
   void add(string_view word) {
     const std::size_t equals = word.find('=');
     const string_view name = equals == string_view::npos ? word : word.substr(0, equals + 1);
+    if (name.size() == word.size() && name.ends_with('=') && name != "loops=")
+      fail(Cause::invalid_argument, "'{}' needs a value", word);
     if (!values_.emplace(name, word.substr(name.size())).second)
       fail(Cause::invalid_argument, "'{}' is repeated", name);
   }
@@ -199,7 +204,9 @@ Problem parse_problem(string_view text) {
     fail(Cause::invalid_argument, "'{}' needs a kind, a precision and lengths, as in 'c2c f32 256x256'", text);
   }
   const auto kind = parse_name<Kind>(words[0], kind_names);
-  const auto precision = parse_name<Precision>(words[1], precision_names);
+  // The integer types are for from= alone.
+  const auto precision =
+      parse_name<Precision>(words[1], std::span(precision_names).first(static_cast<int>(Precision::bf16) + 1));
   Settings settings;
   std::for_each(words.begin() + 3, words.end(), [&](string_view word) { settings.add(word); });
 
@@ -211,6 +218,11 @@ Problem parse_problem(string_view text) {
     problem.axes = parse_axes(words[2].substr(axes.size()));
     problem.loops = parse_axes(settings.take("loops=").value_or(""));
   } else {
+    if (words[2].find(',') != string_view::npos) {
+      fail(Cause::invalid_argument,
+           "the lengths '{}' are ambiguous: put x between axes, no comma between thousands, and each problem by itself",
+           words[2]);
+    }
     for (const int64_t length : parse_integers(words[2], "x")) problem.axes.push_back({.length = length});
     problem.loops = {{.length = parse_number<int64_t>(settings.take("batch=").value_or("1"))}};
   }

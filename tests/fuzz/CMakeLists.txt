@@ -1,7 +1,8 @@
 # The parsers alone, without the library around them. The fuzz preset instruments all that it builds.
 set(input ${PROJECT_SOURCE_DIR}/tools/input)
 add_library(fuzzed_parsers OBJECT EXCLUDE_FROM_ALL
-  harness.cpp ${input}/case.cpp ${input}/shape_list.cpp ${input}/token.cpp)
+  harness.cpp ${input}/case.cpp ${input}/columns.cpp ${input}/rows.cpp ${input}/shape_list.cpp ${input}/spelling.cpp
+  ${input}/table.cpp ${input}/token.cpp)
 target_include_directories(fuzzed_parsers PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(fuzzed_parsers PUBLIC skipper_model)
 

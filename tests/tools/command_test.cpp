@@ -19,6 +19,9 @@ TEST(Command, SaysWhatIsWrongWithItsArguments) {
   expect_run("skipper verify --help", 0, {"--random", "axes=LENGTH:IN:OUT"});
   expect_run("skipper verify", 2, {"give a problem"});
   expect_run("skipper verify c2c f33 8", 2, {"'f33' is not one of"});
+  expect_run("skipper explain c2c i8 64", 2, {"'i8'"});
+  expect_run("printf 'Shapes\\nc2c f32 8' | skipper explain --list /dev/stdin", 0,
+             {"line 1 is taken for a title: Shapes"});
   expect_run("skipper verify c2c f32 8x8 windows=1", 2, {"1 items for 2 axes"});
   expect_run("skipper verify c2c f32 8 windows=hann", 2, {"0 or 1 for each axis"});
   expect_run("skipper verify c2c f32 8 spectra", 2, {"needs a convolution"});
@@ -28,6 +31,10 @@ TEST(Command, SaysWhatIsWrongWithItsArguments) {
   expect_run("skipper bench --list /nonexistent.tsv", 2, {"/nonexistent.tsv: No such file"});
   expect_run("skipper explain --device 99 c2c f32 8", 2, {"no device 99"});
   expect_run(two_families + "skipper bench --list /dev/stdin --family c", 2, {"the family \"c\""});
+}
+
+TEST(Command, SaysWhenAListOfLengthsLooksLikeOneNumber) {
+  expect_run("skipper verify --dry-run c2c f32 16,384", 0, {"c2c f32 16\nc2c f32 384\n", "16,384 is taken for a list"});
 }
 
 TEST(Verify, TakesAProblemATokenAListOrASweep) {
@@ -92,6 +99,14 @@ TEST(Bench, WritesConsistentTsvBesideAPeer) {
       std::ranges::count(names, "MKL_us") ? std::min(value("FFTW_us"), value("MKL_us")) : value("FFTW_us");
   EXPECT_NEAR(value("speedup"), fastest / value("ours_us"), 0.02 * value("speedup") + 0.001);
   EXPECT_LT(value("error"), 1e-6);
+}
+
+TEST(Bench, ReadsItsOwnTsvAsAList) {
+  const Result result = expect_run(two_families +
+                                       "skipper bench --list /dev/stdin --fill 1 --groups 1 --alone --tsv - | "
+                                       "skipper bench --list /dev/stdin --family b --dry-run",
+                                   0, {});
+  EXPECT_EQ(result.output, "c2c f32 16 batch=9 columns\n");
 }
 
 TEST(Bench, TimesExtensionsAndGivesAPeerOnlyWhatItCanExpress) {

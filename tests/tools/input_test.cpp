@@ -44,6 +44,22 @@ TEST(CaseText, ExpandsListsAndRanges) {
   EXPECT_COMPLAINT(parse_cases("c2c f32 0..3"), "at least 1");
 }
 
+TEST(CaseText, TakesAListOfLengthsAndTypedSpellings) {
+  EXPECT_EQ(parse_cases("c2c f32 8,16x4, 3..4"), (std::vector{parse_case("c2c f32 8"), parse_case("c2c f32 16x4"),
+                                                              parse_case("c2c f32 3"), parse_case("c2c f32 4")}));
+  for (const char* typed :
+       {"C2C F32 8X16 BATCH=2", "c2c f32 8 x 16 batch=2", "c2c\u00A0f32 8×16 batch=2", "c2c f32 8*16 batch=2"})
+    EXPECT_EQ(parse_cases(typed), std::vector{parse_case("c2c f32 8x16 batch=2")}) << typed;
+  EXPECT_COMPLAINT(parse_cases("c2c f32 1,024"), "\"1,024\" are ambiguous");
+}
+
+TEST(CaseText, BlamesTheWordThatIsWrong) {
+  EXPECT_COMPLAINT(parse_cases("c2c i8 64"), "'i8' is not one of f16, f32, f64, bf16");
+  EXPECT_COMPLAINT(parse_cases("c2c f32 8x"), "'8x' lacks a number");
+  EXPECT_COMPLAINT(parse_cases("c2c f32 8 batch="), "'batch=' needs a value");
+  EXPECT_COMPLAINT(problem_of("real_forward_len_8_single_op_ostride_1_CI"), "0 (CI) does not suit");
+}
+
 TEST(Token, GivesTheProblemThatItDescribes) {
   EXPECT_EQ(problem_of("real_forward_len_64_32_double_op_batch_1_istride_32_1_R_ostride_17_1_HI_idist_2048_odist_1088_"
                        "ioffset_0_0_ooffset_0_0"),
@@ -93,13 +109,112 @@ TEST(ShapeList, ReadsRowsProblemsAndTokens) {
 
 TEST(ShapeList, NamesTheLineThatIsWrong) {
   EXPECT_COMPLAINT(parse_shape_list("# heading\r\n\r\na c2c f32 8 1 diagonal"), "line 3: the layout must be");
-  EXPECT_COMPLAINT(parse_shape_list("a,c2c,f32,8,1,rows"), "line 1: a row has 6 fields");
-  EXPECT_COMPLAINT(parse_shape_list("a c2c f32 8 1,024 rows"), "not \"1,024\"");
   EXPECT_COMPLAINT(parse_shape_list("a c2c f32 0 0 rows"), "at least 1");
   EXPECT_COMPLAINT(parse_shape_list("dct f32 8"), "starts with its kind, not \"dct\"");
-  EXPECT_COMPLAINT(parse_shape_list("family kind precision batch lengths layout"), "line 1: the columns must be");
   EXPECT_COMPLAINT(parse_shape_list("# nothing"), "no problem");
   EXPECT_COMPLAINT(read_shape_list("/nonexistent/shapes.tsv"), "/nonexistent/shapes.tsv: No such file");
+}
+
+TEST(ShapeList, IsTheSameHoweverItWasSavedOrTyped) {
+  const std::vector<Shape> clean = parse_shape_list("a c2c f32 8x16x64 4 rows\nb r2c f64 1024 1024 columns");
+  for (const char* text : {
+           "a,c2c,f32,8x16x64,4,rows\nb,r2c,f64,1024,1024,columns",
+           "sep=;\r\na;c2c;f32;8,16,64;4,0;rows;;\r\n;;;;;;\r\nb;r2c;f64;1024,00;1\u00A0024;columns;;\r\n",
+           "a;c2c;f32;8\xD7"
+           "16\xD7"
+           "64;4;rows\nb;r2c;f64;1024;1\xA0"
+           "024;columns",
+           "\"a\",\"c2c\",\"f32\",\"8,16,64\",\"4\",\"rows\"\n\"# so, \"\"b\"\"\",,\nb, r2c, f64, 1024, 1024, columns "
+           "# why",
+           "a\tC2C\tF32\t8 X 16 X 64\t4.0\tROWS\t\t\nb\tR2C\tF64\t1024.0\t1.024E+03\tColumns",
+           "a\u00A0c2c\u00A0f32 8×16 × 64 4 rows\nb\tr2c f64 1024\t1024 columns",
+           "a c2c f32 8, 16, 64 4 rows\nb r2c f64 1024 1024 columns",
+           "Shapes of May,,,,,\n\n,a,c2c,f32,\"(8, 16, 64)\",4,rows\n,b,r2c,f64,1024,1024,columns",
+           "The c2c runs\nLayout;Batch size;Lengths (slowest first);Note;Precision;Kind;# Family\n"
+           "rows;4;8 16 64;\"two\nlines; #3\";f32;c2c;a\ncolumns;1024;1024;#N/A;f64;r2c;b",
+           "# "
+           "family\tkind\tprecision\tbatch\tlengths\tlayout\na\tc2c\tf32\t4\t8x16x64\trows\nb\tr2c\tf64\t1024\t1024\tco"
+           "lumns",
+           "family kind precision lengths batch layout us\na c2c f32 8x16x64 4 rows 9.6\nb r2c f64 1024 1024 columns -",
+           "# Device: any\nfamily\tproblem\tours_us\tnote\na\tc2c f32 8x16x64 batch=4\t1.5\t\n"
+           "b\tr2c f64 1024 batch=1024 columns\t-\tskipped: a, b; c",
+           "```\n| family | kind | precision | lengths | batch | layout |\n|---|:-:|---|---|---|---|\n"
+           "| a | c2c | f32 | 8x16x64 | 4 | rows |\n| b | r2c | f64 | 1024 | 1024 | columns |\n```",
+       }) {
+    std::vector<Shape> shapes;
+    EXPECT_EQ(complaint([&] { shapes = parse_shape_list(text); }), "no error") << text;
+    EXPECT_EQ(shapes, clean) << text;
+  }
+}
+
+TEST(ShapeList, ReadsUtf16InEitherByteOrder) {
+  std::string little;
+  std::string big;
+  for (const char16_t unit : std::u16string_view(u"\uFEFFé\tc2c\tf32\t8×4\t2\trows\r\n")) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  const std::vector<Shape> expected{{"é", parse_case("c2c f32 8x4 batch=2")}};
+  EXPECT_EQ(parse_shape_list(little), expected);
+  EXPECT_EQ(parse_shape_list(big), expected);
+  EXPECT_COMPLAINT(parse_shape_list(little + "x"), "UTF-16 is broken");
+  EXPECT_COMPLAINT(parse_shape_list(little.substr(2)), "byte-order mark");
+}
+
+TEST(ShapeList, TakesFewerColumnsAndProblemsInCells) {
+  for (const auto& [text, problem] : std::map<std::string, std::string>{
+           {"kind,precision,lengths\nc2c,f32,\"8,16\"", "c2c f32 8x16"},
+           {"c2c f32 8 4 columns", "c2c f32 8 batch=4 columns"},
+           {"\tr2c\tf32\t8\t1,048,576\tinplace", "r2c f32 8 batch=1048576 in-place"},
+           {"\"r2r f32 8x8 bases=dct2,dst1\",,", "r2r f32 8x8 bases=dct2,dst1"},
+           {"problem\nr2r f32 8x8 bases=dct2,dst1;;", "r2r f32 8x8 bases=dct2,dst1"},
+           {"A title\nR2R F32 8 x 8 bases=dct2,dst1,,", "r2r f32 8x8 bases=dct2,dst1"},
+           {"c2c;f32;8;inverse", "c2c f32 8 inverse"},
+           {"complex_forward_len_8_single_ip;;", "c2c f32 8 in-place"},
+       }) {
+    std::vector<Shape> shapes;
+    EXPECT_EQ(complaint([&] { shapes = parse_shape_list(text); }), "no error") << text;
+    EXPECT_EQ(shapes, (std::vector<Shape>{{"-", parse_case(problem)}})) << text;
+  }
+  EXPECT_EQ(parse_shape_list("a c2c f32 128,128 1 rows\na c2c f32 8,16 1 rows").at(0).test,
+            parse_case("c2c f32 128x128"));
+}
+
+TEST(ShapeList, OfPlainRowsTakesAnyFamilyAndAnyComment) {
+  for (const std::string family : {"\"a\"", "\"a", "a,b;c", "c2c", "sep=;", "```", "a\u00A0b", "\xE9"}) {
+    EXPECT_EQ(parse_shape_list("# kind, precision, lengths\n" + family + " c2c f32 8 2 rows"),
+              (std::vector<Shape>{{family, parse_case("c2c f32 8 batch=2")}}));
+  }
+}
+
+TEST(ShapeList, NamesWhatIsAmbiguous) {
+  for (const auto& [text, words] : std::map<std::string, const char*>{
+           {"a c2c f32 8 1,024 rows", "line 1: the batch \"1,024\" is ambiguous"},
+           {"a c2c f32 8 1.000 rows", "\"1.000\" is ambiguous"},
+           {"a c2c f32 8 1.05E+06 rows", "may be rounded"},
+           {"a c2c f32 8 4.5 rows", "not \"4.5\""},
+           {"a;c2c;f32;8;#REF!;rows", "not \"#REF!\""},
+           {"a;c2c;f32;8;;rows", "nothing in the column \"batch\""},
+           {"a c2c f32 16,384 1 rows", "\"16,384\" are ambiguous"},
+           {"a;c2c;f32;16 384;1;rows", "\"16 384\" are ambiguous"},
+           {"a c2c f32 8,16 1 rows\na c2c f32 1,024 1 rows", "line 2: the lengths \"1,024\" are ambiguous"},
+           {"a c2c f32 8x1,024 1 rows", "\"1,024\" is ambiguous"},
+           {"c2c f32 8,16,64", "'8,16,64' are ambiguous"},
+           {"a,c2c,f32,8,16,1,rows", "needs quotes"},
+           {"a,c2c,f32,8,1,rows,inverse", "other columns need a heading"},
+           {"# family kind precision batch lengths layout\na c2c f32 4 8 rows", "line 1: the columns are ambiguous"},
+           {"group,type,prec,count,size,order\na,c2c,f32,4,8,rows", "line 1: the columns are ambiguous"},
+           {"kind,precision,lengths,count\nc2c,f32,8,4", "\"count\" may be it"},
+           {"kind,precision,lengths,batch,batch", "two columns \"batch\""},
+           {"kind,precision,lengths,batch,direction", "\"direction\" would be ignored"},
+           {"kind,precision,lengths,batch,how\nc2c,f32,8,4,columns", "\"columns\" would be ignored"},
+           {"a,c2c,f32,8,1,rows\nb,c2x,f32,8,1,rows", "line 2: the kind must be"},
+           {"b,c2x,f32,8,1,rows\na,c2c,f32,8,1,rows", "line 1: the kind must be"},
+           {"a,c2c,f32,8,1,rows\nTotal,,,,1,", "line 2: the row has nothing in the column \"kind\""},
+           {"kind,precision,lengths,batch,note\nc2c,f32,8,1,\"\nc2c,f32,9,1,\"", "line 2: a quote is not closed"},
+       }) {
+    EXPECT_COMPLAINT(parse_shape_list(text), words);
+  }
 }
 
 TEST(ShapeList, ThoseOfTheBenchmarkAreWhole) {

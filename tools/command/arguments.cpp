@@ -22,8 +22,8 @@ constexpr const char* problem_help = R"(A problem is a rocFFT token, or
       [bases=dct1..4|dst1..4|r2hc|hc2r|dht,...] [in=COUNT[@FIRST],...] [out=COUNT[@FIRST],...] [windows=0|1,...]
 with lengths slowest first, and an item for each axis in a list. For any strides, write
 axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...] in place of the lengths and the batch.
-Kind and precision may be lists, and the length a range:
-  c2c,r2c f64,f32 1..4096 batch=3)";
+Kind, precision and lengths may be lists, and a length a range; each gives one problem:
+  c2c,r2c f64,f32 1..300,4096,64x64 batch=3)";
 
 int parse_and_run(CLI::App& app, int argc, char** argv, const std::function<int()>& run) {
   try {

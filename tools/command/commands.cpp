@@ -10,6 +10,7 @@
 #include "bench/plan_times.hpp"
 #include "bench/report.hpp"
 #include "input/random.hpp"
+#include "input/spelling.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
@@ -23,8 +24,13 @@ std::vector<Shape> named_shapes(const Selection& selection) {
   if (!selection.words.empty()) {
     for (const Case& test : parse_cases(text)) shapes.push_back({"-", test});
   }
+  for (const std::string_view word : split(text)) {
+    if (thousands_mark(word) == ',')
+      write_diagnostic(fmt::format("{} is taken for a list of lengths, one for each problem", word));
+  }
   for (const std::string& path : selection.lists) {
-    for (const Shape& shape : read_shape_list(path, selection.fill_mebibytes)) shapes.push_back(shape);
+    const auto remark = [&](const std::string& words) { write_diagnostic(fmt::format("{}: {}", path, words)); };
+    for (const Shape& shape : read_shape_list(path, selection.fill_mebibytes, remark)) shapes.push_back(shape);
   }
   for (const std::string& family : selection.families) {
     if (std::ranges::count(shapes, family, &Shape::family) == 0) {

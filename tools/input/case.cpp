@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "api/internal.hpp"
+#include "input/spelling.hpp"
 #include "input/token.hpp"
 #include "model/fail.hpp"
 #include "model/geometry.hpp"
@@ -43,6 +44,18 @@ void check(const Case& test) {
     fail(Cause::invalid_argument, "spectra needs a convolution with a batch or a loop");
 }
 
+/// The items of "8,16x16,20..30". The commas of axes= are its own.
+std::vector<std::string_view> listed_shapes(std::string_view word) {
+  if (!starts_with_digit(word)) return {word};
+  if (word.find(",0") != std::string_view::npos) {
+    fail(Cause::invalid_argument,
+         "the lengths \"{}\" are ambiguous, for a comma may set off thousands or start another problem: write each "
+         "length in plain digits",
+         word);
+  }
+  return split(word, ",");
+}
+
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
@@ -68,7 +81,9 @@ int64_t parse_count(std::string_view word, std::string_view what) {
 Case parse_case(std::string_view text) {
   Case test;
   std::string rest;
-  for (const std::string_view word : split(text)) {
+  const std::string joined = with_joined_lengths(text);
+  for (const std::string_view typed : split(joined)) {
+    const std::string word = is_token(typed) ? std::string(typed) : lower_case(typed);
     if (const auto* flag = std::ranges::find(flags, word, &Flag::word); flag != flags.end()) {
       test.*flag->member = true;
     } else if (word.starts_with(windows_word)) {
@@ -102,7 +117,9 @@ std::string to_string(const Case& test) {
   return text;
 }
 
-std::vector<Case> parse_cases(std::string_view text) {
+std::vector<Case> parse_cases(std::string_view typed) {
+  const std::string joined = with_joined_lengths(typed);
+  const std::string_view text = joined;
   const std::vector<std::string_view> words = split(text);
   if (words.size() < 3 || is_token(words[0])) return {parse_case(text)};
   const auto kinds = split(words[0], ",");
@@ -118,18 +135,20 @@ std::vector<Case> parse_cases(std::string_view text) {
       }
     }
   };
-  const auto dots = words[2].find("..");
-  if (dots == std::string_view::npos) {
-    append(words[2]);
-    return cases;
+  for (const std::string_view shape : listed_shapes(words[2])) {
+    const auto dots = shape.find("..");
+    if (dots == std::string_view::npos) {
+      append(shape);
+      continue;
+    }
+    const int64_t first = parse_count(shape.substr(0, dots), "the first length");
+    const int64_t last = parse_count(shape.substr(dots + 2), "the last length");
+    if (last < first) fail(Cause::invalid_argument, "the range {} is empty", shape);
+    if (last - first >= (most_cases - std::ssize(cases)) / (std::ssize(kinds) * std::ssize(precisions))) {
+      fail(Cause::invalid_size, "the range {} gives more than {} problems", shape, most_cases);
+    }
+    for (int64_t step = 0; step <= last - first; ++step) append(first + step);
   }
-  const int64_t first = parse_count(words[2].substr(0, dots), "the first length");
-  const int64_t last = parse_count(words[2].substr(dots + 2), "the last length");
-  if (last < first) fail(Cause::invalid_argument, "the range {} is empty", words[2]);
-  if (last - first >= most_cases / (std::ssize(kinds) * std::ssize(precisions))) {
-    fail(Cause::invalid_size, "the range {} gives more than {} problems", words[2], most_cases);
-  }
-  for (int64_t step = 0; step <= last - first; ++step) append(first + step);
   return cases;
 }
 

@@ -30,11 +30,12 @@ struct Case {
 
 /// Problem text or a rocFFT token, then any of: load-callback store-callback own-work misaligned reversed spectra
 /// windows=0|1,...
-/// The problem is valid, and has an axis.
+/// Capitals and "8 × 16" are understood. The problem is valid, and has an axis.
 Case parse_case(std::string_view text);
 std::string to_string(const Case& test);
 
-/// Like parse_case, but kind and precision may be lists and the length a range: "c2c,r2c f64,f32 1..4096 batch=3".
+/// Like parse_case, but kind, precision and lengths may be lists, and a length a range:
+/// "c2c,r2c f64,f32 1..300,4096,64x64 batch=3".
 std::vector<Case> parse_cases(std::string_view text);
 
 /// The non-empty pieces between any of `separators`.

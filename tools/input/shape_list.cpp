@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
 
 #include "base/sizes.hpp"
+#include "input/columns.hpp"
+#include "input/spelling.hpp"
 #include "model/fail.hpp"
 
 namespace skipper::tools {
@@ -16,79 +17,58 @@ namespace {
 
 constexpr std::size_t most_bytes = 16 << 20;
 
-bool is_kind(std::string_view word) {
-  constexpr auto kinds = std::to_array<std::string_view>({"c2c", "r2c", "c2r", "r2r", "conv", "rconv"});
-  return std::ranges::find(kinds, word) != kinds.end();
+/// The word that the layout adds to a problem.
+const char* layout_word(const std::string& layout) {
+  const std::string name = lower_case(layout);
+  if (name == "rows" || name == "row") return "";
+  if (name == "columns" || name == "column") return " columns";
+  if (name == "inplace" || name == "in-place" || name == "in place") return " in-place";
+  fail(Cause::invalid_argument, "the layout must be rows, columns or inplace, not \"{}\"", layout);
 }
 
-/// A heading with other columns is refused, since a batch would pass for a length.
-bool is_heading(const std::vector<std::string_view>& words) {
-  constexpr auto columns =
-      std::to_array<std::string_view>({"family", "kind", "precision", "lengths", "batch", "layout"});
-  const auto is_named = [](std::string_view word, std::string_view name) {
-    return std::ranges::equal(word, name, [](char given, char small) { return (given | ('a' ^ 'A')) == small; });
-  };
-  if (words.size() < 2 || !is_named(words[1], "kind")) return false;
-  if (!std::ranges::equal(words, columns, is_named))
-    fail(Cause::invalid_argument, "the columns must be {}, in that order", fmt::join(columns, ", "));
-  return true;
-}
-
-Shape parse_row(const std::vector<std::string_view>& words, int64_t fill_mebibytes) {
-  if (words.size() != 6) {
-    fail(Cause::invalid_argument,
-         "a row has 6 fields between tabs or spaces (family, kind, precision, lengths, batch, layout), not {}; a "
-         "problem starts with its kind, not \"{}\"",
-         words.size(), words[0]);
-  }
-  if (words[5] != "rows" && words[5] != "columns") {
-    fail(Cause::invalid_argument, "the layout must be rows or columns, not \"{}\"", words[5]);
-  }
-  const std::string one = fmt::format("{} {} {}", words[1], words[2], words[3]);
-  int64_t batch = parse_count(words[4], "the batch");
+Case case_of(const Row& row, bool commas_are_between_axes, int64_t fill_mebibytes) {
+  if (!row.problem.empty()) return parse_case(trimmed(row.problem, " \t,;"));
+  if (!is_kind(row.kind))
+    fail(Cause::invalid_argument, "the kind must be c2c, r2c, c2r, r2r, conv or rconv, not \"{}\"", row.kind);
+  if (!is_precision(row.precision))
+    fail(Cause::invalid_argument, "the precision must be f16, bf16, f32 or f64, not \"{}\"", row.precision);
+  const std::string one =
+      fmt::format("{} {} {}", row.kind, row.precision, plain_lengths(row.lengths, commas_are_between_axes));
+  int64_t batch = parse_whole(row.batch, "the batch");
   if (batch == 0) {
     const Problem problem = parse_case(one).problem;
     const bool real = is_real(problem.kind, Side::input) || is_real(problem.kind, Side::output);
     const int element_bytes = scalar_bytes(problem.precision) * (real ? 1 : 2);
     batch = std::max<int64_t>(1, (fill_mebibytes << 20) / element_bytes / product(problem.axes));
   }
-  return {std::string(words[0]),
-          parse_case(fmt::format("{} batch={}{}", one, batch, words[5] == "columns" ? " columns" : ""))};
+  return parse_case(fmt::format("{} batch={}{}", one, batch, layout_word(row.layout)));
 }
 
 }  // namespace
 
-std::vector<Shape> parse_shape_list(std::string_view text, int64_t fill_mebibytes) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (text.find('\0') != std::string_view::npos) fail(Cause::invalid_argument, "this is not UTF-8 text");
+std::vector<Shape> parse_shape_list(std::string_view text, int64_t fill_mebibytes, const Remark& remark) {
+  const std::vector<Row> rows = rows_of(text, remark);
+  if (rows.empty()) fail(Cause::invalid_argument, "it lists no problem");
+  const bool commas_are_between_axes = std::ranges::any_of(rows, has_commas_between_axes, &Row::lengths);
   std::vector<Shape> shapes;
-  for (int number = 1; !text.empty(); ++number) {
-    const std::string_view whole = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(whole.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
-    const std::string_view line = whole.substr(0, whole.find('#'));
-    const std::vector<std::string_view> words = split(line);
+  for (const Row& row : rows) {
     try {
-      if (words.empty() || is_heading(words)) continue;
-      const bool is_case = (is_kind(words[0]) || words[0].find("_len_") != std::string_view::npos) &&
-                           (words.size() == 1 || !is_kind(words[1]));
-      shapes.push_back(is_case ? Shape{"-", parse_case(line)} : parse_row(words, fill_mebibytes));
+      shapes.push_back({row.family.empty() ? "-" : row.family, case_of(row, commas_are_between_axes, fill_mebibytes)});
     } catch (const Error& error) {
-      fail(error.cause(), "line {}: {}", number, error.what());
+      fail(error.cause(), "line {}: {}", row.line, error.what());
     }
   }
-  if (shapes.empty()) fail(Cause::invalid_argument, "it lists no problem");
   return shapes;
 }
 
-std::vector<Shape> read_shape_list(const std::string& path, int64_t fill_mebibytes) {
+std::vector<Shape> read_shape_list(const std::string& path, int64_t fill_mebibytes, const Remark& remark) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string text(most_bytes + 1, '\0');
   if (file) text.resize(std::fread(text.data(), 1, text.size(), file.get()));
   if (!file || std::ferror(file.get()) != 0) fail(Cause::invalid_argument, "{}: {}", path, std::strerror(errno));
   if (text.size() > most_bytes) fail(Cause::invalid_size, "{}: a list may have {} MiB at most", path, most_bytes >> 20);
   try {
-    return parse_shape_list(text, fill_mebibytes);
+    return parse_shape_list(text, fill_mebibytes, remark);
   } catch (const Error& error) {
     fail(error.cause(), "{}: {}", path, error.what());
   }

@@ -86,6 +86,12 @@ int64_t checked_product(int64_t a, int64_t b) {
 
 bool is_planar(const Token::Side& side) { return side.type == complex_planar || side.type == hermitian_planar; }
 
+/// A token names an array type, and an option numbers it.
+std::string type_text(int type) {
+  return type >= 0 && type < std::ssize(array_types) ? fmt::format("{} ({})", type, array_types[type])
+                                                     : std::to_string(type);
+}
+
 Token::Side with_defaults(const Token& token, Side which) {
   const bool input = which == Side::input;
   Token::Side side = input ? token.input : token.output;
@@ -96,7 +102,8 @@ Token::Side with_defaults(const Token& token, Side which) {
   const int usual = kind == Kind::c2c ? complex_interleaved : is_real ? real : hermitian_interleaved;
   side.type = side.type.value_or(usual);
   if (side.type != usual && (is_real || side.type != usual + 1)) {
-    fail(Cause::invalid_argument, "array type {} does not suit the {} of this transform", *side.type, name);
+    fail(Cause::invalid_argument, "array type {} does not suit the {} of this transform, which takes {}",
+         type_text(*side.type), name, type_text(usual) + (is_real ? "" : " or " + type_text(usual + 1)));
   }
 
   std::vector<int64_t> extents = token.lengths;
