@@ -57,9 +57,9 @@ TEST(Precompile, CompilesTheTuningOfEveryDevice) {
 TEST(Precompile, ServesBothPlacementsOfAHipfftHandleAndEitherDirection) {
   SKIP_WITHOUT_FAKE_CUDA();
   const std::string command = precompile + "--cache named.db ";
-  expect_served(command + "r2c f32 96x100 batch=7", "r2c f32 96x100 batch=7 in-place");
-  expect_served(command + "c2r f32 96x100 batch=7 in-place", "c2r f32 96x100 batch=7");
-  expect_served(command + "c2c f64 1048576", "c2c f64 1048576 in-place inverse scale=0.5");
+  expect_served(command + "r2c f32 48000 batch=2796", "r2c f32 48000 batch=2796 in-place");
+  expect_served(command + "c2r f32 400x400 batch=838 in-place", "c2r f32 400x400 batch=838");
+  expect_served(command + "c2c f32 44100 batch=1521", "c2c f32 44100 batch=1521 in-place inverse scale=0.5");
   expect_served(command + "c2c f32 10007x6 inverse", "c2c f32 10007x6");
 }
 
