@@ -1,9 +1,11 @@
 """scipy.fft's transforms for NumPy, CuPy and PyTorch arrays, on CPUs and GPUs."""
 
-from numpy.fft import fftfreq, rfftfreq
+# Before the core, so that a conda environment's C++ library is loaded and not the system's older one.
+import numpy  # noqa: F401
 
 from . import _core, scipy_backend
 from ._arguments import get_workers, set_workers
+from ._cache import clear_plan_cache, plan_cache_info, set_plan_cache_capacity
 from ._functions import (
     dct,
     dctn,
@@ -32,8 +34,8 @@ from ._functions import (
     rfft2,
     rfftn,
 )
-from ._helpers import fftshift, ifftshift, next_fast_len, prev_fast_len
-from ._plans import Plan, clear_plan_cache, plan_cache_info, set_plan_cache_capacity
+from ._helpers import fftfreq, fftshift, ifftshift, next_fast_len, prev_fast_len, rfftfreq
+from ._plans import Plan
 
 __version__ = _core.version
 __all__ = [

@@ -2,26 +2,25 @@
 
 import contextlib
 import contextvars
-import functools
+import itertools
 import math
 import operator
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from numbers import Number
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal, NamedTuple, SupportsIndex
 
 from ._arrays import Shape
 
+Kind = Literal["c2c", "r2c", "c2r", "r2r"]
 Norm = Literal["backward", "ortho", "forward"] | None
 Indices = SupportsIndex | Iterable[SupportsIndex] | None
 # `n` or `axis` as a number, or `s` or `axes` as a tuple.
 Choice = int | Shape | None
 
 
-@dataclass(frozen=True, eq=False)
-class Transform:
-    kind: Literal["c2c", "r2c", "c2r", "r2r"]
+class Transform(NamedTuple):
+    kind: Kind
     # Whether it undoes its pair, and so is the one that `norm="backward"` scales.
     is_inverse: bool
     # Whether the real side runs backwards, x[-j] for x[j], which turns the direction of a real transform round.
@@ -42,26 +41,28 @@ FOURIER = {
 TRIGONOMETRIC = ("dct", "idct", "dst", "idst")
 
 
-@functools.cache
 def _trigonometric(family: str, number: int, orthogonalize: bool) -> Transform:
-    if not 1 <= number <= 4:
-        raise ValueError(f"invalid {family[-3:].upper()} type {number}: it must be 1, 2, 3 or 4")
     is_inverse = family[0] == "i"
     # Types 2 and 3 undo each other, and types 1 and 4 themselves.
     basis = f"{family[-3:]}{5 - number if is_inverse and number in (2, 3) else number}"
     return Transform("r2r", is_inverse, basis=basis, orthogonalize=orthogonalize)
 
 
+_VARIANTS = {key: _trigonometric(*key) for key in itertools.product(TRIGONOMETRIC, (1, 2, 3, 4), (False, True))}
+
+
 def trigonometric(family: str, type: SupportsIndex, norm: Norm, orthogonalize: bool | None) -> Transform:
-    return _trigonometric(
-        family, operator.index(type), norm == "ortho" if orthogonalize is None else bool(orthogonalize)
-    )
+    number = operator.index(type)
+    if not 1 <= number <= 4:
+        raise ValueError(f"invalid {family[-3:].upper()} type {number}: it must be 1, 2, 3 or 4")
+    return _VARIANTS[family, number, norm == "ortho" if orthogonalize is None else bool(orthogonalize)]
 
 
 def as_tuple(indices: Any, name: str) -> Shape | None:
     if indices is None:
         return None
-    items: Any = (indices,) if isinstance(indices, Number) else indices
+    # The test for a Number is slow, so the usual types go first.
+    items: Any = (indices,) if type(indices) not in (tuple, list) and isinstance(indices, (int, Number)) else indices
     try:
         return tuple(map(operator.index, items))
     except TypeError as error:
@@ -96,8 +97,9 @@ def resolve_lengths(transform: Transform, shape: Shape, s: Any, axes: Choice) ->
         raise ValueError("at least 1 axis must be transformed")
     if transform.kind == "c2r" and s is None and all(lengths.values()):
         last = next(reversed(lengths))
-        lengths[last] = 2 * (shape[last] - 1)
-    if any(length < 1 for length in lengths.values()):
+        # Only SciPy's functions of several axes take a single bin for a single value.
+        lengths[last] = max(2 * (shape[last] - 1), 0 if isinstance(axes, int) else 1)
+    if lengths and min(lengths.values()) < 1:
         shown = next(iter(lengths.values())) if isinstance(axes, int) else list(lengths.values())
         raise ValueError(f"invalid number of data points ({shown}) specified")
     if transform.basis == "dct1" and 1 in lengths.values():
@@ -118,12 +120,12 @@ def scale_for(transform: Transform, lengths: Iterable[int], norm: Norm) -> float
 
 
 _CORES = os.cpu_count() or 1
-_default_workers = contextvars.ContextVar("workers", default=1)
+default_workers = contextvars.ContextVar("workers", default=1)
 
 
 def thread_count(workers: int | None) -> int:
     if workers is None:
-        return _default_workers.get()
+        return default_workers.get()
     workers = operator.index(workers)
     if workers == 0:
         raise ValueError("workers must not be zero")
@@ -134,14 +136,14 @@ def thread_count(workers: int | None) -> int:
 
 def get_workers() -> int:
     """How many CPU threads a transform uses when it is given no `workers`."""
-    return _default_workers.get()
+    return default_workers.get()
 
 
 @contextlib.contextmanager
 def set_workers(workers: int) -> Iterator[None]:
     """Within this context, and in this thread, `workers` defaults to the given number instead of 1."""
-    token = _default_workers.set(thread_count(operator.index(workers)))
+    token = default_workers.set(thread_count(operator.index(workers)))
     try:
         yield
     finally:
-        _default_workers.reset(token)
+        default_workers.reset(token)

@@ -1,58 +1,120 @@
-"""What differs between NumPy, CuPy and PyTorch. Neither of the last two is imported unless the program has done so."""
+"""What the transforms need of an array library, as NumPy provides it. The others are described by how they differ."""
 
 import contextlib
-import sys
-from typing import Any
+import importlib
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ._core import Backend
+from ._core import Backend, release_idle_memory
 
 Shape = tuple[int, ...]
 # An array's shape, strides in bytes, data type and device.
 Layout = tuple[Shape, Shape, Any, Any]
+Library = TypeVar("Library", bound="NumPy")
 
+DOUBLE = np.dtype(np.float64)
 _NARROW_NAMES = {"float16": "f16", "bfloat16": "bf16", "int8": "i8", "uint8": "u8", "int16": "i16", "uint16": "u16"}
 
 
-class NumPy:
-    """The other libraries are described by how they differ from this one."""
+class LongDoubleError(TypeError):
+    """The engine has no long double."""
 
-    def __init__(self, module: Any) -> None:
-        self.module = module
+
+def packed_strides(shape: Shape, unit: int = 1) -> Shape:
+    return tuple([unit * math.prod(shape[d + 1 :]) for d in range(len(shape))])
+
+
+def is_packed(layout: Layout) -> bool:
+    shape, strides, dtype, _ = layout
+    packed = dtype.itemsize
+    for length, stride in zip(shape[::-1], strides[::-1], strict=True):
+        if length != 1 and stride != packed:
+            return 0 in shape
+        packed *= length
+    return True
+
+
+class NumPy:
+    name = "numpy"
+
+    def __init__(self) -> None:
+        self.module: Any = importlib.import_module(self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return instance_of, (type(self),)
 
     def accept(self, x: Any) -> Any:
         """`x` as an array whose memory can be read as it is."""
-        x = np.asarray(x)
-        return x if x.flags.aligned else x.copy()
+        if type(x) is not np.ndarray:
+            x = self.with_room(np.asarray, x)
+        return x if x.flags.aligned else self.with_room(x.copy)
+
+    def accept_output(self, out: Any) -> Any:
+        """`out` as an array that can be assigned to."""
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+        if not out.flags.writeable:
+            raise ValueError("out is read-only")
+        return np.asarray(out)
 
     def layout(self, x: Any) -> Layout:
         return x.shape, x.strides, x.dtype, None
 
     def is_writable(self, x: Any) -> bool:
-        return bool(x.flags.writeable)
+        """Whether the engine may store values straight into the memory of `x`."""
+        flags = x.flags
+        return bool(flags.writeable and flags.aligned)
 
-    def number_type(self, dtype: Any) -> tuple[int, bool]:
-        """The bits of the scalars in which such an array is transformed, and whether it is complex."""
+    def mark_written(self, x: Any) -> None:
+        """Tells the library that the engine stores into `x`."""
+
+    def may_overlap(self, a: Any, b: Any) -> bool:
+        return bool(self.module.may_share_memory(a, b))
+
+    def can_cast(self, source: Any, target: Any) -> bool:
+        return source == target or np.can_cast(source, target, "same_kind")
+
+    def default_dtype(self) -> Any:
+        """The type in which integers are transformed."""
+        return DOUBLE
+
+    def number_type(self, dtype: Any, default: Any) -> tuple[int, bool]:
+        """The bits of the scalars of the result for such an array, and whether the array is complex."""
         if dtype.kind not in "fc":
-            return 64, False
+            dtype = default
         bits = np.finfo(dtype).bits
         if bits > 64:
-            raise TypeError(f"{dtype} is not supported: convert the array to double precision")
+            raise LongDoubleError(f"{dtype} is not supported: convert the array to double precision")
         return max(bits, 32), dtype.kind == "c"
 
     def dtype(self, bits: int, is_complex: bool) -> Any:
         return np.dtype(f"complex{2 * bits}" if is_complex else f"float{bits}")
 
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        return np.empty(shape, dtype)
-
     def narrow_name(self, dtype: Any) -> str | None:
-        """The engine's name for a type of 8 or 16 bits that it can widen as it reads."""
-        return _NARROW_NAMES.get(str(dtype).removeprefix("torch."))
+        """The engine's name for scalars of 8 or 16 bits that it can widen as it reads."""
+        return _NARROW_NAMES.get(str(dtype).removeprefix("torch.").replace("complex32", "float16"))
 
-    def export(self, x: Any) -> object:
-        """What the core can take the address from."""
+    def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
+        return self.with_room(self.module.empty, shape, dtype)
+
+    def with_room(self, allocate: Callable[..., Any], *arguments: Any) -> Any:
+        """Calls `allocate`, and if memory runs out calls it once more, with all that the engine holds idle released."""
+        try:
+            return allocate(*arguments)
+        except Exception as error:
+            if not self.is_out_of_memory(error):
+                raise
+        release_idle_memory()
+        return allocate(*arguments)
+
+    def is_out_of_memory(self, error: Exception) -> bool:
+        return isinstance(error, MemoryError)
+
+    def export(self, x: Any) -> Any:
+        """What the core takes for `x`: its address, or on the CPU any object with a buffer."""
         return x
 
     def backend(self, device: Any) -> Backend:
@@ -61,95 +123,26 @@ class NumPy:
     def using(self, device: Any) -> contextlib.AbstractContextManager[Any]:
         return contextlib.nullcontext()
 
-    def stream(self, device: Any) -> int:
-        return 0
 
-
-class CuPy(NumPy):
-    def __init__(self, module: Any) -> None:
-        super().__init__(module)
-        # This loads CuPy's own run-time compiler, which the library then finds and shares.
-        module.cuda.nvrtc.getVersion()
-
-    def accept(self, x: Any) -> Any:
-        return x
-
-    def layout(self, x: Any) -> Layout:
-        return x.shape, x.strides, x.dtype, x.device.id
-
-    def is_writable(self, x: Any) -> bool:
-        return True
-
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        return self.module.empty(shape, dtype)
-
-    def export(self, x: Any) -> object:
-        # -1 asks for no synchronisation: the transform goes on the array's current stream.
-        return x.__dlpack__(stream=-1)
-
-    def backend(self, device: Any) -> Backend:
-        return Backend.hip if self.module.cuda.runtime.is_hip else Backend.cuda
-
-    def using(self, device: Any) -> Any:
-        return self.module.cuda.Device(device)
+class GpuLibrary(NumPy):
+    """One whose arrays may lie on a GPU. These methods are called with the array's device current."""
 
     def stream(self, device: Any) -> int:
-        return int(self.module.cuda.get_current_stream().ptr)
+        raise NotImplementedError
+
+    def temporaries(self, device: Any) -> contextlib.AbstractContextManager[Any]:
+        """Arrays that are made in this context may be dropped once their work is enqueued, even in a graph."""
+        return contextlib.nullcontext()
+
+    def store_mirror_images(self, bins: Any, images: Any, axes: Shape) -> None:
+        """Sets `images` to the conjugates of `bins`, reversed along `axes`. They are disjoint views of one array."""
+        raise NotImplementedError
 
 
-class Torch(NumPy):
-    def accept(self, x: Any) -> Any:
-        if x.requires_grad and self.module.is_grad_enabled():
-            raise RuntimeError("skipperfft does not record gradients: use torch.no_grad(), or detach the tensor")
-        return x.resolve_conj().resolve_neg()
-
-    def layout(self, x: Any) -> Layout:
-        size = x.element_size()
-        return tuple(x.shape), tuple([stride * size for stride in x.stride()]), x.dtype, x.device
-
-    def is_writable(self, x: Any) -> bool:
-        return not x.requires_grad
-
-    def number_type(self, dtype: Any) -> tuple[int, bool]:
-        if dtype.is_complex:
-            return 4 * dtype.itemsize, True
-        if not dtype.is_floating_point:
-            dtype = self.module.get_default_dtype()
-        return {self.module.float16: 16, self.module.float64: 64}.get(dtype, 32), False
-
-    def dtype(self, bits: int, is_complex: bool) -> Any:
-        return getattr(self.module, f"complex{2 * bits}" if is_complex else f"float{bits}")
-
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        return self.module.empty(shape, dtype=dtype, device=device)
-
-    def export(self, x: Any) -> object:
-        return self.module.to_dlpack(x)
-
-    def backend(self, device: Any) -> Backend:
-        if device.type == "cpu":
-            return Backend.cpu
-        if device.type != "cuda":
-            raise TypeError(f"tensors on the device '{device}' are not supported")
-        return Backend.hip if self.module.version.hip else Backend.cuda
-
-    def using(self, device: Any) -> Any:
-        return self.module.cuda.device(device.index if device.type == "cuda" else -1)
-
-    def stream(self, device: Any) -> int:
-        return int(self.module.cuda.current_stream(device.index).cuda_stream)
+_instances: dict[type, Any] = {}
 
 
-_NUMPY = NumPy(np)
-_known: dict[type, NumPy] = {np.ndarray: _NUMPY}
-
-
-def library_of(x: Any) -> NumPy:
-    """Whatever is neither CuPy's nor PyTorch's goes through `numpy.asarray`."""
-    if known := _known.get(type(x)):
-        return known
-    for name, array, library in (("cupy", "ndarray", CuPy), ("torch", "Tensor", Torch)):
-        module = sys.modules.get(name)
-        if module is not None and isinstance(x, base := getattr(module, array)):
-            return _known.get(base) or _known.setdefault(base, library(module))
-    return _NUMPY
+def instance_of(library: type[Library]) -> Library:
+    """The only one, even if two threads ask at once."""
+    instance: Library = _instances.get(library) or _instances.setdefault(library, library())
+    return instance

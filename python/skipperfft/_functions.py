@@ -9,7 +9,8 @@ from typing import Any, Concatenate, ParamSpec, Protocol, SupportsIndex, TypeVar
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import FOURIER, Indices, Norm, as_tuple, trigonometric
-from ._plans import Plan, run
+from ._dispatch import run
+from ._plans import Plan
 
 
 class _HasDLPack(Protocol):
@@ -45,15 +46,24 @@ _SUMMARIES = {
 }
 
 
+class _Bound(partial[Any]):
+    __name__: str
+
+    def __reduce__(self) -> str:
+        """It is pickled and copied as a function is, by its name."""
+        return self.__name__
+
+
 def _bind(definition: Callable[Concatenate[str, Any, Rest], Any], name: str) -> Function[Rest]:
     family = name.rstrip("2n")
     where = {"2": "two axes", "n": "any axes"}.get(name[-1], "one axis")
-    function = partial(definition, family)
-    function.__dict__.update(__name__=name, __signature__=inspect.signature(function))
+    function = _Bound(definition, family)
+    signature = inspect.signature(function)
+    function.__dict__.update(__name__=name, __qualname__=name, __module__=__package__, __signature__=signature)
     function.__doc__ = f"""{_SUMMARIES[family]}, along {where}.
 
-    The arguments are those of `scipy.fft.{name}`. `x` may be a NumPy, CuPy or PyTorch array, and the result has its
-    type and device. On a GPU the work is enqueued on the current stream.
+    The arguments are those of `scipy.fft.{name}`, and `out` as in NumPy. `x` may be a NumPy, CuPy or PyTorch array,
+    and the result has its type and device. On a GPU the work is enqueued on the current stream.
     """
     return cast("Function[Rest]", function)
 
@@ -69,8 +79,10 @@ def _one_axis(
     workers: int | None = None,
     *,
     plan: Plan | None = None,
+    out: Any = None,
 ) -> Any:
-    return run(FOURIER[family], x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, plan)
+    length = None if n is None else index(n)
+    return run(FOURIER[family], x, length, index(axis), norm, overwrite_x, workers, plan, out)
 
 
 def _any_axes(
@@ -84,8 +96,9 @@ def _any_axes(
     workers: int | None = None,
     *,
     plan: Plan | None = None,
+    out: Any = None,
 ) -> Any:
-    return run(FOURIER[family], x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan)
+    return run(FOURIER[family], x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
 
 
 def _two_axes(
@@ -99,8 +112,9 @@ def _two_axes(
     workers: int | None = None,
     *,
     plan: Plan | None = None,
+    out: Any = None,
 ) -> Any:
-    return _any_axes(family, x, s, axes, norm, overwrite_x, workers, plan=plan)
+    return _any_axes(family, x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
 
 
 def _real_one_axis(
@@ -114,9 +128,11 @@ def _real_one_axis(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    out: Any = None,
 ) -> Any:
     transform = trigonometric(family, type, norm, orthogonalize)
-    return run(transform, x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, None)
+    return run(transform, x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, None, out)
 
 
 def _real_any_axes(
@@ -130,9 +146,11 @@ def _real_any_axes(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    out: Any = None,
 ) -> Any:
     transform = trigonometric(family, type, norm, orthogonalize)
-    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, None)
+    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, None, out)
 
 
 fft = _bind(_one_axis, "fft")

@@ -1,44 +1,69 @@
 """scipy.fft's functions that transform nothing."""
 
+import functools
 import operator
 from typing import Any
 
+import numpy as np
+
+from . import _core
 from ._arguments import Indices, as_tuple
-from ._arrays import library_of
+from ._libraries import identify
 
 
-def _odd_fast_lengths(real: bool, target: int, limit: int) -> list[int]:
+def _checked(target: int) -> int:
+    target = operator.index(target)
     if target < 0:
         raise ValueError("Target length must be positive")
     if target >= 1 << 60:
         raise ValueError(f"Target length is too large to perform an FFT: {target}")
-    lengths = [1]
-    for prime in (3, 5) if real else (3, 5, 7, 11):
-        for length in lengths:
-            if length * prime <= limit:
-                lengths.append(length * prime)
-    return lengths
+    return target
 
 
+@functools.lru_cache(1024)
 def next_fast_len(target: int, real: bool = False) -> int:
     """The least length from `target` up with no prime factor above 11, or above 5 if `real`."""
-    target = operator.index(target)
-    odd = _odd_fast_lengths(real, target, 2 * target)
-    return target and min(length << ((target - 1) // length).bit_length() for length in odd)
+    return _core.next_fast_length(_checked(target), bool(real))
 
 
+@functools.lru_cache(1024)
 def prev_fast_len(target: int, real: bool = False) -> int:
     """The greatest length up to `target` with no prime factor above 11, or above 5 if `real`."""
-    target = operator.index(target)
-    odd = _odd_fast_lengths(real, target, target)
-    return target and max(length << ((target // length).bit_length() - 1) for length in odd)
+    return _core.previous_fast_length(_checked(target), bool(real))
+
+
+def _frequencies(name: str, n: int, d: Any, device: Any, xp: Any) -> Any:
+    if xp is None:
+        xp = np
+    elif not hasattr(xp, "fft"):
+        return xp.asarray(getattr(np.fft, name)(n, d), **({} if device is None else {"device": device}))
+    function = getattr(xp.fft, name)
+    if device is None:
+        return function(n, d=d)
+    if xp.__name__ == "cupy":
+        # CuPy's functions take no device.
+        with xp.cuda.Device(int(device)):
+            return function(n, d=d)
+    return function(n, d=d, device=device)
+
+
+def fftfreq(n: int, d: Any = 1.0, device: Any = None, *, xp: Any = None) -> Any:
+    """The frequencies of `fft`'s bins for `n` samples that are `d` apart, as an array of the module `xp` or NumPy."""
+    return _frequencies("fftfreq", n, d, device, xp)
+
+
+def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, xp: Any = None) -> Any:
+    """The frequencies of `rfft`'s bins for `n` samples that are `d` apart, as an array of the module `xp` or NumPy."""
+    return _frequencies("rfftfreq", n, d, device, xp)
 
 
 def _rotate(x: Any, axes: Indices, sign: int) -> Any:
-    library = library_of(x)
+    library, x = identify(x)
     x = x if hasattr(x, "ndim") else library.accept(x)
-    chosen = as_tuple(range(x.ndim) if axes is None else axes, "axes") or ()
-    return library.module.roll(x, [sign * (x.shape[axis] // 2) for axis in chosen], chosen) if chosen else x
+    chosen = tuple(range(x.ndim)) if axes is None else as_tuple(axes, "axes")
+    if not chosen:
+        return library.with_room(library.module.roll, x, 0)
+    return library.with_room(library.module.roll, x, [sign * (x.shape[axis] // 2) for axis in chosen], chosen)
 
 
 def fftshift(x: Any, axes: Indices = None) -> Any:

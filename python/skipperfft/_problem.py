@@ -1,6 +1,7 @@
 """From a transform of an array to the engine's text for it. Padding and mirroring are spans, so they copy nothing."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ._arguments import Transform
@@ -19,8 +20,10 @@ class Side(NamedTuple):
     strides: Shape
 
 
-def _spans(side: Side, lengths: dict[int, int], mirrored: bool) -> tuple[list[int], int, str]:
+def _spans(side: Side, lengths: dict[int, int], mirrored: bool) -> tuple[Sequence[int], int, str]:
     """The strides, offset and spans. A mirrored side is walked from its end, where the index is 1 - count."""
+    if not mirrored and side.shape == side.whole:
+        return side.strides, 0, ""
     strides = [-stride if mirrored and d in lengths else stride for d, stride in enumerate(side.strides)]
     offset = sum((side.shape[d] - 1) * side.strides[d] for d in lengths) if mirrored else 0
     counts = [0 if count == whole else count for count, whole in zip(side.shape, side.whole, strict=True)]
@@ -32,25 +35,28 @@ def problem_text(transform: Transform, bits: int, lengths: dict[int, int], sourc
     kind = transform.kind
     input_strides, input_offset, input_spans = _spans(source, lengths, transform.mirrors and kind == "r2c")
     output_strides, output_offset, output_spans = _spans(result, lengths, transform.mirrors and kind == "c2r")
-    dimensions = [f"{lengths.get(d, n)}:{input_strides[d]}:{output_strides[d]}" for d, n in enumerate(result.shape)]
-    words = [
-        f"{kind} f{bits}",
-        "axes=" + ",".join(dimensions[d] for d in lengths),
-        "loops=" + ",".join(loop for d, loop in enumerate(dimensions) if d not in lengths),
-        f"offsets={input_offset}:{output_offset} in={input_spans} out={output_spans}",
-    ]
+    axes = [f"{n}:{input_strides[d]}:{output_strides[d]}" for d, n in lengths.items()]
+    loops = [f"{n}:{input_strides[d]}:{output_strides[d]}" for d, n in enumerate(result.shape) if d not in lengths]
+    text = f"{kind} f{bits} axes={','.join(axes)} loops={','.join(loops)}"
+    if transform.mirrors:
+        text += f" offsets={input_offset}:{output_offset}"
+    if input_spans:
+        text += f" in={input_spans}"
+    if output_spans:
+        text += f" out={output_spans}"
     if kind == "c2c" and transform.is_inverse:
-        words.append("inverse")
+        text += " inverse"
     if kind == "r2r":
-        words.append("bases=" + ",".join([transform.basis] * len(lengths)))
-    return " ".join(words)
+        text += " bases=" + ",".join([transform.basis] * len(lengths))
+    return text
 
 
 def input_windows(transform: Transform, lengths: dict[int, int], shape: Shape) -> list[list[float]]:
+    """A factor for each stored element of each axis, slowest axis first."""
     if not transform.orthogonalize or transform.basis not in _INPUT_ENDS:
         return []
-    windows = [[1.0] * shape[d] for d in lengths]
-    for window, n in zip(windows, lengths.values(), strict=True):
+    windows = [[1.0] * shape[d] for d in sorted(lengths)]
+    for window, (_, n) in zip(windows, sorted(lengths.items()), strict=True):
         for end in _INPUT_ENDS[transform.basis]:
             if end % n < len(window):
                 window[end] = math.sqrt(2)
@@ -59,5 +65,8 @@ def input_windows(transform: Transform, lengths: dict[int, int], shape: Shape) -
 
 def output_ends(transform: Transform, lengths: dict[int, int]) -> list[tuple[slice, ...]]:
     """The parts of the result to divide by √2."""
-    ends = _OUTPUT_ENDS.get(transform.basis, ()) if transform.orthogonalize else ()
-    return [(*[slice(None)] * d, slice(end % n, end % n + 1)) for d, n in lengths.items() for end in ends]
+    if not transform.orthogonalize or transform.basis not in _OUTPUT_ENDS:
+        return []
+    ends = _OUTPUT_ENDS[transform.basis]
+    # One slice takes both ends.
+    return [(*[slice(None)] * d, slice(ends[0] % n, ends[-1] % n + 1, max(n - 1, 1))) for d, n in lengths.items()]

@@ -4,21 +4,24 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from . import _functions
-from ._arguments import get_workers, set_workers
+from ._arguments import default_workers, thread_count
+from ._arrays import LongDoubleError
 
 __ua_domain__ = "numpy.scipy.fft"
 
 
 def __ua_function__(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     function = getattr(_functions, method.__name__, None)
-    dtype = getattr(args[0] if args else kwargs.get("x"), "dtype", None)
-    if function is None or getattr(dtype, "type", None) in (np.longdouble, np.clongdouble):
+    if function is None:
         return NotImplemented
-    workers = sys.modules["scipy.fft"].get_workers()
-    if workers == get_workers():
+    token = None
+    if kwargs.get("workers") is None and (workers := sys.modules["scipy.fft"].get_workers()) != default_workers.get():
+        token = default_workers.set(thread_count(workers))
+    try:
         return function(*args, **kwargs)
-    with set_workers(workers):
-        return function(*args, **kwargs)
+    except LongDoubleError:
+        return NotImplemented
+    finally:
+        if token is not None:
+            default_workers.reset(token)

@@ -21,7 +21,7 @@ FILES = [
 # Patterns of test names. docs/python.md lists these too.
 EXCEPTIONS = {
     "(?i)longdouble": pytest.mark.skip(reason="SkipperFFT has no long double"),
-    r"py::test_definition\[\d+-3-float32": pytest.mark.xfail(
+    r"(^|py)::test_definition\[\d+-3-float32": pytest.mark.xfail(
         reason="the tolerance of this DST-III, 1e-7 of the largest value, is less than float32's epsilon", strict=False
     ),
     "TestSingleIFFT::test_djbfft": pytest.mark.xfail(

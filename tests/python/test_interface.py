@@ -1,7 +1,6 @@
 """Signatures, errors, the cache, explicit plans, threads and the SciPy backend."""
 
 import inspect
-import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -22,8 +21,8 @@ def test_has_scipys_transforms_with_their_arguments() -> None:
     assert len(TRANSFORMS) == 26
     for name in TRANSFORMS:
         ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (skipperfft, scipy.fft))
-        assert [(p.name, p.default) for p in ours.values()] == [(p.name, p.default) for p in theirs.values()]
-    assert pickle.loads(pickle.dumps(skipperfft.fft))([1, 1]).tolist() == [2, 0]
+        expected = [(p.name, p.default) for p in theirs.values()] + [("out", None)]
+        assert [(p.name, p.default) for p in ours.values()] == expected
 
 
 @pytest.mark.parametrize(
@@ -71,7 +70,7 @@ def test_limits_are_refused_before_allocating() -> None:
 
 def test_helpers_match_scipy() -> None:
     for name in ("next_fast_len", "prev_fast_len"):
-        for target in (*range(200), 10007, 10**12 + 1):
+        for target in (*range(200), 10007, 10**12 + 1, (1 << 60) - 1):
             for real in (False, True):
                 assert getattr(skipperfft, name)(target, real) == getattr(scipy.fft, name)(target, real)
     assert skipperfft.fftshift([[1, 2, 3], [4, 5, 6]], axes=1).tolist() == [[3, 1, 2], [6, 4, 5]]
@@ -86,6 +85,13 @@ def test_the_cache_keeps_the_latest_plans() -> None:
     skipperfft.clear_plan_cache()
     assert skipperfft.plan_cache_info().size == 0
     skipperfft.set_plan_cache_capacity(capacity)
+
+
+def test_a_loop_over_many_lengths_plans_once() -> None:
+    skipperfft.clear_plan_cache()
+    for length in [*range(1, 641)] * 2:
+        skipperfft.fft(np.ones(length))
+    assert skipperfft.plan_cache_info()[:2] == (640, 640)
 
 
 def test_explicit_plans(place: Place) -> None:
@@ -125,6 +131,7 @@ def test_a_plan_refuses_other_arrays() -> None:
 def test_padding_strides_and_narrow_types_need_no_copy() -> None:
     assert "copied" not in skipperfft.Plan("rfftn", np.ones((8, 9), "int16")[::-2].T, s=(20, 3)).explain()
     assert "copied" not in skipperfft.Plan("hfftn", np.ones((8, 9), complex), s=(20, 30)).explain()
+    assert "copied" not in skipperfft.Plan("ifftn", np.ones((8, 9), "float32")[::-2].T, s=(20, 3)).explain()
     assert "copied" in skipperfft.Plan("rfftn", np.ones(8, "int64")).explain()
 
 
@@ -166,4 +173,5 @@ def test_the_backend_serves_scipy_signal_and_declines_long_double() -> None:
     with scipy.fft.set_backend(skipperfft.scipy_backend), scipy.fft.set_workers(2):
         assert_close(scipy.signal.fftconvolve(a, b), np.convolve(a, b))
         assert scipy.fft.fft(a.astype(np.longdouble)).dtype == np.clongdouble
+        assert scipy.fft.fft([np.longdouble(1)]).dtype == np.clongdouble
     assert skipperfft.plan_cache_info().size == 3

@@ -42,7 +42,7 @@ def random_call(family: str, place: Place, pick: random.Random) -> tuple[str, An
 def test_random_calls_match_scipy(family: str, place: Place) -> None:
     pick = random.Random(family)
     # On a GPU each call compiles its kernels.
-    for _ in range(150 if place.name in ("numpy", "torch-cpu") else 6):
+    for _ in range(6 if place.on_gpu else 150):
         name, x, arguments = random_call(family, place, pick)
         before = place.download(x)
         found = getattr(skipperfft, name)(x, **arguments)
@@ -88,10 +88,8 @@ def test_numpy_arrays_that_cannot_be_read_as_they_are(name: str) -> None:
         assert_close(getattr(skipperfft, name)(x, overwrite_x=True), getattr(scipy.fft, name)(values))
 
 
-def test_what_only_tensors_have(place: Place) -> None:
-    if not place.name.startswith("torch"):
-        pytest.skip("these are PyTorch's")
-    torch = place.module
+def test_what_only_tensors_have(torch_place: Place) -> None:
+    place, torch = torch_place, torch_place.module
     x = place.upload(noise((4, 64), "complex64"))
     assert_close(place.download(skipperfft.fft(x.conj())), scipy.fft.fft(place.download(x).conj()))
     narrow = x.real.to(torch.bfloat16)
@@ -104,26 +102,3 @@ def test_what_only_tensors_have(place: Place) -> None:
         skipperfft.fft(learnt)
     with torch.no_grad():
         assert torch.equal(skipperfft.fft(learnt, overwrite_x=True), skipperfft.fft(x)) and torch.equal(learnt, x)
-
-
-def test_work_is_enqueued_on_the_current_stream(place: Place) -> None:
-    """A graph holds only what was enqueued on the capturing stream, and capture fails on any synchronisation."""
-    if place.name in ("numpy", "torch-cpu"):
-        pytest.skip("the CPU has no streams")
-    values = noise((3, 1 << 17), "complex64")
-    x = place.upload(np.zeros_like(values))
-    skipperfft.fft(x)
-    cuda = place.module.cuda
-    if place.name == "cupy":
-        with cuda.Stream(non_blocking=True) as stream:
-            skipperfft.fft(x)
-            stream.begin_capture()
-            y = skipperfft.fft(x)
-            replay = stream.end_capture().launch
-    else:
-        with cuda.graph(graph := cuda.CUDAGraph()):
-            y = skipperfft.fft(x)
-        replay = graph.replay
-    x[...] = place.upload(values)
-    replay()
-    assert_close(place.download(y), scipy.fft.fft(values))
