@@ -13,6 +13,8 @@ FUZZ_SECONDS ?= 120
 OPTIONS ?=
 # A file that lists the skips to allow. With it, any other skip is a failure.
 EXPECTED_SKIPS ?=
+# A Python of python3's version that has PyTorch, SciPy and pytest. With it, `make python` tests CPU tensors too.
+TORCH_PYTHON ?=
 THREADED_TESTS := compat_tests driver_fault_tests
 
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh')
@@ -65,6 +67,10 @@ python: deps $(VENV)/ready ## Build the Python package in build/python; run its 
 	PYTHONPATH=build/python $(VENV)/bin/pytest --junitxml=build/pytest.xml
 	PYTHONPATH=build/python:tests/python $(VENV)/bin/pytest -p scipy_plugin -rfE --junitxml=build/scipy.xml
 	@$(LIST_SKIPS) build/pytest.xml build/scipy.xml
+ifneq ($(TORCH_PYTHON),)
+	PYTHONPATH=build/python $(TORCH_PYTHON) -m pytest -p torch -k torch -rfE --junitxml=build/torch.xml
+	@$(LIST_SKIPS) build/torch.xml
+endif
 
 packages: $(VENV)/ready ## Make a .deb, a tarball and a wheel in build/packages
 	@tools/install-packages $(BUILD_PACKAGES) dpkg-dev file

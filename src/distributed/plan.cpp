@@ -1,4 +1,5 @@
 // The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own program.
+#include <fmt/format.h>
 
 #include "api/aliasing.hpp"
 #include "api/internal.hpp"
@@ -129,6 +130,19 @@ struct Draft {
   Program program;
 };
 
+/// Equal for plans whose messages match. Placement and strides play no part, since each rank chooses its own.
+std::size_t signature_of(const Draft& draft) {
+  std::string text = fmt::format("{} {}", draft.outline, draft.task.round_bytes);
+  for (const Tiling* side : {&draft.task.input, &draft.task.output}) {
+    text += ';';
+    for (const auto& tile : *side) {
+      text += fmt::format(" {}:{}:{}:{}", tile.place.rank, tile.place.device, fmt::join(tile.box.lower, ","),
+                          fmt::join(tile.box.upper, ","));
+    }
+  }
+  return std::hash<std::string>{}(text);
+}
+
 void check_side(const Draft& draft, Side side, std::vector<Arrays<void>>& arrays, const std::vector<void*>& data,
                 const std::vector<void*>& functions) {
   const bool input = side == Side::input;
@@ -213,7 +227,7 @@ std::vector<std::shared_ptr<void>> copy_endangered_input(const Draft& draft, Arg
 
 struct DistributedPlan::State {
   Draft draft;
-  int64_t number = draft.transport ? draft.transport->number_plan() : 0;
+  std::size_t signature = signature_of(draft);
   std::optional<Runner> runner{};
   Mutex mutex{};
 };
@@ -243,7 +257,7 @@ void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, cons
     copies = copy_endangered_input(draft, arguments);
   };
   reporting_memory([&] {
-    together(draft.communicator, prepare, 2 * state_->number + reversed_);
+    together(draft.communicator, prepare, static_cast<int64_t>(state_->signature ^ reversed_));
     together(draft.communicator, [&] { state_->runner->run(arguments); });
   });
 }

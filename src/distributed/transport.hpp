@@ -41,12 +41,6 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   virtual void send(const void* data, std::int64_t bytes, int peer) = 0;
   virtual void receive(void* data, std::int64_t bytes, int peer) = 0;
   virtual void wait() = 0;
-
-  /// Counts the plans that are made with it. Making is collective, so all ranks give a plan the same number.
-  [[nodiscard]] std::int64_t number_plan() { return ++plans_; }
-
- private:
-  std::int64_t plans_ = 0;
 };
 
 /// Collective. Plans that are made with the result share it, so ranks that execute different ones are told so.

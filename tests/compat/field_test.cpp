@@ -47,13 +47,12 @@ TEST(Field, EveryPairOfAxisOrders) {
   } while (std::ranges::next_permutation(in).found);
 }
 
-TEST(Field, ALayoutThatWorksOnlyOutOfPlace) {
+TEST(Field, ALayoutWhoseSidesDoNotCoincide) {
   const Handle plan = Many{{4}, {{4}, 2, 8}, {{3}, 3, 9}, HIPFFT_R2C, 2}.plan();
   const auto spread = transformed<float, Complex>(plan, {2, 0, 3, 0, -1, 0, 4, 0, 7, 0, -21, 0, 11, 0, 1}, 16);
   std::vector<Complex> bins;
   for (std::size_t i = 0; i < spread.size(); i += 3) bins.push_back(spread[i]);
   EXPECT_TRUE(are_near(bins, {8, {3, 1}, -6, -2, {-4, 22}, 38}, 1e-5));
-  EXPECT_TRUE(gives(HIPFFT_INVALID_PLAN, Trial("r2c f32 64 in-place").execute(plan), "in place"));
   EXPECT_TRUE(computes(Many{{8}, {{8}, 1, 8}, {{5}, 1, 5}, HIPFFT_R2C, 3}.plan(), "r2c f32 8 batch=3"));
 }
 

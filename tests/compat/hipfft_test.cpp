@@ -249,7 +249,6 @@ TEST(HipfftErrors, OfExecutionTouchNothing) {
   EXPECT_TRUE(gives(HIPFFT_INVALID_VALUE, hipfftExecC2C(plan, in, nullptr, HIPFFT_FORWARD), "output pointer"));
   EXPECT_TRUE(
       gives(HIPFFT_INVALID_VALUE, hipfftXtExec(plan, reinterpret_cast<char*>(in) + 1, out, HIPFFT_FORWARD), "aligned"));
-  EXPECT_TRUE(gives(HIPFFT_INVALID_PLAN, hipfftExecC2C(plan, in, in, HIPFFT_FORWARD), "in place"));
   EXPECT_TRUE(trial.is_untouched());
 }
 

@@ -21,7 +21,8 @@ TEST(Devices, SixteenAxesMatchOneDevice) {
   const std::string fifteen = "2x2x2x1x2x2x2x1x2x2x2x1x2x2x3";
   EXPECT_TRUE(computes(slabs_on_devices("c2c f64 3x" + fifteen, 3, 1, 16)));
   EXPECT_TRUE(computes(slabs_on_devices("r2c f64 " + fifteen + " batch=3", 2, 1, 2)));
-  EXPECT_TRUE(throws(Cause::invalid_size, "has 17", [&] { computes(slabs_on_devices("c2c f64 3x3x" + fifteen, 3, 1, 2)); }));
+  const Scenario too_many = slabs_on_devices("c2c f64 3x3x" + fifteen, 3, 1, 2);
+  EXPECT_TRUE(throws(Cause::invalid_size, "has 17", [&] { DistributedPlan(too_many.problem, too_many.bricks[0]); }));
 }
 
 TEST(Devices, InputBricksMayLieUnderOtherOutputBricks) {
@@ -47,7 +48,8 @@ TEST(Devices, AReversedPlanIsTheInverse) {
 TEST(Devices, TheCallersWorkMemoryAndStreamsServe) {
   const Scenario scenario = slabs_on_devices("c2c f64 12x10x8", 3, 1, 1);
   const DistributedPlan plan(scenario.problem, scenario.bricks[0]);
-  for (const auto& [device, bytes] : work_bytes(scenario.problem, scenario.bricks[0])) EXPECT_LE(plan.work_bytes().at(device), bytes);
+  for (const auto& [device, bytes] : work_bytes(scenario.problem, scenario.bricks[0]))
+    EXPECT_LE(plan.work_bytes().at(device), bytes);
   Runtime& runtime = internal::runtime();
   DistributedExecution given;
   for (const auto& needed : plan.work_bytes()) {

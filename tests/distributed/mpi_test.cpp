@@ -120,16 +120,20 @@ TEST_F(Faults, InExecution) {
 }
 
 TEST_F(Faults, InTheChoiceOfPlan) {
-  // Two plans of one problem, on one communicator that is named twice.
+  // Plans of one problem, on one communicator that is named again each time.
+  const auto plan_apart = [](const Scenario& scenario) {
+    const Distribution& mine = scenario.bricks[world.rank];
+    return DistributedPlan(scenario.problem, {mine.input, mine.output, Communicator::mpi(&everyone)});
+  };
   const Scenario scenario = slabs("c2c f32 16x16", 1, 2);
-  const DistributedPlan first = plan_of(scenario);
-  const Distribution& mine = scenario.bricks[world.rank];
-  const DistributedPlan second(scenario.problem, {mine.input, mine.output, Communicator::mpi(&everyone)});
-  EXPECT_TRUE(throws(Cause::invalid_argument, "disagree", [&] {
-    computes(scenario, world.rank,
-             [&](const auto& input, const auto& output) { (is_last() ? second : first).execute(input, output); });
-  }));
-  EXPECT_TRUE(computes(scenario, world.rank, [&](const auto& in, const auto& out) { second.execute(in, out); }));
+  const DistributedPlan first = plan_apart(scenario);
+  const auto computes_with = [&](const DistributedPlan& last) {
+    return computes(scenario, world.rank,
+                    [&](const auto& input, const auto& output) { (is_last() ? last : first).execute(input, output); });
+  };
+  const DistributedPlan of_other_bricks = plan_apart(slabs("c2c f32 16x16", 1, 1));
+  EXPECT_TRUE(throws(Cause::invalid_argument, "disagree", [&] { computes_with(of_other_bricks); }));
+  EXPECT_TRUE(computes_with(plan_apart(scenario)));
 }
 
 TEST(Rocfft, RanksShareATransform) {
@@ -137,7 +141,8 @@ TEST(Rocfft, RanksShareATransform) {
     const Scenario scenario = slabs("r2c f64 14x9x8 batch=2", 1, 2, owners);
     const RocfftPlan plan(scenario, world.rank, &everyone);
     EXPECT_TRUE(plan.computes());
-    void* buffers[] = {&everyone, &world};
+    std::vector<double> input(4096), output(4096);
+    void* buffers[] = {input.data(), output.data()};
     EXPECT_TRUE(gives(rocfft_status_invalid_arg_value,
                       rocfft_execute(plan.handle, world.rank == 0 ? nullptr : buffers, buffers + 1, nullptr),
                       "in_buffer"));

@@ -6,7 +6,8 @@
 namespace skipper::test {
 namespace {
 
-/// Whether in-place `plan` turns ones into its length in bin 0, and 0 in bin 1. The fake driver only counts its launches.
+/// Whether in-place `plan` turns ones into its length in bin 0, and 0 in bin 1. The fake driver only counts its
+/// launches.
 bool transforms_ones(const Plan& plan) {
   const Problem problem = plan.problem();
   std::size_t length = 1;
@@ -92,10 +93,10 @@ TEST_F(FakeFaults, SixThousandDifferentPlansStayUnderTheCaps) {
   const Setting path("ROCFFT_RTC_CACHE_PATH", ":memory:");
   const long modules = fake->modules;
   const long bytes = fake->allocated_bytes;
-  float never_touched[2];
+  static float never_touched[2][8192];
   for (int k = 0; k < 6000; ++k) {
     Plan(packed(k % 2 ? Kind::r2c : Kind::c2r, Precision::f32, {16 + k / 2 * 2}))
-        .execute(never_touched, never_touched + 1);
+        .execute(never_touched[0], never_touched[1]);
     ASSERT_LE(fake->modules, modules + 16);
     ASSERT_LE(fake->allocated_bytes, bytes + 4000000);
   }

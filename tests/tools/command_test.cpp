@@ -6,6 +6,7 @@
 
 #include "command/commands.hpp"
 #include "shell.hpp"
+#include "support/fresh_process.hpp"
 #include "support/support.hpp"
 
 namespace skipper::tools {
@@ -31,6 +32,13 @@ TEST(Command, SaysWhatIsWrongWithItsArguments) {
   expect_run("skipper bench --list /nonexistent.tsv", 2, {"/nonexistent.tsv: No such file"});
   expect_run("skipper explain --device 99 c2c f32 8", 2, {"no device 99"});
   expect_run(two_families + "skipper bench --list /dev/stdin --family c", 2, {"the family \"c\""});
+}
+
+TEST(Command, TakesSingleForTheFamilyOfLoneTransforms) {
+  const std::string command =
+      "skipper bench --dry-run --list '" + test::built("share/skipper/bench/gpu-shapes.tsv") + "'";
+  EXPECT_EQ(expect_run(command + " --family single", 0, {"c2c f32 1024\n"}).output,
+            expect_run(command + " --family lone", 0, {}).output);
 }
 
 TEST(Command, SaysWhenAListOfLengthsLooksLikeOneNumber) {

@@ -32,14 +32,17 @@ std::vector<Shape> named_shapes(const Selection& selection) {
     const auto remark = [&](const std::string& words) { write_diagnostic(fmt::format("{}: {}", path, words)); };
     for (const Shape& shape : read_shape_list(path, selection.fill_mebibytes, remark)) shapes.push_back(shape);
   }
-  for (const std::string& family : selection.families) {
-    if (std::ranges::count(shapes, family, &Shape::family) == 0) {
-      fail(Cause::invalid_argument, "no listed shape has the family \"{}\"", family);
-    }
+  std::vector<std::string> families = selection.families;
+  for (std::string& family : families) {
+    const auto is_listed = [&](const std::string& name) {
+      return std::ranges::count(shapes, name, &Shape::family) > 0;
+    };
+    // The other name of this family of the benchmark.
+    if (family == "single" && !is_listed(family) && is_listed("lone")) family = "lone";
+    if (!is_listed(family)) fail(Cause::invalid_argument, "no listed shape has the family \"{}\"", family);
   }
-  std::erase_if(shapes, [&](const Shape& shape) {
-    return !selection.families.empty() && std::ranges::count(selection.families, shape.family) == 0;
-  });
+  std::erase_if(
+      shapes, [&](const Shape& shape) { return !families.empty() && std::ranges::count(families, shape.family) == 0; });
   return shapes;
 }
 

@@ -1,9 +1,12 @@
 #include "compat/fftw/residence.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <atomic>
 #include <utility>
+
+#include "infra/fork.hpp"
 
 namespace skipper::fftw {
 namespace {
@@ -37,9 +40,26 @@ void notice(std::atomic<Function*>& function, const char* library, const char* n
   }
 }
 
+/// How many libraries the process has ever loaded.
+unsigned long long count_loads() {
+  unsigned long long loads = 0;
+  const auto read = [](dl_phdr_info* library, std::size_t /*bytes*/, void* count) {
+    *static_cast<unsigned long long*>(count) = library->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read, &loads);
+  return loads;
+}
+
+Mutex noticing;
+unsigned long long noticed_loads = 0;
+
 }  // namespace
 
 void notice_gpu_runtimes() {
+  // A fork in the middle of dlopen leaves the child's loader broken. It also searches the disk, so it is called seldom.
+  const std::lock_guard lock(noticing);
+  if (const auto loads = count_loads(); std::exchange(noticed_loads, loads) == loads) return;
   notice(cuda_attributes, "libcuda.so.1", "cuPointerGetAttributes");
   for (const char* library : {"libamdhip64.so.7", "libamdhip64.so.6"}) {
     notice(hip_attributes, library, "hipPointerGetAttributes");

@@ -89,13 +89,17 @@ std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) co
   const InContext current(vendor_, context_);
   const BesideCapture beside(vendor_);
   if (const auto graph = may_be_captured(stream) ? captures_.resources_of(stream) : nullptr) {
-    return graph->scratch(bytes, stream, [&] {
+    std::shared_ptr<void> lent = graph->scratch(bytes, stream, [&] {
       GraphResources::Block block{.memory = allocate(bytes), .used = nullptr};
       void* event = nullptr;
       vendor_.create_event(&event, Vendor::untimed_event);
       block.used = own(event, vendor_.destroy_event);
       return block;
     });
+    // Giving it back records an event, which needs the context.
+    return {lent.get(), [&vendor = vendor_, context = context_, lent](void*) mutable {
+              quietly(vendor, context, [&] { lent.reset(); });
+            }};
   }
   void* memory = nullptr;
   // Some virtual GPUs have no stream-ordered memory, and there these calls wait.
