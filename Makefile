@@ -27,7 +27,7 @@ ifneq ($(shell command -v ccache),)
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 endif
 
-.PHONY: help deps run build test install python packages test-packages sweep neon lint asan tsan fuzz clean
+.PHONY: help deps run build test snapshots install python packages test-packages sweep neon lint asan tsan fuzz clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -48,6 +48,11 @@ build: deps ## Build the libraries, tools and tests in build/
 test: build ## Run the tests
 	ctest --preset release --output-junit '$(CURDIR)/build/ctest.xml'
 	@$(LIST_SKIPS) build/ctest.xml
+
+snapshots: deps ## Renew the plans in tests/plan/snapshots, after a change to the planner
+	$(CONFIGURE) release
+	cmake --build build -j $(JOBS) --target skipper_command
+	tests/plan/snapshot.sh renew build/bin/skipper $(basename $(notdir $(wildcard tests/plan/snapshots/*)))
 
 install: ## Build the libraries and tools, and install them in PREFIX
 	@tools/install-packages $(BUILD_PACKAGES)

@@ -1,4 +1,4 @@
-add_library(skipper SHARED aliasing.cpp backend.cpp checks.cpp design.cpp idle.cpp kernels.cpp
+add_library(skipper SHARED aliasing.cpp backend.cpp checks.cpp design.cpp explain.cpp idle.cpp kernels.cpp
   last_error.cpp plan.cpp prepare.cpp staging.cpp tables.cpp tuner.cpp tuning_file.cpp)
 target_link_libraries(skipper PRIVATE skipper_plan skipper_cpu skipper_gpu skipper_driver)
 # It is never unloaded, since graphs call back into it when they are destroyed.

@@ -45,7 +45,10 @@ std::shared_ptr<const Design> design(const Problem& problem, const Machine& mach
       fresh->lowered = gpu::lower_for_general_kernels(fresh->schedule, machine);
     } else {
       fresh->schedule = plan(problem, machine, extras, tuning);
-      if (machine.is_gpu()) fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
+      if (machine.is_gpu())
+        fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
+      else
+        fresh->sweeps = cpu::lower(fresh->schedule, machine);
     }
     return Shelf::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
   }));

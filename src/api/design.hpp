@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/plan/sweeps.hpp"
 #include "gpu/lowering.hpp"
 #include "plan/planner.hpp"
 
@@ -13,6 +14,7 @@ struct Design {
   Schedule schedule;
   /// On a GPU, one for each pass.
   std::vector<gpu::Lowered> lowered;
+  std::vector<cpu::SweepPlan> sweeps;
 };
 
 /// For `general` kernels or specialised ones. The latest are remembered, so a plan that was met before is not searched

@@ -11,6 +11,7 @@
 
 #include "gpu/device.hpp"
 #include "gpu/driver/reports.hpp"
+#include "plan/planner.hpp"
 
 namespace skipper::internal {
 
@@ -48,6 +49,10 @@ SKIPPER_EXPORT void check_tuning_file();
 /// The largest common card of an architecture such as "sm_90" or "gfx942". Throws Cause::invalid_argument, listing
 /// the known names, for any other.
 SKIPPER_EXPORT Machine machine_for(std::string_view architecture);
+
+/// What Plan::explain() would say of an untuned plan on such a card, or on a processor such as "avx2". It builds no
+/// table and compiles nothing.
+SKIPPER_EXPORT std::string explain(const Problem& problem, const Extras& extras, std::string_view architecture);
 
 /// What a specialised plan for `machine` would compile.
 SKIPPER_EXPORT std::vector<gpu::KernelSource> kernel_sources(const Problem& problem, const Machine& machine,

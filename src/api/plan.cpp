@@ -1,5 +1,6 @@
 #include "skipper/plan.hpp"
 
+#include "api/explain.hpp"
 #include "api/internal.hpp"
 #include "api/plan_state.hpp"
 #include "api/staging.hpp"
@@ -130,12 +131,7 @@ std::string Plan::explain() const {
   if (const std::string reason = state_->executor->reason_for_general_kernels(); !reason.empty()) {
     text += fmt::format("general kernels: {}\n", reason);
   }
-  for (std::size_t i = 0; i < state_->design->schedule.passes.size(); ++i) {
-    Pass pass = state_->design->schedule.passes[i];
-    if (reversed_) pass.direction = opposite(pass.direction);
-    text += fmt::format("pass {}: {}\n  kernel: {}\n", i + 1, to_string(pass), state_->executor->describe(i));
-  }
-  return text + fmt::format("work memory: {} bytes\n", work_bytes());
+  return text + skipper::explain(*state_->design, reversed_);
 }
 
 std::size_t work_bytes(const Problem& problem, const Options& options) {

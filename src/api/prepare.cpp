@@ -28,15 +28,6 @@ bool is_fused(const Callback& callback, const Problem& problem, const Machine& m
   return fused;
 }
 
-bool asks_for_quick(Planning planning) {
-  if (planning != Planning::automatic) return planning == Planning::quick;
-  const std::string name = setting("SKIPPER_PLANNING", "auto");
-  if (name != "quick" && name != "specialised" && name != "auto") {
-    fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
-  }
-  return name == "quick";
-}
-
 /// What the options come to on one machine.
 struct Request {
   Problem problem;
@@ -86,6 +77,15 @@ void check_room_for_tables(const Schedule& schedule) {
 
 }  // namespace
 
+bool asks_for_quick(Planning planning) {
+  if (planning != Planning::automatic) return planning == Planning::quick;
+  const std::string name = setting("SKIPPER_PLANNING", "auto");
+  if (name != "quick" && name != "specialised" && name != "auto") {
+    fail(Cause::invalid_argument, "SKIPPER_PLANNING is '{}'; it must be auto, specialised or quick", name);
+  }
+  return name == "quick";
+}
+
 void check_takes_callbacks(const Problem& problem) {
   if (problem.input_layout == Layout::planar || problem.output_layout == Layout::planar) {
     fail(Cause::unsupported, "a plan with a planar side cannot have callbacks");
@@ -117,11 +117,11 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const auto with = [&](bool general, const std::string& reason) {
     Prepared prepared{design(request.problem, device.machine(), general, request.extras, tuning), {}};
-    const auto& [schedule, lowered] = *prepared.design;
+    const auto& [schedule, lowered, sweeps] = *prepared.design;
     check_room_for_tables(schedule);
     try {
       if (!device.machine().is_gpu()) {
-        prepared.executor = cpu::make_executor(schedule, tables);
+        prepared.executor = cpu::make_executor(sweeps, schedule.precision, tables);
       } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
         prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, tables);
       } else {

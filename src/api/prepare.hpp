@@ -25,6 +25,9 @@ std::shared_ptr<const Design> design_for(const Problem& problem, const Options& 
 std::size_t most_work_bytes(const Problem& problem, const Options& options, const Machine& machine,
                             const Tuning& tuning);
 
+/// With `automatic`, SKIPPER_PLANNING decides.
+bool asks_for_quick(Planning planning);
+
 /// Throws unless the problem may have callbacks at all.
 void check_takes_callbacks(const Problem& problem);
 

@@ -114,12 +114,6 @@ Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes
   for (int point = 0; point < length; ++point) output_slots_[frequencies[point]] = input_slots_[point];
 }
 
-std::string Dft::describe() const {
-  std::string text;
-  for (const Step& step : steps_) text += fmt::format("{}{}", text.empty() ? "" : "x", step.radix);
-  return text;
-}
-
 void Dft::run_step(const DftCall& call, const Step& step, int64_t begin, int64_t end) const {
   const Legs in_tile{call.tile, slot_bytes_, step.leg_bytes};
   const auto legs = [&](Columns array) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "cpu/kernels.hpp"
@@ -58,8 +57,6 @@ class Dft {
 
   [[nodiscard]] Bytes tile_bytes() const { return (input_slots_.back() + 1) * slot_bytes_; }
   [[nodiscard]] int stages() const { return static_cast<int>(steps_.size()); }
-  /// The radices, as in "8x16".
-  [[nodiscard]] std::string describe() const;
 
   /// Where the points are before and after. Both have one more point, at `length`, which the DFT leaves alone.
   [[nodiscard]] Tile input(std::byte* tile) const { return {tile, slot_bytes_, input_slots_.data()}; }

@@ -1,8 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "cpu/chunks.hpp"
 #include "cpu/cpu.hpp"
 #include "cpu/sweep.hpp"
 #include "cpu/threads.hpp"
@@ -16,10 +13,8 @@ struct Part {
   int64_t items;
   int64_t bytes;
   std::size_t scratch_bytes;
-  /// Of the group that this part starts, or belongs to.
   Chunking chunking;
-  /// From one chunk of its input to the next, if they are packed and the cache has room for two. Otherwise 0.
-  Bytes chunk_stride;
+  Bytes prefetch_stride;
 
   void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1,
            std::byte* upcoming = nullptr) const {
@@ -30,25 +25,20 @@ struct Part {
 
 class CpuExecutor final : public Executor {
  public:
-  CpuExecutor(const Schedule& schedule, const TableSource& tables) {
+  CpuExecutor(std::span<const SweepPlan> plans, Precision precision, const TableSource& tables) {
     const TableTally tally;
-    FactorStore store(schedule.precision, tables);
-    for (std::span rest(schedule.passes); !rest.empty(); rest = rest.subspan(parts_.back().chunking.passes)) {
-      const Chunking chunking = choose_chunking(rest, schedule.precision);
-      const std::size_t first = parts_.size();
-      for (Pass pass : rest.first(chunking.passes)) {
-        const int64_t bytes = computed_bytes(pass, schedule.precision);
-        const Dimension outer = take_chunk_loop(pass, chunking.chunks);
-        const Bytes chunk_bytes = bytes / chunking.chunks;
-        const bool warm = parts_.size() > first && chunk_bytes <= machine().block_bytes / 2;
-        const Bytes stride = step_along(outer, pass, Side::input).offset;
-        const bool can_fetch_next = 4 * chunk_bytes <= machine().block_bytes && stride > 0 && stride < 2 * chunk_bytes;
-        auto sweep = make_sweep(pass, outer, warm, schedule.precision, store);
-        const int64_t items = sweep->items();
-        const std::size_t scratch_bytes = sweep->scratch_bytes();
-        parts_.push_back(
-            {std::move(pass), std::move(sweep), items, bytes, scratch_bytes, chunking, can_fetch_next ? stride : 0});
-      }
+    FactorStore store(precision, tables);
+    for (const auto& [pass, method, tiling, chunking, prefetch_stride] : plans) {
+      auto sweep = (method == Method::rows ? sweep_by_rows : sweep_by_tiles)(pass, precision, tiling, store);
+      const int64_t items = sweep->items();
+      const std::size_t scratch_bytes = sweep->scratch_bytes();
+      parts_.push_back({.pass = pass,
+                        .sweep = std::move(sweep),
+                        .items = items,
+                        .bytes = computed_bytes(pass, precision),
+                        .scratch_bytes = scratch_bytes,
+                        .chunking = chunking,
+                        .prefetch_stride = prefetch_stride});
     }
     table_bytes_ = tally.bytes();
   }
@@ -59,12 +49,6 @@ class CpuExecutor final : public Executor {
     for (std::span rest(parts_); !rest.empty(); rest = rest.subspan(rest[0].chunking.passes)) {
       run_group(rest.first(rest[0].chunking.passes), call);
     }
-  }
-
-  [[nodiscard]] std::string describe(std::size_t index) const override {
-    const Part& part = parts_[index];
-    return part.sweep->describe() +
-           (part.chunking.chunks > 1 ? fmt::format(", in {} chunks", part.chunking.chunks) : "");
   }
 
  private:
@@ -80,9 +64,9 @@ class CpuExecutor final : public Executor {
           for (const Part& part : group) {
             const int64_t items = part.items / chunking.chunks;
             // The second pass has time to wait for memory, so it fetches for the first.
-            const bool fetches = &part == &group[1] && group[0].chunk_stride != 0;
+            const bool fetches = &part == &group[1] && group[0].prefetch_stride != 0;
             part.run(call, chunk * items, (chunk + 1) * items, scratch, 1,
-                     fetches ? input + (chunk + 1) * group[0].chunk_stride : nullptr);
+                     fetches ? input + (chunk + 1) * group[0].prefetch_stride : nullptr);
           }
         }
       });
@@ -106,8 +90,9 @@ class CpuExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_executor(const Schedule& schedule, const TableSource& tables) {
-  return std::make_unique<CpuExecutor>(schedule, tables);
+std::unique_ptr<Executor> make_executor(std::span<const SweepPlan> plans, Precision precision,
+                                        const TableSource& tables) {
+  return std::make_unique<CpuExecutor>(plans, precision, tables);
 }
 
 }  // namespace skipper::cpu

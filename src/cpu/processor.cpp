@@ -44,39 +44,62 @@ std::span<const InstructionSet> widest_first() {
   return sets;
 }
 
-std::span<const InstructionSet> choose_instruction_sets() {
+std::span<const InstructionSet> all_sets() {
+  return lasting([] { return widest_first(); });
+}
+
+int vector_bytes(const InstructionSet& set) { return set.f32->lanes * static_cast<int>(sizeof(float)); }
+
+const InstructionSet& choose_instruction_set() {
   const std::string wanted = setting("SKIPPER_CPU_ISA", "auto");
-  const auto sets = widest_first();
   std::string choices = "auto";
-  for (auto set = sets.begin(); set != sets.end(); ++set) {
-    if (!set->present) continue;
-    if (wanted == "auto" || wanted == set->f32->name) return {set, sets.end()};
-    choices += fmt::format(", {}", set->f32->name);
+  for (const InstructionSet& set : all_sets()) {
+    if (!set.present) continue;
+    if (wanted == "auto" || wanted == set.f32->name) return set;
+    choices += fmt::format(", {}", set.f32->name);
   }
   fail(Cause::unsupported, "SKIPPER_CPU_ISA is '{}', but this processor's choices are {}", wanted, choices);
 }
 
-Machine describe_machine() {
-  // The system reports 0 for a cache that it knows nothing of.
-  const int64_t own_cache = std::clamp<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10, 2 << 20);
-  return {.vector_bytes = instruction_sets().front().f32->lanes * static_cast<int>(sizeof(float)),
+/// The system reports 0 for a cache that it knows nothing of.
+Machine machine_with(const InstructionSet& set, int64_t level_2_bytes, int64_t level_3_bytes) {
+  const int64_t own_cache = std::clamp<int64_t>(level_2_bytes, 512 << 10, 2 << 20);
+  return {.vector_bytes = vector_bytes(set),
           .block_bytes = own_cache,
           .unit_bytes = own_cache,
-          .cache_bytes = std::clamp<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 32 << 20),
+          .cache_bytes = std::clamp<int64_t>(level_3_bytes, 8 << 20, 32 << 20),
           .largest_prime_f32 = largest_prime,
           .largest_prime_f64 = largest_prime};
 }
 
 }  // namespace
 
-std::span<const InstructionSet> instruction_sets() {
-  return lasting([] { return choose_instruction_sets(); });
+std::span<const InstructionSet> instruction_sets(const Machine& machine) {
+  const auto sets = all_sets();
+  return {std::ranges::find(sets, machine.vector_bytes, vector_bytes), sets.end()};
 }
 
-const char* instruction_set() { return instruction_sets().front().f32->name; }
+const char* instruction_set() { return instruction_sets(machine()).front().f32->name; }
 
 const Machine& machine() {
-  return lasting([] { return describe_machine(); });
+  return lasting([] {
+    return machine_with(choose_instruction_set(), sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+  });
+}
+
+std::optional<Machine> find_machine(std::string_view instruction_set) {
+  for (const InstructionSet& set : all_sets()) {
+    // AMD's Zen 4 has AVX-512 and 1 MiB of L2, and its Zen 3 AVX2 and half as much.
+    if (instruction_set == set.f32->name)
+      return machine_with(set, vector_bytes(set) == 64 ? 1 << 20 : 512 << 10, 32 << 20);
+  }
+  return std::nullopt;
+}
+
+std::string machine_names() {
+  std::string names;
+  for (const InstructionSet& set : all_sets()) names += fmt::format(" {}", set.f32->name);
+  return names;
 }
 
 }  // namespace skipper::cpu

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "cpu/kernels.hpp"
+#include "model/machine.hpp"
 #include "skipper/problem.hpp"
 
 namespace skipper::cpu {
@@ -20,7 +21,7 @@ struct InstructionSet {
   [[nodiscard]] const Kernels& kernels(Precision precision) const { return precision == Precision::f64 ? *f64 : *f32; }
 };
 
-/// The instruction set in use, and then the narrower ones.
-std::span<const InstructionSet> instruction_sets();
+/// That of the machine's vectors, and then the narrower ones.
+std::span<const InstructionSet> instruction_sets(const Machine& machine);
 
 }  // namespace skipper::cpu

@@ -40,15 +40,6 @@ RowDft::RowDft(int length, Precision precision, Tiling tiling, int rows)
   }
 }
 
-std::string RowDft::describe() const {
-  if (dft_)
-    return fmt::format("{}, radix {}x{}, each row across {} {}", kernels_.name, radix_, dft_->describe(), radix_,
-                       paired_ ? "pairs" : "lanes");
-  if (butterflies_ > 1)
-    return fmt::format("{}, radix {}x{}, each row in one kernel", kernels_.name, radix_, butterflies_);
-  return fmt::format("{}, radix {}, {} rows in registers", kernels_.name, length_, kernels_.lanes / 2);
-}
-
 void RowDft::make_head_twiddles(Precision precision) {
   const int lanes = kernels_.lanes;
   const int64_t vectors = divide_up(butterflies_, lanes);

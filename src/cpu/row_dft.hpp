@@ -36,7 +36,6 @@ class RowDft {
   [[nodiscard]] Bytes tile_bytes() const { return dft_ ? dft_->tile_bytes() : 0; }
   /// Those that keep pace with a Prefetch.
   [[nodiscard]] int stages() const { return dft_ ? 1 + dft_->stages() : 0; }
-  [[nodiscard]] std::string describe() const;
   void run(const RowCall& call) const { dft_ ? run_in_tile(call) : run_short(call); }
 
  private:

@@ -50,7 +50,6 @@ class RowSweep final : public Sweep {
   [[nodiscard]] Bytes scratch_bytes() const override {
     return dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0));
   }
-  [[nodiscard]] std::string describe() const override { return dft_.describe(); }
 
   void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
     const auto arrays = [](Arrays<void> origin, const Place& place) {
@@ -175,11 +174,6 @@ class RowSweep final : public Sweep {
 };
 
 }  // namespace
-
-int rows_to_a_tile(const Pass& pass, Precision precision) {
-  const Bytes row_bytes = pass.axes[0].length * 2 * scalar_bytes(precision);
-  return static_cast<int>(std::clamp<int64_t>(row_item_bytes / row_bytes, 1, pass.loops[0].length));
-}
 
 std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store) {
   return std::make_unique<RowSweep>(pass, precision, tiling, store);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "cpu/plan/sweeps.hpp"
 #include "cpu/port.hpp"
 
 namespace skipper::cpu {
@@ -28,25 +28,13 @@ class Sweep {
   [[nodiscard]] virtual int64_t items() const = 0;
   [[nodiscard]] virtual bool threads_can_share_item() const { return false; }
   [[nodiscard]] virtual Bytes scratch_bytes() const = 0;
-  [[nodiscard]] virtual std::string describe() const = 0;
   virtual void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const = 0;
 };
 
 /// Gives each transform a lane. An item is a tile.
 std::unique_ptr<Sweep> sweep_by_tiles(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
 
-/// The nearest cache holds the input, output, tile and twiddles of this much, and the next input.
-constexpr Bytes row_item_bytes = 8 << 10;
-
-/// Short rows go through their stages together, to share the work of starting each.
-int rows_to_a_tile(const Pass& pass, Precision precision);
-
 /// Spreads each transform over the lanes, for a pass that has_rows(). An item is a few rows.
 std::unique_ptr<Sweep> sweep_by_rows(const Pass& pass, Precision precision, Tiling tiling, FactorStore& store);
-
-/// Chooses among those, and the loop, the kernels and the lanes. `outer` is the loop over chunks, and becomes the last.
-/// A `warm` pass finds its input in the core's own cache.
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision,
-                                  FactorStore& store);
 
 }  // namespace skipper::cpu

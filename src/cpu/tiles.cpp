@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -25,9 +23,6 @@ class TileSweep final : public Sweep {
   [[nodiscard]] int64_t items() const override { return loops_.count(); }
   [[nodiscard]] Bytes scratch_bytes() const override {
     return tiles_bytes() + std::max(load_.spare_bytes(), store_.spare_bytes());
-  }
-  [[nodiscard]] std::string describe() const override {
-    return fmt::format("{}, radix {}, {} transforms to a tile", tiling_.kernels->name, dft_.describe(), tiling_.lanes);
   }
 
   void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {

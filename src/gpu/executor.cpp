@@ -1,7 +1,5 @@
 #include "gpu/executor.hpp"
 
-#include <fmt/core.h>
-
 #include "gpu/launcher.hpp"
 #include "gpu/source.hpp"
 #include "model/table_bytes.hpp"
@@ -39,8 +37,6 @@ class Launches final : public Executor {
     launchers_.reserve(blueprints.size());
     for (std::size_t i = 0; i < blueprints.size(); ++i) {
       launchers_.emplace_back(blueprints[i], kernels[i], device, tables);
-      for (const Lowered& lowered : blueprints[i].lowered)
-        descriptions_.push_back(fmt::format("{}; {}", blueprints[i].source.name, to_string(lowered)));
     }
   }
 
@@ -48,12 +44,10 @@ class Launches final : public Executor {
     for (const Launcher<Real>& launcher : launchers_) launcher.launch(call);
   }
   [[nodiscard]] std::size_t bytes() const override { return bytes_; }
-  [[nodiscard]] std::string describe(std::size_t index) const override { return descriptions_[index]; }
   [[nodiscard]] std::string reason_for_general_kernels() const override { return reason_; }
 
  private:
   std::vector<Launcher<Real>> launchers_;
-  std::vector<std::string> descriptions_;
   std::size_t bytes_;
   std::string reason_;
 };
@@ -81,7 +75,7 @@ std::unique_ptr<Executor> make_specialised_executor(const Schedule& schedule, st
 std::unique_ptr<Executor> make_general_executor(const Schedule& schedule, std::span<const Lowered> lowered,
                                                 const Device& device, const std::string& reason,
                                                 const TableSource& tables) {
-  const char* name = schedule.precision == Precision::f64 ? "skipper_general_f64" : "skipper_general_f32";
+  const std::string& name = lowered[0].kernel_name;
   const std::vector kernels(schedule.passes.size(), device.general_kernel(name));
   std::vector<Blueprint> blueprints;
   for (std::size_t p = 0; p < schedule.passes.size(); ++p) {

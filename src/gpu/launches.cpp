@@ -36,6 +36,15 @@ std::vector<Lowered> lower(const Schedule& schedule, const Machine& machine, con
     if (pass.load.in_cache || pass.store.in_cache) room.block_bytes -= assignment_bytes;
     lowered.push_back(lower(pass, choices[lowered.size()], schedule.precision, room));
   }
+  for (std::size_t first = 0, end = 0; first < lowered.size(); first = end) {
+    const auto relay = std::ranges::find(schedule.relays, first, &Relay::first_pass);
+    end = first + (relay == schedule.relays.end() ? 1 : relay->passes());
+    std::string name = schedule.precision == Precision::f64 ? "fft_double" : "fft_float";
+    for (std::size_t p = first; p < end; ++p) {
+      for (const Dimension& axis : schedule.passes[p].axes) name.append("_").append(std::to_string(axis.length));
+    }
+    for (std::size_t p = first; p < end; ++p) lowered[p].kernel_name = name;
+  }
   return lowered;
 }
 
@@ -51,6 +60,7 @@ std::vector<Lowered> lower_for_general_kernels(const Schedule& schedule, const M
   std::vector<Lowered> lowered;
   for (const Pass& pass : schedule.passes) {
     lowered.push_back(lower(pass, general_choice(pass, machine), schedule.precision, machine));
+    lowered.back().kernel_name = schedule.precision == Precision::f64 ? "skipper_general_f64" : "skipper_general_f32";
   }
   return lowered;
 }

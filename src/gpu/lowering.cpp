@@ -150,13 +150,15 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
 std::string to_string(const Lowered& lowered) {
   std::vector<std::string> stages;
   for (const kernel::Stage& stage : lowered.stages) {
-    stages.push_back(stage.mix      ? (stage.convolves ? "mix and convolve" : "mix")
+    const char* hermitian = stage.convolves ? "real convolve" : stage.mix == kernel::Stage::untangle ? "r2c" : "c2r";
+    stages.push_back(stage.mix      ? hermitian
                      : stage.copies ? "copy"
                                     : fmt::format("{}{}", stage.radix, stage.convolves ? " convolve" : ""));
     if (stage.scatters) stages.back() += fmt::format(" across {} blocks", lowered.program.cluster_blocks);
   }
-  return fmt::format("stages {}; {} threads; {} bytes shared; {:.2f} bank cycles an access", fmt::join(stages, ", "),
-                     lowered.program.threads, lowered.shared_bytes, lowered.bank_cycles);
+  return fmt::format("{}; stages {}; {} threads; {} bytes shared; occupancy {}; {:.2f} bank cycles",
+                     lowered.kernel_name, fmt::join(stages, ", "), lowered.program.threads, lowered.shared_bytes,
+                     lowered.unit_blocks, lowered.bank_cycles);
 }
 
 }  // namespace skipper::gpu

@@ -41,6 +41,8 @@ struct Lowered {
   int unit_blocks = 1;
   /// Bank cycles spent for each one that shared memory needs at the least.
   double bank_cycles = 1;
+  /// As a profiler shows it.
+  std::string kernel_name{};
 };
 
 /// For a specialised kernel.

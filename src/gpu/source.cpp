@@ -103,12 +103,11 @@ KernelSource kernel_source(std::span<const Pass> passes, std::span<const Lowered
                            const Options& options) {
   const bool is_relay = passes.size() > 1;
   const char* real = computed == Precision::f64 ? "double" : "float";
-  KernelSource source{.name = fmt::format("fft_{}", real),
+  KernelSource source{.name = lowered[0].kernel_name,
                       .text = fmt::format("#include \"kernel/{}.hpp\"\n", is_relay ? "relay" : "specialised")};
   std::string pass_types;
   for (std::size_t p = 0; p < passes.size(); ++p) {
     const Pass& pass = passes[p];
-    for (const Dimension& axis : pass.axes) source.name += fmt::format("_{}", axis.length);
     const auto loader = add_callback(source, pass.load.buffer == Buffer::input ? options.load : LoadCallback{},
                                      {pass.load, real}, true);
     const auto storer = add_callback(source, pass.store.buffer == Buffer::output ? options.store : StoreCallback{},

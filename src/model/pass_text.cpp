@@ -23,7 +23,7 @@ std::string access_text(const Access& access, const char* limit_name) {
   if (access.format != Format::complex) steps.emplace_back(access.format == Format::real ? "real" : "real pairs");
   if (!access.imaginary_offset) steps.emplace_back("planar");
   if (access.limit) steps.push_back(fmt::format("{} {}", limit_name, *access.limit));
-  if (access.fold) steps.emplace_back("half spectrum");
+  if (access.fold) steps.emplace_back("Hermitian half");
   if (access.map) steps.emplace_back(access.map->window ? "window" : access.map->twist ? "map, twist" : "map");
   if (access.factors) steps.emplace_back("chirp");
   if (access.in_cache) steps.emplace_back("in cache");
@@ -35,8 +35,7 @@ std::string access_text(const Access& access, const char* limit_name) {
 }  // namespace
 
 std::string to_string(const Pass& pass) {
-  constexpr std::array operations{"transform", "transform and untangle", "tangle and transform", "convolve",
-                                  "convolve pairs"};
+  constexpr std::array operations{"c2c", "r2c", "c2r", "convolve", "real convolve"};
   return fmt::format("{}{} {}, over {}: {} -> {}{}", pass.direction == Direction::inverse ? "inverse " : "",
                      operations.at(static_cast<std::size_t>(pass.operation)), lengths_text(pass.axes),
                      lengths_text(pass.loops), access_text(pass.load, "padded from"),

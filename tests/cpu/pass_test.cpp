@@ -106,7 +106,8 @@ void with_scalar(Precision precision, const Visitor& visit) {
 
 std::vector<double> execute(const Pass& pass, Precision precision, const std::vector<double>& input,
                             std::vector<double> output) {
-  const auto executor = cpu::make_executor({.precision = precision, .passes = {pass}}, any_table);
+  const auto executor =
+      cpu::make_executor(cpu::lower({.precision = precision, .passes = {pass}}, cpu::machine()), precision, any_table);
   with_scalar(pass.load.precision, [&]<class Loaded>(Loaded) {
     with_scalar(pass.store.precision, [&]<class Stored>(Stored) {
       std::vector<Loaded> from(input.begin(), input.end());

@@ -74,6 +74,25 @@ TEST(Explain, PrintsPassesKernelsAndWorkMemory) {
              {"c2c f32 64 batch=8\n", "pass 1: ", "kernel: ", "work memory: 0"});
 }
 
+TEST(Explain, PlansForADeviceThatIsNotHereWithoutTables) {
+  expect_run("skipper explain --arch sm_90 c2c f32 1048576 batch=64", 0,
+             {"device: sm_90\n", "relay: passes 1 to 2; 64 chunks"});
+  expect_run("skipper explain --arch gfx942 --planning quick rconv f32 64 batch=2 spectra windows=1", 0,
+             {"general kernels: ", "window", "stages copy, "});
+  // Its tables would take 96 GiB.
+  expect_run("skipper explain --arch sm_90 c2c f64 2147483647", 0, {"padded from 2147483647"});
+  expect_run("skipper explain --arch sm_9 c2c f32 8", 2, {"'sm_9'", " sm_90 ", "for CPUs"});
+  expect_run("skipper explain --arch sm_90 --backend cpu c2c f32 8", 2, {"excludes"});
+}
+
+TEST(Explain, SaysOfAnArchitectureWhatAPlanOnItSays) {
+  const auto passes = [](const std::string& command) {
+    const std::string text = expect_run(command + " r2c f32 24x50 batch=3", 0, {"pass 1: "}).output;
+    return text.substr(text.find("pass 1: "));
+  };
+  EXPECT_EQ(passes("skipper explain --arch gfx942"), passes("skipper-emulated gfx942 explain"));
+}
+
 TEST(Explain, PrintsExchangesAndBytesOfARank) {
   const std::string command = "skipper explain c2c f64 512x512x512 --ranks 4096 ";
   // Each rank has 2^19 bytes, and keeps a 64th.

@@ -150,11 +150,13 @@ CLI::App& add_tune(CLI::App& app, Selection& selection, TuneRequest& request) {
   return command;
 }
 
-CLI::App& add_explain(CLI::App& app, Selection& selection, RanksRequest& request) {
+CLI::App& add_explain(CLI::App& app, Selection& selection, std::string& architecture, RanksRequest& request) {
   CLI::App& command = add_command(app, "explain", "Print a problem's passes, kernels and work memory", selection);
   constexpr int most_ranks = 1 << 18;
   CLI::Option* ranks = command.add_option("--ranks", request.ranks, "Print its exchanges over this many ranks instead")
                            ->check(CLI::Range(1, most_ranks));
+  command.add_option("--arch", architecture, "For a device that need not be here, as in sm_90, gfx942 or avx2")
+      ->excludes(ranks, command.get_option("--backend"), command.get_option("--device"));
   command.add_option("--rank", request.rank, "The rank whose part is printed")
       ->check(CLI::Range(0, most_ranks - 1))
       ->needs(ranks);
@@ -200,7 +202,8 @@ int skipper_main(int argc, char** argv) {
   const CLI::App& verify = add_verify(app, selection, verify_request);
   const CLI::App& bench = add_bench(app, selection, bench_request);
   RanksRequest ranks_request;
-  const CLI::App& explain = add_explain(app, selection, ranks_request);
+  std::string architecture;
+  const CLI::App& explain = add_explain(app, selection, architecture, ranks_request);
   TuneRequest tune_request;
   const CLI::App& tune = add_tune(app, selection, tune_request);
   PrecompileRequest precompile_request;
@@ -213,7 +216,9 @@ int skipper_main(int argc, char** argv) {
     if (verify) return run_verify(selection, verify_request);
     if (bench) return run_bench(selection, bench_request);
     if (tune) return run_tune(selection, tune_request);
-    if (explain) return ranks_request.ranks > 0 ? run_explain_ranks(selection, ranks_request) : run_explain(selection);
+    if (explain)
+      return ranks_request.ranks > 0 ? run_explain_ranks(selection, ranks_request)
+                                     : run_explain(selection, architecture);
     write_diagnostic(app.help());
     return could_not_run;
   });

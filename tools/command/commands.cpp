@@ -156,12 +156,16 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
   return any_failed ? check_failed : any_timed ? success : could_not_run;
 }
 
-int run_explain(const Selection& selection) {
+int run_explain(const Selection& selection, const std::string& architecture) {
   const std::vector<Shape> shapes = required_shapes(selection);
-  internal::runtime().select_device(selection.device);
+  if (architecture.empty()) internal::runtime().select_device(selection.device);
   std::vector<std::string> texts(shapes.size());
   in_parallel(shapes.size(), core_count(), [&](std::size_t index) {
-    texts[index] = Plan(shapes[index].test.problem, operands_of(shapes[index].test)).explain();
+    const Case& test = shapes[index].test;
+    texts[index] =
+        architecture.empty()
+            ? Plan(test.problem, operands_of(test)).explain()
+            : internal::explain(test.problem, {.windows = test.windows, .many_filters = test.spectra}, architecture);
   });
   for (const std::string& text : texts) fmt::print("{}{}", &text == texts.data() ? "" : "\n", text);
   return success;

@@ -81,7 +81,8 @@ std::vector<Shape> required_shapes(const Selection& selection);
 int run_verify(const Selection& selection, const VerifyRequest& request);
 int run_bench(const Selection& selection, const BenchRequest& request);
 int run_tune(const Selection& selection, const TuneRequest& request);
-int run_explain(const Selection& selection);
+/// For the current device, unless an architecture is named.
+int run_explain(const Selection& selection, const std::string& architecture);
 int run_explain_ranks(const Selection& selection, const RanksRequest& request);
 int run_precompile(const Selection& selection, const PrecompileRequest& request);
 int run_doctor();

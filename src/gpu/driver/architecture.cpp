@@ -55,11 +55,12 @@ std::optional<Machine> find_machine(std::string_view architecture) {
   return std::nullopt;
 }
 
-Machine machine_for(std::string_view architecture) {
+Machine machine_for(std::string_view architecture, std::string_view other_names) {
   if (const std::optional<Machine> machine = find_machine(architecture)) return *machine;
   std::string known;
   for (const Card& card : cards) known += fmt::format(" {}", card.architecture);
-  fail(Cause::invalid_argument, "unknown GPU architecture '{}'; the known ones are{}", architecture, known);
+  fail(Cause::invalid_argument, "unknown GPU architecture '{}'; the known ones are{}{}{}", architecture, known,
+       other_names.empty() ? "" : ", and for CPUs", other_names);
 }
 
 int compute_capability(std::string_view architecture) {

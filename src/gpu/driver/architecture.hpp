@@ -23,8 +23,8 @@ constexpr Machine gpu_machine(Machine card) {
 /// The largest common card of an architecture.
 std::optional<Machine> find_machine(std::string_view architecture);
 
-/// Throws Cause::invalid_argument, listing the known names, if there is none.
-Machine machine_for(std::string_view architecture);
+/// Throws Cause::invalid_argument, listing the known names and `other_names`, if there is none.
+Machine machine_for(std::string_view architecture, std::string_view other_names = "");
 
 inline Backend backend_of(std::string_view architecture) {
   return architecture.starts_with("gfx") ? Backend::hip : Backend::cuda;

@@ -1,13 +1,15 @@
 // Chooses how a pass meets the lanes. Costs are in operations on the widest vectors, for each point of each transform.
-#include "cpu/sweep.hpp"
+#include "cpu/plan/sweeps.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "cpu/chunks.hpp"
-#include "cpu/cpu.hpp"
+#include "cpu/loops.hpp"
 #include "cpu/processor.hpp"
+#include "cpu/scalars.hpp"
 #include "model/rows.hpp"
 
 namespace skipper::cpu {
@@ -18,18 +20,14 @@ constexpr double copying_cost = 6;
 /// A paired head has a twiddle in memory for each value.
 constexpr Bytes longest_paired_row = 128 << 10;
 
-int widest_lanes(Precision precision) { return instruction_sets().front().kernels(precision).lanes; }
-
-enum class Method { tiles, rows };
-
 struct Option {
   double cost = std::numeric_limits<double>::infinity();
   Tiling tiling{};
   Method method = Method::tiles;
   /// The loop to put first.
   std::size_t loop = 0;
-  /// What is done scalar by scalar costs the same with any kernels, so it is counted apart.
-  double moving_cost = 0;
+  /// Scalars that move one by one, which cost the same with any kernels.
+  double moved_scalars = 0;
 };
 
 /// A tile that leaves the nearest cache slows every stage.
@@ -80,16 +78,12 @@ Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const 
   const int64_t lanes = std::min(std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes),
                                  round_up(loop.length, kernels.lanes));
   scalars += 100.0 * visits_by_point / static_cast<double>(std::min(lanes, loop.length));
-  return {cost * waste(loop.length, kernels),
-          {&kernels, static_cast<int>(lanes)},
-          Method::tiles,
-          index,
-          scalars * widest_lanes(precision)};
+  return {cost * waste(loop.length, kernels), {&kernels, static_cast<int>(lanes)}, Method::tiles, index, scalars};
 }
 
 /// A row that is not plain also takes a few calls.
-double row_moving_cost(const Pass& pass, Precision precision) {
-  const double work = row_access_work(pass, precision, widest_lanes(precision));
+double row_moving_cost(const Pass& pass, Precision precision, int widest_lanes) {
+  const double work = row_access_work(pass, precision, widest_lanes);
   return work * (1 + 16.0 / static_cast<double>(pass.axes[0].length));
 }
 
@@ -107,10 +101,10 @@ Option by_rows(const Pass& pass, int radix, bool paired, Precision precision, co
   const double calls = (20 + 200.0 / rows_to_a_tile(pass, precision)) * kernels.lanes / length;
   const double dft = head * waste(butterflies * per_vector, kernels) + rest * waste(radix * per_vector, kernels) +
                      calls + spilling_cost(paired ? row_bytes * 3 / 2 : row_bytes);
-  return {on_chip(pass, dft), {&kernels, radix, paired}, Method::rows, 0, row_moving_cost(pass, precision)};
+  return {on_chip(pass, dft), {&kernels, radix, paired}, Method::rows};
 }
 
-Option by_short_rows(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels) {
+Option by_short_rows(const Pass& pass, std::size_t index, const Kernels& kernels) {
   const auto length = static_cast<int>(pass.axes[0].length);
   if (length > longest_short_row || !kernels.short_rows[length].run) return {};
   if (mixes(pass.operation) && length < kernels.lanes) return {};
@@ -122,30 +116,30 @@ Option by_short_rows(const Pass& pass, std::size_t index, Precision precision, c
   const double cost =
       rest == 1 ? (stage(radix) + 2 * transpose) * waste(2 * pass.loops[index].length, kernels)
                 : (stage(radix) + transpose) * waste(2 * rest, kernels) + stage(rest) * waste(2 * radix, kernels);
-  return {on_chip(pass, cost), {&kernels, 0}, Method::rows, index, row_moving_cost(pass, precision)};
+  return {on_chip(pass, cost), {&kernels, 0}, Method::rows, index};
 }
 
-}  // namespace
-
-std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision,
-                                  FactorStore& store) {
+/// `outer` is the loop over chunks. A `warm` pass finds its input in the core's own cache.
+SweepPlan choose_sweep(Pass pass, const Dimension& outer, bool warm, Precision precision, const Machine& machine) {
   const Bytes bytes = computed_bytes(pass, precision) * outer.length;
+  const int widest_lanes = machine.vector_bytes / scalar_bytes(precision);
   // rocFFT's users may expect a lone butterfly to round alike at every stride, so that goes one way.
   const bool is_one_butterfly = pass.axes[0].length <= 8 && bytes == pass.axes[0].length * 2 * scalar_bytes(precision);
   const bool rows = has_rows(pass, precision) && !is_one_butterfly;
   Option best;
-  for (const InstructionSet& set : instruction_sets()) {
+  for (const InstructionSet& set : instruction_sets(machine)) {
     const Kernels& kernels = set.kernels(precision);
     const auto consider = [&](Option option) {
       // Some processors do two narrow operations in the time of a wide one, and some do not.
-      option.cost = option.cost * std::pow(widest_lanes(precision) / kernels.lanes, 0.6) + option.moving_cost;
+      option.cost = option.cost * std::pow(widest_lanes / kernels.lanes, 0.6) +
+                    (option.method == Method::rows ? row_moving_cost(pass, precision, widest_lanes)
+                                                   : option.moved_scalars * widest_lanes);
       if (option.cost < best.cost) best = option;
     };
     for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
       consider(by_tiles(pass, loop, precision, kernels, warm ? 0 : bytes));
     if (!rows) continue;
-    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
-      consider(by_short_rows(pass, loop, precision, kernels));
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) consider(by_short_rows(pass, loop, kernels));
     for (int radix = largest_paired_radix; radix > 1; --radix) {
       for (const bool paired : {false, true}) consider(by_rows(pass, radix, paired, precision, kernels));
     }
@@ -153,14 +147,60 @@ std::unique_ptr<Sweep> make_sweep(Pass pass, const Dimension& outer, bool warm, 
   // Short rows are fetched as far as the nearest cache, and all else as far as the next.
   const bool short_rows =
       best.method == Method::rows && pass.axes[0].length * 2 * scalar_bytes(precision) <= row_item_bytes;
-  best.tiling.prefetches = bytes > (short_rows ? 2 * nearest_cache_bytes : machine().block_bytes / 2);
+  best.tiling.prefetches = bytes > (short_rows ? 2 * nearest_cache_bytes : machine.block_bytes / 2);
   // The C library's copy draws the line at the same share of the cache.
-  best.tiling.streams = outer.length == 1 && bytes >= machine().cache_bytes / 4;
+  best.tiling.streams = outer.length == 1 && bytes >= machine.cache_bytes / 4;
   const auto first = pass.loops.begin() + best.loop;
   std::rotate(pass.loops.begin(), first, first + 1);
   pass.loops.push_back(outer);
-  if (best.method == Method::rows) return sweep_by_rows(pass, precision, best.tiling, store);
-  return sweep_by_tiles(pass, precision, best.tiling, store);
+  return {.pass = std::move(pass), .method = best.method, .tiling = best.tiling, .chunking = {}, .prefetch_stride = 0};
+}
+
+}  // namespace
+
+std::vector<SweepPlan> lower(const Schedule& schedule, const Machine& machine) {
+  std::vector<SweepPlan> sweeps;
+  while (sweeps.size() < schedule.passes.size()) {
+    const std::size_t first = sweeps.size();
+    const auto rest = std::span(schedule.passes).subspan(first);
+    const Chunking chunking = choose_chunking(rest, schedule.precision, machine);
+    for (Pass pass : rest.first(chunking.passes)) {
+      const Bytes chunk_bytes = computed_bytes(pass, schedule.precision) / chunking.chunks;
+      const Dimension outer = take_chunk_loop(pass, chunking.chunks);
+      const bool warm = sweeps.size() > first && chunk_bytes <= machine.block_bytes / 2;
+      const Bytes stride = step_along(outer, pass, Side::input).offset;
+      SweepPlan& sweep = sweeps.emplace_back(choose_sweep(std::move(pass), outer, warm, schedule.precision, machine));
+      sweep.chunking = chunking;
+      if (4 * chunk_bytes <= machine.block_bytes && stride > 0 && stride < 2 * chunk_bytes)
+        sweep.prefetch_stride = stride;
+    }
+  }
+  return sweeps;
+}
+
+std::string to_string(const SweepPlan& sweep) {
+  const auto& [kernels, lanes, paired, prefetches, streams] = sweep.tiling;
+  const auto length = static_cast<int>(sweep.pass.axes[0].length);
+  const auto radices = [&tiling = sweep.tiling](int rest) {
+    return fmt::to_string(fmt::join(choose_radices(rest, *tiling.kernels, tiling.paired).list, "x"));
+  };
+  std::string text;
+  if (sweep.method == Method::tiles) {
+    text = fmt::format("{}, {} transforms to a tile", radices(length), lanes);
+  } else if (lanes != 0) {
+    text = fmt::format("{0}x{1}, each row across {0} {2}", lanes, radices(length / lanes), paired ? "pairs" : "lanes");
+  } else if (const int first = kernels->short_rows[length].radix; first < length) {
+    text = fmt::format("{}x{}, each row in one kernel", first, length / first);
+  } else {
+    text = fmt::format("{}, {} rows in registers", length, kernels->lanes / 2);
+  }
+  const int64_t chunks = sweep.chunking.chunks;
+  return fmt::format("{}, radix {}{}", kernels->name, text, chunks > 1 ? fmt::format(", in {} chunks", chunks) : "");
+}
+
+int rows_to_a_tile(const Pass& pass, Precision precision) {
+  const Bytes row_bytes = pass.axes[0].length * 2 * scalar_bytes(precision);
+  return static_cast<int>(std::clamp<int64_t>(row_item_bytes / row_bytes, 1, pass.loops[0].length));
 }
 
 }  // namespace skipper::cpu

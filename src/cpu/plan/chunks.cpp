@@ -1,10 +1,9 @@
-#include "cpu/chunks.hpp"
+#include "cpu/plan/chunks.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 
-#include "cpu/cpu.hpp"
 #include "cpu/kernels.hpp"
 
 namespace skipper::cpu {
@@ -58,7 +57,7 @@ int64_t computed_bytes(const Pass& pass, Precision precision) {
   return bytes;
 }
 
-Chunking choose_chunking(std::span<const Pass> passes, Precision precision) {
+Chunking choose_chunking(std::span<const Pass> passes, Precision precision, const Machine& machine) {
   const int64_t bytes = computed_bytes(passes[0], precision);
   Chunking best;
   int64_t shared = passes[0].loops.back().length;
@@ -67,7 +66,7 @@ Chunking choose_chunking(std::span<const Pass> passes, Precision precision) {
     int64_t chunks = std::clamp<int64_t>(bytes / least_chunk_bytes, 1, shared);
     while (shared % chunks != 0) --chunks;
     // One more pass is not worth losing the core's own cache for.
-    const Bytes room = count == 2 || chunks == best.chunks ? machine().cache_bytes / 4 : machine().block_bytes / 2;
+    const Bytes room = count == 2 || chunks == best.chunks ? machine.cache_bytes / 4 : machine.block_bytes / 2;
     if (chunks == 1 || bytes / chunks > room || !are_independent(passes.first(count), chunks, false)) break;
     best = {count, chunks, are_independent(passes.first(count), chunks, true)};
   }

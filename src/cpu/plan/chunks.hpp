@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "model/machine.hpp"
 #include "model/schedule.hpp"
 
 namespace skipper::cpu {
@@ -19,7 +20,7 @@ struct Chunking {
 int64_t computed_bytes(const Pass& pass, Precision precision);
 
 /// How the first few of `passes` are best run together. Their loops are in the order of memory.
-Chunking choose_chunking(std::span<const Pass> passes, Precision precision);
+Chunking choose_chunking(std::span<const Pass> passes, Precision precision, const Machine& machine);
 
 /// Shortens the last loop to one chunk, and returns the loop over the chunks.
 Dimension take_chunk_loop(Pass& pass, int64_t chunks);
