@@ -4,7 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "api/internal.hpp"
-#include "compat/thread_limit.hpp"
+#include "api/thread_limit.hpp"
 #include "fast_length.hpp"
 #include "gil.hpp"
 #include "mirror.hpp"
@@ -59,7 +59,7 @@ class HostArray {
 void make(PlanHandle* handle, const std::string& problem, Backend backend, std::vector<std::vector<double>> windows,
           bool cached, int threads) {
   const ReleasedGil released;
-  const compat::ThreadLimit limit(threads);
+  const internal::ThreadLimit limit(threads);
   new (handle) PlanHandle(parse_problem(problem), {.backend = backend, .windows = std::move(windows)}, cached);
 }
 
@@ -67,7 +67,7 @@ void run_on_cpu(const PlanHandle& handle, nb::handle input, nb::handle output, c
   const HostArray from(input);
   const HostArray to(output);
   const ReleasedGil released;
-  const compat::ThreadLimit limit(threads);
+  const internal::ThreadLimit limit(threads);
   handle.plan()->execute(from.data(), to.data());
   if (mirror != nullptr) mirror->run(to.data());
 }
@@ -76,7 +76,7 @@ void run_on_cpu(const PlanHandle& handle, nb::handle input, nb::handle output, c
 void enqueue(const PlanHandle& handle, std::uintptr_t input, std::uintptr_t output, std::uintptr_t work,
              std::uintptr_t stream, int threads) {
   const ReleasedGil released;
-  const compat::ThreadLimit limit(threads);
+  const internal::ThreadLimit limit(threads);
   const std::shared_ptr<const Plan> plan = handle.plan();
   const bool fits = plan->work_bytes() <= handle.work_bytes();
   plan->execute(pointer(input), pointer(output),

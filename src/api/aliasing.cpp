@@ -1,6 +1,6 @@
 #include "api/aliasing.hpp"
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper {
 namespace {
@@ -15,9 +15,9 @@ bool reads_before_writing(const Schedule& schedule) {
   if (schedule.passes.size() == 1) return true;
   if (first.store.buffer == Buffer::work) return !first.store.in_cache;
   const auto stays = [](const Dimension& dimension) { return dimension.load_stride == dimension.store_stride; };
-  return first.operation == Operation::transform && first.load.format == first.store.format && !first.load.map &&
-         !first.store.map && !first.load.fold && !first.store.fold && std::ranges::all_of(first.axes, stays) &&
-         std::ranges::all_of(first.loops, stays);
+  return first.operation == Operation::c2c && first.load.format == first.store.format && !first.load.map &&
+         !first.store.map && !first.load.hermitian && !first.store.hermitian &&
+         std::ranges::all_of(first.axes, stays) && std::ranges::all_of(first.loops, stays);
 }
 
 }  // namespace

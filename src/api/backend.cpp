@@ -5,8 +5,8 @@
 #include "cpu/cpu.hpp"
 #include "gpu/driver/driver.hpp"
 #include "infra/environment.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::internal {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 #include "api/prepare.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "infra/shelf.hpp"
+#include "infra/lru.hpp"
 
 namespace skipper {
 namespace {
@@ -11,11 +11,11 @@ constexpr std::size_t idle_design_bytes = std::size_t{8} << 20;
 /// More than a pass takes, with its lowered form.
 constexpr std::size_t pass_bytes = 16 << 10;
 
-Shelf& designs() {
+Lru& designs() {
   return *lasting([] {
-    auto shelf = make_cache<Shelf>();
-    shelf->set_capacity(idle_design_bytes);
-    return shelf;
+    auto lru = make_cache<Lru>();
+    lru->set_capacity(idle_design_bytes);
+    return lru;
   });
 }
 
@@ -50,7 +50,7 @@ std::shared_ptr<const Design> design(const Problem& problem, const Machine& mach
       else
         fresh->sweeps = cpu::lower(fresh->schedule, machine);
     }
-    return Shelf::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
+    return Lru::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
   }));
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu/plan/sweeps.hpp"
-#include "gpu/lowering.hpp"
+#include "gpu/plan/lowering.hpp"
 #include "plan/planner.hpp"
 
 namespace skipper {

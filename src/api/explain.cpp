@@ -5,7 +5,7 @@
 #include "api/kernels.hpp"
 #include "api/prepare.hpp"
 #include "cpu/cpu.hpp"
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "model/validate.hpp"
 
 namespace skipper {

@@ -6,7 +6,7 @@
 #include "api/internal.hpp"
 #include "api/plan_state.hpp"
 #include "infra/environment.hpp"
-#include "infra/shelf.hpp"
+#include "infra/lru.hpp"
 
 namespace skipper::internal {
 namespace {
@@ -19,23 +19,23 @@ constexpr std::size_t spared_plans = 2;
 constexpr std::size_t bookkeeping_bytes = 8 << 10;
 
 /// The CPU's devices share one memory.
-Shelf& shelf_for(Runtime& runtime, int device) {
+Lru& shelf_for(Runtime& runtime, int device) {
   struct Memory {
-    std::shared_ptr<Shelf> shelf;
+    std::shared_ptr<Lru> lru;
     std::size_t default_bytes;
   };
   static constinit Mutex mutex;
   auto& memories = lasting([] { return std::map<std::pair<const Runtime*, int>, Memory>(); });
   const bool on_cpu = runtime.backend() == Backend::cpu;
   std::unique_lock lock(mutex);
-  auto& [shelf, default_bytes] = memories[{&runtime, on_cpu ? 0 : device}];
-  if (!shelf) {
+  auto& [lru, default_bytes] = memories[{&runtime, on_cpu ? 0 : device}];
+  if (!lru) {
     default_bytes = on_cpu ? default_host_bytes : runtime.info(device).memory_bytes / default_device_share;
-    shelf = make_cache<Shelf>([] { return true; }, spared_plans);
+    lru = make_cache<Lru>([] { return true; }, spared_plans);
   }
   lock.unlock();
-  shelf->set_capacity(numeric_setting("SKIPPER_IDLE_PLAN_BYTES", default_bytes));
-  return *shelf;
+  lru->set_capacity(numeric_setting("SKIPPER_IDLE_PLAN_BYTES", default_bytes));
+  return *lru;
 }
 
 std::atomic<std::uint64_t> last_key = 0;
@@ -46,21 +46,21 @@ CachedPlan::CachedPlan(Problem problem, Options options)
     : problem_(std::move(problem)),
       options_(std::move(options)),
       device_(runtime(options_.backend).current_device()),
-      shelf_(shelf_for(runtime(options_.backend), device_)),
+      lru_(shelf_for(runtime(options_.backend), device_)),
       key_(std::to_string(++last_key)) {
   static_cast<void>(plan());
 }
 
-CachedPlan::~CachedPlan() { shelf_.drop(key_); }
+CachedPlan::~CachedPlan() { lru_.drop(key_); }
 
 std::shared_ptr<const Plan> CachedPlan::plan() const {
   const NoFork no_fork;
-  return std::static_pointer_cast<const Plan>(shelf_.obtain(key_, [this] {
+  return std::static_pointer_cast<const Plan>(lru_.obtain(key_, [this] {
     std::shared_ptr<const Plan> plan;
     runtime(options_.backend).on_device(device_, [&] { plan = std::make_shared<Plan>(problem_, options_); });
     // A GPU's scratch memory goes back to its pool after each execution. The CPU's stays for as long as the plan.
     const std::size_t scratch_bytes = plan->backend() == Backend::cpu ? plan->work_bytes() : 0;
-    return Shelf::Item{plan, bookkeeping_bytes + plan->state_->executor->bytes() + scratch_bytes};
+    return Lru::Item{plan, bookkeeping_bytes + plan->state_->executor->bytes() + scratch_bytes};
   }));
 }
 

@@ -8,7 +8,7 @@
 #include "skipper/plan.hpp"
 
 namespace skipper {
-class Shelf;
+class Lru;
 }
 
 namespace skipper::internal {
@@ -28,7 +28,7 @@ class SKIPPER_EXPORT CachedPlan {
   Problem problem_;
   Options options_;
   int device_;
-  Shelf& shelf_;
+  Lru& lru_;
   std::string key_;
 };
 

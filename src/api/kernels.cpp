@@ -5,12 +5,12 @@
 
 #include "api/prepare.hpp"
 #include "api/tuning_file.hpp"
-#include "gpu/driver/architecture.hpp"
-#include "gpu/driver/cache.hpp"
-#include "gpu/driver/code.hpp"
-#include "gpu/driver/compiler.hpp"
-#include "gpu/driver/embedded.hpp"
-#include "gpu/executor.hpp"
+#include "gpu/compiler/cache.hpp"
+#include "gpu/compiler/code.hpp"
+#include "gpu/compiler/compiler.hpp"
+#include "gpu/compiler/embedded.hpp"
+#include "gpu/device/cards.hpp"
+#include "gpu/launch/executor.hpp"
 #include "infra/idle.hpp"
 
 namespace skipper::internal {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/device.hpp"
-#include "gpu/driver/reports.hpp"
+#include "gpu/compiler/reports.hpp"
+#include "gpu/device/device.hpp"
 #include "plan/planner.hpp"
 
 namespace skipper::internal {

@@ -5,8 +5,8 @@
 #include "api/plan_state.hpp"
 #include "api/staging.hpp"
 #include "api/tuning_file.hpp"
+#include "infra/fail.hpp"
 #include "infra/idle.hpp"
-#include "model/fail.hpp"
 #include "model/validate.hpp"
 
 namespace skipper {

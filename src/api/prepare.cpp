@@ -5,9 +5,9 @@
 #include <cmath>
 #include "api/tables.hpp"
 #include "cpu/cpu.hpp"
-#include "gpu/executor.hpp"
+#include "gpu/launch/executor.hpp"
 #include "infra/environment.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 #include "model/table_bytes.hpp"
 
 namespace skipper {
@@ -29,14 +29,14 @@ bool is_fused(const Callback& callback, const Problem& problem, const Machine& m
 }
 
 /// What the options come to on one machine.
-struct Request {
+struct Intent {
   Problem problem;
   Extras extras;
   /// A callback has to be compiled, so it rules the general kernels out.
   bool may_be_general;
   bool prefers_general;
 
-  Request(const Problem& given, const Options& options, const Machine& machine)
+  Intent(const Problem& given, const Options& options, const Machine& machine)
       : problem(given),
         extras{.load_callback = is_fused(options.load, problem, machine),
                .store_callback = is_fused(options.store, problem, machine),
@@ -97,26 +97,26 @@ void check_takes_callbacks(const Problem& problem) {
 
 std::shared_ptr<const Design> design_for(const Problem& problem, const Options& options, const Machine& machine,
                                          const Tuning& tuning) {
-  const Request request(problem, options, machine);
-  return design(request.problem, machine, request.prefers_general, request.extras, tuning);
+  const Intent intent(problem, options, machine);
+  return design(intent.problem, machine, intent.prefers_general, intent.extras, tuning);
 }
 
 std::size_t most_work_bytes(const Problem& problem, const Options& options, const Machine& machine,
                             const Tuning& tuning) {
-  const Request request(problem, options, machine);
+  const Intent intent(problem, options, machine);
   const auto with = [&](bool general) {
-    return design(request.problem, machine, general, request.extras, tuning)->schedule.work_bytes;
+    return design(intent.problem, machine, general, intent.extras, tuning)->schedule.work_bytes;
   };
-  return std::max(with(false), request.may_be_general ? with(true) : 0);
+  return std::max(with(false), intent.may_be_general ? with(true) : 0);
 }
 
 Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning) {
-  const Request request(problem, options, device.machine());
+  const Intent intent(problem, options, device.machine());
   if (is_convolution(problem.kind) && options.spectrum.empty())
     fail(Cause::invalid_argument, "a convolution needs a spectrum in its options");
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const auto with = [&](bool general, const std::string& reason) {
-    Prepared prepared{design(request.problem, device.machine(), general, request.extras, tuning), {}};
+    Prepared prepared{design(intent.problem, device.machine(), general, intent.extras, tuning), {}};
     const auto& [schedule, lowered, sweeps] = *prepared.design;
     check_room_for_tables(schedule);
     try {
@@ -135,11 +135,11 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
   };
 
   try {
-    return with(request.prefers_general, "quick planning was asked for");
+    return with(intent.prefers_general, "quick planning was asked for");
   } catch (const Error& first) {
-    if (!request.may_be_general || (first.cause() != Cause::unsupported && first.cause() != Cause::compilation)) throw;
+    if (!intent.may_be_general || (first.cause() != Cause::unsupported && first.cause() != Cause::compilation)) throw;
     try {
-      return with(!request.prefers_general, first.what());
+      return with(!intent.prefers_general, first.what());
     } catch (const Error& second) {
       fail(second.cause(), "{}; and {}", first.what(), second.what());
     }

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "cpu/threads.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 #include "model/half.hpp"
 #include "model/validate.hpp"
 #include "skipper/detail/device_callback.hpp"
@@ -124,9 +124,9 @@ void walk_on_host(const Walk& walk, const Options& options) {
 }
 
 /// One side's gather or scatter. All that can be refused is refused on construction, before any buffer is touched.
-class Stage {
+class StagedSide {
  public:
-  Stage(const StagedPlan& plan, Side side, void* function, void* data, void* buffer) : plan_(plan) {
+  StagedSide(const StagedPlan& plan, Side side, void* function, void* data, void* buffer) : plan_(plan) {
     const Array array = array_of(plan.problem, side);
     const bool store = side == Side::output;
     walk_ = walk_over(array, plan.problem.precision);
@@ -201,7 +201,7 @@ gpu::KernelSource internal::callback_kernel(Precision precision) {
 #include "walk_text.inc"
       ;
   constexpr const char* reals[] = {"_Float16", "float", "double"};
-  return {"callback_walk", fmt::format(R"(#include "kernel/port.hpp"
+  return {"callback_walk", fmt::format(R"(#include "kernel/portability.hpp"
 {}
 SKIPPER_KERNEL(256, 1) callback_walk(SKIPPER_ARGUMENTS skipper::detail::Walk walk) {{
   const long long first = skipper::kernel::block_index() * 4096LL;
@@ -222,8 +222,8 @@ bool needs_staging(const Options& options, const Execution& execution) {
 }
 
 void run_staged(const StagedPlan& plan, const Execution& execution, Call call) {
-  std::optional<Stage> gather;
-  std::optional<Stage> scatter;
+  std::optional<StagedSide> gather;
+  std::optional<StagedSide> scatter;
   std::shared_ptr<void> input;
   std::shared_ptr<void> output;
   if (stages_load(plan.options, execution)) {

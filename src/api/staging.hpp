@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/scratch.hpp"
-#include "gpu/device.hpp"
+#include "gpu/device/device.hpp"
 #include "model/executor.hpp"
 #include "model/runtime.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 #include "model/roots.hpp"
 
 namespace skipper {

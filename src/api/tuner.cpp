@@ -13,9 +13,8 @@ std::vector<Tuning> Tuner::schedules(const Problem& problem) {
   for (const int64_t tile_bytes : {0, 32 << 10, 64 << 10}) {
     for (const auto relays : {Tuning::Relays::by_cost, Tuning::Relays::never, Tuning::Relays::always}) {
       for (const int cluster_blocks : {0, 1}) {
-        for (const int unit_blocks : {0, 3, 6}) {
-          const Tuning tuning{unit_blocks == 0 ? 0 : machine.unit_bytes / unit_blocks, cluster_blocks, tile_bytes,
-                              relays};
+        for (const int occupancy : {0, 3, 6}) {
+          const Tuning tuning{occupancy == 0 ? 0 : machine.sm_bytes / occupancy, cluster_blocks, tile_bytes, relays};
           std::vector<Pass> passes = skipper::plan(problem, machine, {}, tuning).passes;
           if (std::ranges::count(seen, passes) > 0) continue;
           seen.push_back(std::move(passes));

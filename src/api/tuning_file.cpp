@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "infra/environment.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 #include "rocfft/rocfft.h"
 
 namespace skipper::compat {

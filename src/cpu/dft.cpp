@@ -6,7 +6,7 @@
 
 #include "cpu/processor.hpp"
 #include "cpu/threads.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -16,7 +16,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 bool is_prime(int radix) { return radix % 2 != 0 && radix % 3 != 0 && radix % 5 != 0 && radix % 7 != 0; }
 static_assert(largest_prime < 11 * 11);
 
-/// Vector operations for each point of a stage: the butterfly's, and those of a trip through the cache with twiddles.
+/// Vector operations for each point of a stage: the butterfly's, and those of a load and a store with twiddles.
 double stage_cost(int radix, const Kernels& kernels, bool paired, bool last) {
   if (paired && (radix > largest_paired_radix || !(last ? kernels.paired[radix].last : kernels.paired[radix].middle)))
     return infinity;

@@ -188,23 +188,24 @@ struct RowProduct {
   Prefetch* prefetch;
 };
 
-/// mix() of schedule.hpp over points 0 to `length`: halved if it untangles, and between conjugations if `inverse`.
-struct Mix {
+/// real_step() of math/real.hpp over points 0 to `length`: halved if it postprocesses, and between conjugations if
+/// `inverse`.
+struct RealStep {
   int length;
   /// -i·exp(-πi k / length), for k up to length / 2.
   const std::byte* roots;
-  bool untangles;
+  bool postprocesses;
   bool inverse;
 };
 
 /// The same, for rows of at least `lanes` values, in place or not. The half spectrum has one more.
-struct RowMix {
+struct RowRealStep {
   Block from;
   std::byte* to;
   Bytes to_stride;
-  /// (1 + Mix::roots) / 2 from k = 1, and one more.
+  /// (1 + RealStep::roots) / 2 from k = 1, and one more.
   const std::byte* weights;
-  bool untangles;
+  bool postprocesses;
   bool inverse;
   Prefetch* prefetch;
 };
@@ -212,7 +213,7 @@ struct RowMix {
 struct Kernels {
   /// Of the instruction set.
   const char* name;
-  /// Transforms to a vector. Stages, products and mixes take a multiple of this many lanes.
+  /// Transforms to a vector. Stages, products and real steps take a multiple of this many lanes.
   int lanes;
   int registers;
   /// By radix, whether it is the first stage, and whether it is the last.
@@ -228,8 +229,8 @@ struct Kernels {
   void (*store)(const Move&);
   void (*multiply)(const Product&);
   void (*multiply_rows)(const RowProduct&);
-  void (*mix_tile)(const Mix&, const Tile&, int lanes);
-  void (*mix_rows)(const RowMix&);
+  void (*real_step_tile)(const RealStep&, const Tile&, int lanes);
+  void (*real_step_rows)(const RowRealStep&);
   void (*scale_rows)(const Block&, double scale);
   /// A copy that neither fetches nor keeps the whole cache lines of `to`. finish_streams() must follow.
   void (*stream)(std::byte* to, const std::byte* from, Bytes bytes, Prefetch*);

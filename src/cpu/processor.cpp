@@ -6,8 +6,8 @@
 
 #include "cpu/cpu.hpp"
 #include "infra/environment.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::cpu {
 
@@ -66,7 +66,7 @@ Machine machine_with(const InstructionSet& set, int64_t level_2_bytes, int64_t l
   const int64_t own_cache = std::clamp<int64_t>(level_2_bytes, 512 << 10, 2 << 20);
   return {.vector_bytes = vector_bytes(set),
           .block_bytes = own_cache,
-          .unit_bytes = own_cache,
+          .sm_bytes = own_cache,
           .cache_bytes = std::clamp<int64_t>(level_3_bytes, 8 << 20, 32 << 20),
           .largest_prime_f32 = largest_prime,
           .largest_prime_f64 = largest_prime};

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cpu/processor.hpp"
-#include "cpu/row_port.hpp"
+#include "cpu/row_access.hpp"
 #include "cpu/sweep.hpp"
 
 namespace skipper::cpu {
@@ -14,9 +14,9 @@ constexpr Bytes longest_cached_row = 128 << 10;
 /// Below this, passing a row between the caches of several threads costs more than they win.
 constexpr Bytes shortest_shared_row = 256 << 10;
 
-/// RowMix::weights, or null if the pass does not mix.
-Allocation mix_weights(const Pass& pass, Precision precision) {
-  if (!mixes(pass.operation)) return nullptr;
+/// RowRealStep::weights, or null if the pass has no real step.
+Allocation real_step_weights(const Pass& pass, Precision precision) {
+  if (!has_real_step(pass.operation)) return nullptr;
   const int64_t length = pass.axes[0].length;
   const Roots roots(4 * length);
   return tabulate(precision, length / 2 + 1,
@@ -40,8 +40,8 @@ class RowSweep final : public Sweep {
                                                                                   : rows_to_a_tile(pass, precision)),
         loops_(pass, rows_),
         dft_(length_, precision, tiling, rows_),
-        steps_((dft_.stages() + mixes(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
-        mix_weights_(mix_weights(pass, precision)),
+        steps_((dft_.stages() + has_real_step(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
+        real_step_weights_(real_step_weights(pass, precision)),
         spectrum_(store.find(pass.spectrum)),
         spectrum_stride_(pass.loops[0].spectrum_stride) {}
 
@@ -51,30 +51,30 @@ class RowSweep final : public Sweep {
     return dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0));
   }
 
-  void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
+  void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const override {
     const auto arrays = [](Arrays<void> origin, const Place& place) {
       return RowArrays{static_cast<std::byte*>(origin.data) + place.offset,
                        static_cast<std::byte*>(origin.imaginary) + place.offset};
     };
-    const bool streams = streams_ && !ends.in_place();
+    const bool streams = streams_ && !origins.in_place();
     std::byte* const outgoing = scratch + dft_.tile_bytes() + rows_ * spare_stride_;
-    std::byte* upcoming = ends.upcoming;
-    const bool fetches_output = !streams && !ends.in_place();
+    std::byte* upcoming = origins.upcoming;
+    const bool fetches_output = !streams && !origins.in_place();
     const int steps = steps_ + streams;
     Prefetch prefetch{};
     prefetch.pace = static_cast<int>(divide_up(1024 / line_bytes * (fetches_output ? 2 : 1), std::max(steps, 1)));
     prefetch.into_nearest_cache = rows_ * row_bytes_ <= row_item_bytes;
     RowCall call{.count = 0,
-                 .inverse = ends.inverse,
+                 .inverse = origins.inverse,
                  .tile = scratch,
                  .prefetch = prefetches_ && steps > 0 ? &prefetch : nullptr,
                  .fetches_next_rows = prefetches_ && steps == 0,
-                 .threads = ends.threads};
+                 .threads = origins.threads};
     loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
       call.count = static_cast<int>(std::min<int64_t>(item.left, rows_));
-      const RowArrays to = arrays(ends.store, item.store);
+      const RowArrays to = arrays(origins.store, item.store);
       const Bytes bytes = call.count * store_.stride();
-      prefetch.at = upcoming ? upcoming : arrays(ends.load, next.load).real;
+      prefetch.at = upcoming ? upcoming : arrays(origins.load, next.load).real;
       prefetch.end = prefetch.at + (upcoming ? call.count * row_bytes_ : extent(load_, rows_));
       prefetch.then = nullptr;
       if (upcoming) upcoming = prefetch.end;
@@ -84,22 +84,22 @@ class RowSweep final : public Sweep {
       }
       // A line that two items share is not streamed.
       if (streams && (reinterpret_cast<Bytes>(to.real) + bytes) % line_bytes != 0) __builtin_prefetch(to.real + bytes);
-      run_rows(call, arrays(ends.load, item.load), streams ? RowArrays{outgoing, nullptr} : to, item.load.spectrum);
+      run_rows(call, arrays(origins.load, item.load), streams ? RowArrays{outgoing, nullptr} : to, item.load.spectrum);
       if (streams) kernels_.stream(to.real, outgoing, bytes, call.prefetch);
     });
     if (streams) kernels_.finish_streams();
   }
 
  private:
-  /// Long rows mix in the output.
+  /// Long rows take their real step in the output.
   [[nodiscard]] bool needs_spare_rows() const {
     return !load_.is_plain() || !store_.is_plain() || convolves(operation_) ||
-           (mixes(operation_) && row_bytes_ <= longest_cached_row);
+           (has_real_step(operation_) && row_bytes_ <= longest_cached_row);
   }
 
   /// The bytes of so many rows, or of the first if they lie apart.
-  [[nodiscard]] Bytes extent(const RowPort& port, int rows) const {
-    return port.stride() > 0 && port.stride() <= row_bytes_ + 2 * line_bytes ? rows * port.stride() : row_bytes_;
+  [[nodiscard]] Bytes extent(const RowAccess& access, int rows) const {
+    return access.stride() > 0 && access.stride() <= row_bytes_ + 2 * line_bytes ? rows * access.stride() : row_bytes_;
   }
 
   void run_rows(RowCall& call, RowArrays from, RowArrays to, int64_t spectrum_entry) const {
@@ -114,27 +114,27 @@ class RowSweep final : public Sweep {
       dft_.run(call);
       call.from = next;
     };
-    const auto mix = [&](Rows next, bool untangles) {
-      kernels_.mix_rows({{call.from.data, call.from.stride, call.count, length_},
-                         next.data,
-                         next.stride,
-                         mix_weights_.get(),
-                         untangles,
-                         call.inverse,
-                         call.prefetch});
+    const auto real_step = [&](Rows next, bool postprocesses) {
+      kernels_.real_step_rows({{call.from.data, call.from.stride, call.count, length_},
+                               next.data,
+                               next.stride,
+                               real_step_weights_.get(),
+                               postprocesses,
+                               call.inverse,
+                               call.prefetch});
       call.from = next;
     };
     const bool inverse = call.inverse;
     if (!load_.is_plain()) load_.load(from, spare, call);
     if (convolves(operation_)) {
       transform(spare, 1);
-      if (mixes(operation_)) mix(spare, true);
+      if (has_real_step(operation_)) real_step(spare, true);
       multiply_by_spectrum(call, spectrum_entry);
       call.inverse = !inverse;
     }
-    if (operation_ == Operation::tangle || operation_ == Operation::convolve_real) mix(spare, false);
-    transform(operation_ == Operation::untangle ? spare : last, scale_);
-    if (operation_ == Operation::untangle) mix(last, true);
+    if (operation_ == Operation::c2r || operation_ == Operation::convolve_real) real_step(spare, false);
+    transform(operation_ == Operation::r2c ? spare : last, scale_);
+    if (operation_ == Operation::r2c) real_step(last, true);
     call.inverse = inverse;
     if (!store_.is_plain()) store_.store(spare, to, call);
   }
@@ -142,7 +142,7 @@ class RowSweep final : public Sweep {
   void multiply_by_spectrum(const RowCall& call, int64_t entry) const {
     const Bytes complex_bytes = row_bytes_ / length_;
     multiply_rows(kernels_,
-                  {.from = {call.from.data, call.from.stride, call.count, length_ + mixes(operation_)},
+                  {.from = {call.from.data, call.from.stride, call.count, length_ + has_real_step(operation_)},
                    .to = call.from.data,
                    .to_stride = call.from.stride,
                    .factors = &spectrum_->values[entry * complex_bytes],
@@ -157,8 +157,8 @@ class RowSweep final : public Sweep {
   double scale_;
   Bytes row_bytes_;
   const Kernels& kernels_;
-  RowPort load_;
-  RowPort store_;
+  RowAccess load_;
+  RowAccess store_;
   bool prefetches_;
   bool streams_;
   /// Of the rows in scratch memory, or 0 if there are none.
@@ -168,7 +168,7 @@ class RowSweep final : public Sweep {
   RowDft dft_;
   /// How many times the kernels that keep pace with a Prefetch go over a row.
   int steps_;
-  Allocation mix_weights_;
+  Allocation real_step_weights_;
   std::shared_ptr<const Factors> spectrum_;
   int64_t spectrum_stride_;
 };

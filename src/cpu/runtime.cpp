@@ -12,8 +12,8 @@
 #include "cpu/scratch.hpp"
 #include "cpu/tables.hpp"
 #include "infra/environment.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::cpu {
 namespace {

@@ -83,14 +83,14 @@ ScalarMover::Element ScalarMover::element_at(int64_t position) const {
   if (access_.limit && position >= *access_.limit) return element;
   const Bytes bytes = scalar_bytes(access_.precision);
   int64_t folded = position;
-  if (const auto& fold = access_.fold) {
-    const bool own_mirror = 2 * position % fold->period == 0;
+  if (const auto& fold = access_.hermitian) {
+    const bool self_conjugate = 2 * position % fold->period == 0;
     if (2 * position > fold->length) {
-      if (own_mirror) return element;
+      if (self_conjugate) return element;
       folded = fold->length - position;
       element.inner[1] = -1;
       element.shift[0] = element.shift[1] = (folded - position) * fold->stride * bytes;
-    } else if (own_mirror && loads_) {
+    } else if (self_conjugate && loads_) {
       const bool is_real = position == 0 || 2 * position == fold->length;
       element.inner[0] = is_real ? 1 : 2;
       element.inner[1] = is_real ? 0 : 2;
@@ -153,7 +153,7 @@ void ScalarMover::keep_elements(int points) {
 }
 
 void ScalarMover::move_tile(const Move& move, int64_t position) const {
-  const int alike = lane_.position == 0 || !(access_.limit || access_.fold || access_.map) ? move.lanes : 1;
+  const int alike = lane_.position == 0 || !(access_.limit || access_.hermitian || access_.map) ? move.lanes : 1;
   const auto move_point = [&]<class Real>(std::complex<Real>* values, int point) {
     if (!kept_.empty()) move_lanes(values, move.lanes, move, point * point_.offset, kept_[point]);
     for (int lane = 0; kept_.empty() && lane < move.lanes; lane += alike) {

@@ -4,12 +4,12 @@
 #include <memory>
 
 #include "cpu/plan/sweeps.hpp"
-#include "cpu/port.hpp"
+#include "cpu/tile_access.hpp"
 
 namespace skipper::cpu {
 
 /// The origins of a pass's two ends in one execution, and its direction.
-struct Ends {
+struct Origins {
   Arrays<void> load;
   Arrays<void> store;
   bool inverse;
@@ -28,7 +28,7 @@ class Sweep {
   [[nodiscard]] virtual int64_t items() const = 0;
   [[nodiscard]] virtual bool threads_can_share_item() const { return false; }
   [[nodiscard]] virtual Bytes scratch_bytes() const = 0;
-  virtual void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const = 0;
+  virtual void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const = 0;
 };
 
 /// Gives each transform a lane. An item is a tile.

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "cpu/processor.hpp"
+#include "infra/fail.hpp"
 #include "infra/idle.hpp"
-#include "model/fail.hpp"
 #include "model/roots.hpp"
 
 namespace skipper::cpu {
@@ -46,8 +46,8 @@ Roots::Roots(int64_t period)
   }
 }
 
-Allocation mix_roots(const Pass& pass, Precision precision) {
-  if (!mixes(pass.operation)) return nullptr;
+Allocation real_step_roots(const Pass& pass, Precision precision) {
+  if (!has_real_step(pass.operation)) return nullptr;
   const int64_t length = pass.axes[0].length;
   const Roots roots(4 * length);
   return tabulate(precision, length / 2 + 1,

@@ -72,8 +72,8 @@ class Roots {
   std::vector<std::complex<double>> fine_less_one_;
 };
 
-/// Mix::roots, or null if the pass does not mix.
-Allocation mix_roots(const Pass& pass, Precision precision);
+/// RealStep::roots, or null if the pass has no real step.
+Allocation real_step_roots(const Pass& pass, Precision precision);
 
 /// A Table of the schedule, followed by enough zeros for the widest tile to start at its last entry.
 struct Factors {

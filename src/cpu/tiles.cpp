@@ -18,16 +18,16 @@ class TileSweep final : public Sweep {
         dft_(length_, precision, *tiling.kernels, tiling.lanes),
         load_(pass, Side::input, precision, tiling, store),
         store_(pass, Side::output, precision, tiling, store),
-        mix_roots_(mix_roots(pass, precision)) {}
+        real_step_roots_(real_step_roots(pass, precision)) {}
 
   [[nodiscard]] int64_t items() const override { return loops_.count(); }
   [[nodiscard]] Bytes scratch_bytes() const override {
     return tiles_bytes() + std::max(load_.spare_bytes(), store_.spare_bytes());
   }
 
-  void run(const Ends& ends, int64_t begin, int64_t end, std::byte* scratch) const override {
-    const bool streams = !ends.in_place() && store_.can_stream(ends.store.data);
-    std::byte* upcoming = tiling_.prefetches ? ends.upcoming : nullptr;
+  void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const override {
+    const bool streams = !origins.in_place() && store_.can_stream(origins.store.data);
+    std::byte* upcoming = tiling_.prefetches ? origins.upcoming : nullptr;
     loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
       const auto lanes = static_cast<int>(std::min<int64_t>(item.left, tiling_.lanes));
       const auto visit = [&](Arrays<void> origin, const Place& place, bool streamed) {
@@ -36,16 +36,16 @@ class TileSweep final : public Sweep {
                      .place = place,
                      .lanes = lanes,
                      .padded_lanes = (lanes + tiling_.kernels->lanes - 1) & -tiling_.kernels->lanes,
-                     .inverse = ends.inverse,
+                     .inverse = origins.inverse,
                      .streams = streamed,
                      .spare = scratch + tiles_bytes()};
       };
-      const Visit load = visit(ends.load, item.load, false);
-      const Visit store = visit(ends.store, item.store, streams);
+      const Visit load = visit(origins.load, item.load, false);
+      const Visit store = visit(origins.store, item.store, streams);
       const Columns next_input =
           upcoming ? Columns{upcoming, lanes * complex_bytes_} : load_.footprint(load, next.load);
       if (upcoming) upcoming += length_ * next_input.point_stride;
-      run_tile(load, store, ends.in_place() ? Columns{} : store_.footprint(store, store.place), next_input, scratch);
+      run_tile(load, store, origins.in_place() ? Columns{} : store_.footprint(store, store.place), next_input, scratch);
     });
     if (streams) tiling_.kernels->finish_streams();
   }
@@ -63,21 +63,22 @@ class TileSweep final : public Sweep {
     call.to = store_.columns(store);
     call.needed_soon = output;
     call.needed_later = next_input;
-    const auto mix = [&](bool untangles) {
-      const Tile values = untangles ? dft_.output(call.tile) : dft_.input(call.tile);
-      tiling_.kernels->mix_tile({length_, mix_roots_.get(), untangles, call.inverse}, values, call.lanes);
+    const auto real_step = [&](bool postprocesses) {
+      const Tile values = postprocesses ? dft_.output(call.tile) : dft_.input(call.tile);
+      tiling_.kernels->real_step_tile({length_, real_step_roots_.get(), postprocesses, call.inverse}, values,
+                                      call.lanes);
     };
     if (!call.from.data) load_.load(load, dft_.input(tile));
     if (convolves(operation_)) {
       dft_.run({.tile = tile, .lanes = call.lanes, .inverse = call.inverse, .from = std::exchange(call.from, {})});
-      if (operation_ == Operation::convolve_real) mix(true);
+      if (operation_ == Operation::convolve_real) real_step(true);
       call.tile += dft_.tile_bytes();
       call.inverse = !call.inverse;
       load_.multiply_by_spectrum(load, dft_.output(tile), dft_.input(call.tile));
     }
-    if (operation_ == Operation::tangle || operation_ == Operation::convolve_real) mix(false);
+    if (operation_ == Operation::c2r || operation_ == Operation::convolve_real) real_step(false);
     dft_.run(call);
-    if (operation_ == Operation::untangle) mix(true);
+    if (operation_ == Operation::r2c) real_step(true);
     if (!call.to.data) store_.store(store, dft_.output(call.tile));
   }
 
@@ -88,9 +89,9 @@ class TileSweep final : public Sweep {
   Tiling tiling_;
   Loops loops_;
   Dft dft_;
-  Port load_;
-  Port store_;
-  Allocation mix_roots_;
+  TileAccess load_;
+  TileAccess store_;
+  Allocation real_step_roots_;
 };
 
 }  // namespace

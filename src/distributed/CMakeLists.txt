@@ -1,5 +1,5 @@
 # The geometry needs neither a device nor MPI.
-skipper_room(distributed explain.cpp program.cpp route.cpp tiling.cpp view.cpp wire.cpp)
+skipper_room(distributed all_to_all.cpp decomposition.cpp explain.cpp rank_schedule.cpp route.cpp view.cpp)
 target_link_libraries(skipper_distributed PUBLIC skipper_model)
 
 target_sources(skipper PRIVATE communicator.cpp plan.cpp runner.cpp)

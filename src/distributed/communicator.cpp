@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "distributed/transport.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper {
 namespace {
@@ -47,13 +47,13 @@ Communicator Communicator::from_mpi(const void* handle, std::size_t handle_bytes
   return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle, handle_bytes)));
 }
 
-Communicator distributed::apart(const Communicator& communicator) {
+Communicator distributed::duplicate(const Communicator& communicator) {
   Transport* transport = Transport::of(communicator);
-  return transport ? Transport::wrap(transport->apart()) : communicator;
+  return transport ? Transport::wrap(transport->duplicate()) : communicator;
 }
 
-void distributed::together(const Communicator& communicator, const std::function<void()>& work,
-                           std::int64_t signature) {
+void distributed::collectively(const Communicator& communicator, const std::function<void()>& work,
+                               std::int64_t signature) {
   Transport* transport = Transport::of(communicator);
   if (!transport) return work();
   std::exception_ptr failure;

@@ -17,13 +17,14 @@ std::string axes_text(Mask axes, const Space& space) {
   return text;
 }
 
-std::string stage_text(const Stage& stage, const Space& space, int rank) {
+std::string stage_text(const Stop& stop, const Space& space, int rank) {
   std::string held;
-  for (const Tile& tile : stage.tiles) {
-    if (tile.place.rank == rank) held += fmt::format("{}{}", held.empty() ? "" : ", ", to_string(tile.box));
+  for (const Subdomain& subdomain : stop.subdomains) {
+    if (subdomain.place.rank == rank) held += fmt::format("{}{}", held.empty() ? "" : ", ", to_string(subdomain.box));
   }
-  return fmt::format("{} bricks, of which rank {} has {}; {}", stage.tiles.size(), rank, held.empty() ? "none" : held,
-                     stage.axes == 0 ? "no transform" : "transforms " + axes_text(stage.axes, space));
+  return fmt::format("{} bricks, of which rank {} has {}; {}", stop.subdomains.size(), rank,
+                     held.empty() ? "none" : held,
+                     stop.axes == 0 ? "no transform" : "transforms " + axes_text(stop.axes, space));
 }
 
 std::string traffic_text(const Phase& phase, std::vector<Message> Round::* messages, const char* preposition) {
@@ -38,7 +39,7 @@ std::string traffic_text(const Phase& phase, std::vector<Message> Round::* messa
   return fmt::format("{} bytes {} {} rank{}", bytes, preposition, peers.size(), peers.size() == 1 ? "" : "s");
 }
 
-std::string exchange_text(const Phase& phase, const Stage& next, const Space& space) {
+std::string exchange_text(const Phase& phase, const Stop& next, const Space& space) {
   std::string text = fmt::format("sends {}, receives {}", traffic_text(phase, &Round::sends, "to"),
                                  traffic_text(phase, &Round::receives, "from"));
   int64_t copied = 0;
@@ -51,14 +52,14 @@ std::string exchange_text(const Phase& phase, const Stage& next, const Space& sp
 }
 
 /// A rank sends all that it holds and does not keep, so no rank's messages need be worked out.
-std::string overall_text(const Stage& from, const Stage& to, const Box& now, int64_t element_bytes) {
+std::string overall_text(const Stop& from, const Stop& to, const Box& now, int64_t element_bytes) {
   std::multimap<int, Box> kept;
-  for (const Tile& tile : to.tiles) kept.emplace(tile.place.rank, to.box(tile, now));
+  for (const Subdomain& subdomain : to.subdomains) kept.emplace(subdomain.place.rank, to.box(subdomain, now));
   std::map<int, int64_t> sent;
-  for (const Tile& tile : from.tiles) {
-    const Box box = from.box(tile, now);
-    int64_t& count = sent[tile.place.rank] += box.count();
-    for (auto [own, end] = kept.equal_range(tile.place.rank); own != end; ++own) {
+  for (const Subdomain& subdomain : from.subdomains) {
+    const Box box = from.box(subdomain, now);
+    int64_t& count = sent[subdomain.place.rank] += box.count();
+    for (auto [own, end] = kept.equal_range(subdomain.place.rank); own != end; ++own) {
       if (box.meets(own->second)) count -= box.common(own->second).count();
     }
   }
@@ -73,7 +74,7 @@ std::string overall_text(const Stage& from, const Stage& to, const Box& now, int
 
 }  // namespace
 
-std::string explain(const Task& task, const Route& route, const Program& program, int rank,
+std::string explain(const Task& task, const Route& route, const RankSchedule& schedule, int rank,
                     const std::map<int, std::size_t>& work_bytes) {
   const Space space(task.problem);
   std::string text = fmt::format("exchanges: {}\n", route.size() - 1);
@@ -82,7 +83,7 @@ std::string explain(const Task& task, const Route& route, const Program& program
     if (i > 0) {
       text += fmt::format("exchange {}: {}\n  rank {} {}\n", i,
                           overall_text(route[i - 1], route[i], space.box(done), space.element_bytes(done)), rank,
-                          exchange_text(program.phases[i - 1], route[i], space));
+                          exchange_text(schedule.phases[i - 1], route[i], space));
     }
     text += fmt::format("stage {}: {}\n", i + 1, stage_text(route[i], space, rank));
     done |= route[i].on_arrival | route[i].axes;

@@ -3,11 +3,11 @@
 
 #include <functional>
 
-#include "distributed/program.hpp"
+#include "distributed/rank_schedule.hpp"
 
 namespace skipper::distributed {
 
-std::string explain(const Task& task, const Route& route, const Program& program, int rank,
+std::string explain(const Task& task, const Route& route, const RankSchedule& schedule, int rank,
                     const std::map<int, std::size_t>& work_bytes);
 
 /// What DistributedPlan::explain() would say on `rank`, if each of `ranks` had one brick a side. It needs no MPI.

@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "distributed/transport.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::distributed {
 namespace {
@@ -66,7 +66,7 @@ class Mpi final : public Transport {
     return backend == Backend::cpu || answers_yes("MPIX_Query_rocm_support") || answers_yes("MPIX_Query_hip_support");
   }
 
-  std::shared_ptr<Transport> apart() override {
+  std::shared_ptr<Transport> duplicate() override {
     if (owned_) return shared_from_this();
     // Ranks that execute different plans can be told so only if those share a communicator. But threads that execute
     // plans at once must not share one.

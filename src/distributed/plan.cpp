@@ -1,4 +1,4 @@
-// The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own program.
+// The distributed plan: ranks compare what they were asked, pool their boxes, and each makes its own schedule.
 #include <fmt/format.h>
 
 #include "api/aliasing.hpp"
@@ -8,52 +8,52 @@
 #include "distributed/explain.hpp"
 #include "distributed/runner.hpp"
 #include "infra/environment.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper {
 namespace {
 
 using namespace distributed;
 
-/// Every rank's tiles, in the order of the ranks. Each travels as its brick, its device and its bounds.
-Tiling pooled(Transport& transport, const Tiling& mine, std::size_t dimensions) {
+/// Every rank's subdomains, in the order of the ranks. Each travels as its brick, its device and its bounds.
+Decomposition pooled(Transport& transport, const Decomposition& mine, std::size_t dimensions) {
   Index numbers;
-  for (const Tile& tile : mine) {
-    numbers.insert(numbers.end(), {tile.brick, tile.place.device});
-    numbers.insert(numbers.end(), tile.box.lower.begin(), tile.box.lower.end());
-    numbers.insert(numbers.end(), tile.box.upper.begin(), tile.box.upper.end());
+  for (const Subdomain& subdomain : mine) {
+    numbers.insert(numbers.end(), {subdomain.brick, subdomain.place.device});
+    numbers.insert(numbers.end(), subdomain.box.lower.begin(), subdomain.box.lower.end());
+    numbers.insert(numbers.end(), subdomain.box.upper.begin(), subdomain.box.upper.end());
   }
   const auto all = transport.gather({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(int64_t)});
-  Tiling tiling;
+  Decomposition decomposition;
   for (int rank = 0; rank < std::ssize(all); ++rank) {
     if (rank == transport.rank()) {
-      tiling.insert(tiling.end(), mine.begin(), mine.end());
+      decomposition.insert(decomposition.end(), mine.begin(), mine.end());
       continue;
     }
     numbers.resize(all[rank].size() / sizeof(int64_t));
     all[rank].copy(reinterpret_cast<char*>(numbers.data()), all[rank].size());
     for (auto at = numbers.begin(); at != numbers.end(); at += 2 + 2 * dimensions) {
       const auto upper = at + 2 + dimensions;
-      tiling.push_back(
+      decomposition.push_back(
           {{{at + 2, upper}, {upper, upper + dimensions}}, {rank, static_cast<int>(at[1])}, static_cast<int>(at[0])});
     }
   }
-  return tiling;
+  return decomposition;
 }
 
 void check_devices(const Task& task, Runtime& runtime) {
   std::map<int, int> device_of_brick;
-  for (const Tiling* side : {&task.input, &task.output}) {
-    for (const Tile& tile : *side) {
-      const int device = tile.place.device;
+  for (const Decomposition* side : {&task.input, &task.output}) {
+    for (const Subdomain& subdomain : *side) {
+      const int device = subdomain.place.device;
       if (device < 0 || device >= runtime.device_count()) {
         fail(Cause::invalid_argument, "a brick is on device {}, but there are {}", device, runtime.device_count());
       }
-      const int first = device_of_brick.try_emplace(tile.brick, device).first->second;
+      const int first = device_of_brick.try_emplace(subdomain.brick, device).first->second;
       if (first != device && task.problem.placement == Placement::in_place) {
         fail(Cause::invalid_layout, "in place, input and output brick {} must be on one device, not on {} and {}",
-             tile.brick, first, device);
+             subdomain.brick, first, device);
       }
     }
   }
@@ -76,14 +76,14 @@ std::string windows_text(const Options& options) {
 }
 
 /// All that can be settled without a device. Making it is collective.
-struct Draft {
-  Draft(const Problem& problem, const Distribution& distribution, const Options& options)
-      : communicator(apart(distribution.communicator)),
+struct Agreement {
+  Agreement(const Problem& problem, const Distribution& distribution, const Options& options)
+      : communicator(duplicate(distribution.communicator)),
         transport(Transport::of(communicator)),
         rank(transport ? transport->rank() : 0),
         task{problem, {}, {}, is_set(options.load), is_set(options.store)},
         brick_counts{distribution.input.size(), distribution.output.size()} {
-    together(communicator, [&] {
+    collectively(communicator, [&] {
       outline = to_string(outline_of(problem)) + windows_text(options);
       // A step sees only some axes, so these are checked against the whole problem.
       windowed_axes(problem, options);
@@ -91,18 +91,18 @@ struct Draft {
       const Space space(problem);
       if (task.has_load || task.has_store) check_takes_callbacks(problem);
       runtime = &internal::runtime(options.backend);
-      task.input = tiles_of(distribution.input, space, Side::input, {rank, runtime->current_device()});
-      task.output = tiles_of(distribution.output, space, Side::output, {rank, runtime->current_device()});
+      task.input = subdomains_of(distribution.input, space, Side::input, {rank, runtime->current_device()});
+      task.output = subdomains_of(distribution.output, space, Side::output, {rank, runtime->current_device()});
       check_devices(task, *runtime);
       task.round_bytes = round_bytes(runtime->backend());
     });
     const Space space(problem);
     if (transport) consult(space);
-    together(communicator, [&] {
+    collectively(communicator, [&] {
       check_cover(task.input, space, Side::input);
       check_cover(task.output, space, Side::output);
       route = find_route(space, task.input, task.output);
-      program = make_program(task, route, rank);
+      schedule = make_rank_schedule(task, route, rank);
     });
   }
 
@@ -127,97 +127,98 @@ struct Draft {
   std::string outline;
   Runtime* runtime = nullptr;
   Route route;
-  Program program;
+  RankSchedule schedule;
 };
 
 /// Equal for plans whose messages match. Placement and strides play no part, since each rank chooses its own.
-std::size_t signature_of(const Draft& draft) {
-  std::string text = fmt::format("{} {}", draft.outline, draft.task.round_bytes);
-  for (const Tiling* side : {&draft.task.input, &draft.task.output}) {
+std::size_t signature_of(const Agreement& agreement) {
+  std::string text = fmt::format("{} {}", agreement.outline, agreement.task.round_bytes);
+  for (const Decomposition* side : {&agreement.task.input, &agreement.task.output}) {
     text += ';';
-    for (const auto& tile : *side) {
-      text += fmt::format(" {}:{}:{}:{}", tile.place.rank, tile.place.device, fmt::join(tile.box.lower, ","),
-                          fmt::join(tile.box.upper, ","));
+    for (const auto& subdomain : *side) {
+      text += fmt::format(" {}:{}:{}:{}", subdomain.place.rank, subdomain.place.device,
+                          fmt::join(subdomain.box.lower, ","), fmt::join(subdomain.box.upper, ","));
     }
   }
   return std::hash<std::string>{}(text);
 }
 
-void check_side(const Draft& draft, Side side, std::vector<Arrays<void>>& arrays, const std::vector<void*>& data,
-                const std::vector<void*>& functions) {
+void check_side(const Agreement& agreement, Side side, std::vector<Arrays<void>>& arrays,
+                const std::vector<void*>& data, const std::vector<void*>& functions) {
   const bool input = side == Side::input;
   const char* name = input ? "input" : "output";
-  const std::size_t count = draft.brick_counts[input ? 0 : 1];
+  const std::size_t count = agreement.brick_counts[input ? 0 : 1];
   if (arrays.size() != count)
     fail(Cause::invalid_argument, "{} {} arrays were given for {} bricks", arrays.size(), name, count);
   if ((!data.empty() && data.size() != count) || (!functions.empty() && functions.size() != count)) {
     fail(Cause::invalid_argument, "a callback takes one pointer for each of the {} {} bricks", count, name);
   }
-  if (!functions.empty() && draft.route.size() > 1) {
+  if (!functions.empty() && agreement.route.size() > 1) {
     fail(Cause::unsupported, "a plan that has exchanges takes callbacks when it is made, not as function pointers");
   }
-  const bool planar = array_of(draft.task.problem, side).planar;
-  for (const Tile& tile : input ? draft.task.input : draft.task.output) {
-    if (tile.place.rank != draft.rank) continue;
-    Arrays<void>& brick = arrays[tile.brick];
+  const bool planar = array_of(agreement.task.problem, side).planar;
+  for (const Subdomain& subdomain : input ? agreement.task.input : agreement.task.output) {
+    if (subdomain.place.rank != agreement.rank) continue;
+    Arrays<void>& brick = arrays[subdomain.brick];
     if (!planar) brick.imaginary = nullptr;
     if (!brick.data || (planar && !brick.imaginary)) {
-      fail(Cause::invalid_argument, "a pointer of {} brick {} is null", name, tile.brick);
+      fail(Cause::invalid_argument, "a pointer of {} brick {} is null", name, subdomain.brick);
     }
   }
 }
 
 /// An out-of-place plan keeps data in the output long before it has read all of the input.
-void check_apart(const Draft& draft, const Arguments& arguments) {
-  if (draft.task.problem.placement == Placement::in_place) return;
-  for (const Tile& tile : draft.task.input) {
-    if (tile.place.rank != draft.rank || tile.brick >= std::ssize(arguments.output)) continue;
-    if (arguments.input[tile.brick].data == arguments.output[tile.brick].data && draft.route.size() > 1) {
+void check_apart(const Agreement& agreement, const Arguments& arguments) {
+  if (agreement.task.problem.placement == Placement::in_place) return;
+  for (const Subdomain& subdomain : agreement.task.input) {
+    if (subdomain.place.rank != agreement.rank || subdomain.brick >= std::ssize(arguments.output)) continue;
+    if (arguments.input[subdomain.brick].data == arguments.output[subdomain.brick].data && agreement.route.size() > 1) {
       fail(Cause::invalid_argument, "the plan is out of place, but input and output brick {} have one pointer",
-           tile.brick);
+           subdomain.brick);
     }
   }
 }
 
-Footprint footprint_of(const Problem& problem, Side side, const Tile& tile) {
+Footprint footprint_of(const Problem& problem, Side side, const Subdomain& subdomain) {
   Array array = array_of(problem, side);
   array.offset = 0;
   array.extents.clear();
-  for (std::size_t d = 0; d < tile.strides.size(); ++d) array.extents.push_back({tile.box.length(d), tile.strides[d]});
+  for (std::size_t d = 0; d < subdomain.strides.size(); ++d)
+    array.extents.push_back({subdomain.box.length(d), subdomain.strides[d]});
   return {array, precision_of(problem, side)};
 }
 
 /// Points each input brick that an output brick may overlap to a copy of itself, which lasts as long as the result.
-std::vector<std::shared_ptr<void>> copy_endangered_input(const Draft& draft, Arguments& arguments) {
-  const Task& task = draft.task;
+std::vector<std::shared_ptr<void>> copy_endangered_input(const Agreement& agreement, Arguments& arguments) {
+  const Task& task = agreement.task;
   // Only a callback knows what its buffer holds.
   if (task.problem.placement == Placement::in_place || task.has_load || !arguments.execution.load_functions.empty())
     return {};
   std::vector<std::pair<void*, Footprint>> outputs;
-  for (const Tile& tile : task.output) {
-    if (tile.place.rank != draft.rank) continue;
-    for (void* array : {arguments.output[tile.brick].data, arguments.output[tile.brick].imaginary}) {
-      if (array) outputs.emplace_back(array, footprint_of(task.problem, Side::output, tile));
+  for (const Subdomain& subdomain : task.output) {
+    if (subdomain.place.rank != agreement.rank) continue;
+    for (void* array : {arguments.output[subdomain.brick].data, arguments.output[subdomain.brick].imaginary}) {
+      if (array) outputs.emplace_back(array, footprint_of(task.problem, Side::output, subdomain));
     }
   }
   std::vector<std::shared_ptr<void>> copies;
-  for (const Tile& tile : task.input) {
-    if (tile.place.rank != draft.rank) continue;
-    Arrays<void>& arrays = arguments.input[tile.brick];
-    const Footprint footprint = footprint_of(task.problem, Side::input, tile);
+  for (const Subdomain& subdomain : task.input) {
+    if (subdomain.place.rank != agreement.rank) continue;
+    Arrays<void>& arrays = arguments.input[subdomain.brick];
+    const Footprint footprint = footprint_of(task.problem, Side::input, subdomain);
     const auto meets = [&](const auto& output) {
       return overlap(arrays.data, footprint, output.first, output.second) != Overlap::no ||
              (arrays.imaginary && overlap(arrays.imaginary, footprint, output.first, output.second) != Overlap::no);
     };
     if (std::ranges::none_of(outputs, meets)) continue;
-    const auto given = arguments.execution.devices.find(tile.place.device);
+    const auto given = arguments.execution.devices.find(subdomain.place.device);
     void* const stream = given != arguments.execution.devices.end() ? given->second.stream : nullptr;
     const auto take = [&](std::size_t bytes) {
-      return allocate_on(*draft.runtime, tile.place.device, bytes, Memory::device);
+      return allocate_on(*agreement.runtime, subdomain.place.device, bytes, Memory::device);
     };
-    draft.runtime->on_device(tile.place.device, [&] {
-      copies.push_back(internal::move_aside(arrays, footprint, take, *draft.runtime, stream));
-      draft.runtime->synchronize_stream(stream);
+    agreement.runtime->on_device(subdomain.place.device, [&] {
+      copies.push_back(internal::move_aside(arrays, footprint, take, *agreement.runtime, stream));
+      agreement.runtime->synchronize_stream(stream);
     });
   }
   return copies;
@@ -226,8 +227,8 @@ std::vector<std::shared_ptr<void>> copy_endangered_input(const Draft& draft, Arg
 }  // namespace
 
 struct DistributedPlan::State {
-  Draft draft;
-  std::size_t signature = signature_of(draft);
+  Agreement agreement;
+  std::size_t signature = signature_of(agreement);
   std::optional<Runner> runner{};
   Mutex mutex{};
 };
@@ -235,56 +236,59 @@ struct DistributedPlan::State {
 DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options) {
   reporting_memory([&] {
     state_.reset(new State{{problem, distribution, options}});
-    const Draft& draft = state_->draft;
-    together(draft.communicator,
-             [&] { state_->runner.emplace(draft.program, *draft.runtime, draft.transport, options); });
+    const Agreement& agreement = state_->agreement;
+    collectively(agreement.communicator,
+                 [&] { state_->runner.emplace(agreement.schedule, *agreement.runtime, agreement.transport, options); });
   });
 }
 
 void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, const std::vector<Arrays<void>>& output,
                               const DistributedExecution& execution) const {
   const std::lock_guard lock(state_->mutex);
-  const Draft& draft = state_->draft;
+  const Agreement& agreement = state_->agreement;
   Arguments arguments{{}, output, execution, reversed_};
   std::vector<std::shared_ptr<void>> copies;
   const auto prepare = [&] {
     for (const auto& [data, imaginary] : input)
       arguments.input.emplace_back(const_cast<void*>(data), const_cast<void*>(imaginary));
-    check_side(draft, Side::input, arguments.input, execution.load_data, execution.load_functions);
-    check_side(draft, Side::output, arguments.output, execution.store_data, execution.store_functions);
-    check_apart(draft, arguments);
+    check_side(agreement, Side::input, arguments.input, execution.load_data, execution.load_functions);
+    check_side(agreement, Side::output, arguments.output, execution.store_data, execution.store_functions);
+    check_apart(agreement, arguments);
     state_->runner->prepare(execution);
-    copies = copy_endangered_input(draft, arguments);
+    copies = copy_endangered_input(agreement, arguments);
   };
   reporting_memory([&] {
-    together(draft.communicator, prepare, static_cast<int64_t>(state_->signature ^ reversed_));
-    together(draft.communicator, [&] { state_->runner->run(arguments); });
+    collectively(agreement.communicator, prepare, static_cast<int64_t>(state_->signature ^ reversed_));
+    collectively(agreement.communicator, [&] { state_->runner->run(arguments); });
   });
 }
 
 DistributedPlan DistributedPlan::reversed() const {
-  if (state_->draft.task.problem.kind != Kind::c2c) fail(Cause::invalid_argument, "only a c2c plan can be reversed");
+  if (state_->agreement.task.problem.kind != Kind::c2c)
+    fail(Cause::invalid_argument, "only a c2c plan can be reversed");
   DistributedPlan plan = *this;
   plan.reversed_ = !reversed_;
   return plan;
 }
 
-int DistributedPlan::exchanges() const { return std::ssize(state_->draft.route) - 1; }
+int DistributedPlan::exchanges() const { return std::ssize(state_->agreement.route) - 1; }
 
 std::map<int, std::size_t> DistributedPlan::work_bytes() const { return state_->runner->work_bytes(); }
 
 std::string DistributedPlan::explain() const {
-  const Draft& draft = state_->draft;
-  return fmt::format("{}{}\n{}", draft.outline, reversed_ ? ", reversed" : "",
-                     distributed::explain(draft.task, draft.route, draft.program, draft.rank, work_bytes()));
+  const Agreement& agreement = state_->agreement;
+  return fmt::format(
+      "{}{}\n{}", agreement.outline, reversed_ ? ", reversed" : "",
+      distributed::explain(agreement.task, agreement.route, agreement.schedule, agreement.rank, work_bytes()));
 }
 
 std::map<int, std::size_t> work_bytes(const Problem& problem, const Distribution& distribution,
                                       const Options& options) {
   return reporting_memory([&] {
-    const Draft draft(problem, distribution, options);
+    const Agreement agreement(problem, distribution, options);
     std::map<int, std::size_t> bytes;
-    together(draft.communicator, [&] { bytes = distributed::work_bytes(draft.program, *draft.runtime, options); });
+    collectively(agreement.communicator,
+                 [&] { bytes = distributed::work_bytes(agreement.schedule, *agreement.runtime, options); });
     return bytes;
   });
 }
@@ -296,17 +300,17 @@ std::string distributed::preview(const Problem& problem, int ranks, int rank,
   Runtime& runtime = internal::runtime();
   Task task{.problem = problem, .input = {}, .output = {}, .round_bytes = round_bytes(runtime.backend())};
   for (const Side side : {Side::input, Side::output}) {
-    Tiling& tiling = side == Side::input ? task.input : task.output;
+    Decomposition& decomposition = side == Side::input ? task.input : task.output;
     for (int owner = 0; owner < ranks; ++owner) {
-      std::ranges::move(tiles_of({brick_of(space, side, owner)}, space, side, {owner, runtime.current_device()}),
-                        std::back_inserter(tiling));
+      std::ranges::move(subdomains_of({brick_of(space, side, owner)}, space, side, {owner, runtime.current_device()}),
+                        std::back_inserter(decomposition));
     }
-    check_cover(tiling, space, side);
+    check_cover(decomposition, space, side);
   }
   const Route route = find_route(space, task.input, task.output);
-  const Program program = make_program(task, route, rank);
+  const RankSchedule schedule = make_rank_schedule(task, route, rank);
   return fmt::format("{}\n{}", to_string(outline),
-                     explain(task, route, program, rank, work_bytes(program, runtime, {})));
+                     explain(task, route, schedule, rank, work_bytes(schedule, runtime, {})));
 }
 
 }  // namespace skipper

@@ -15,13 +15,13 @@ constexpr double slack_for_peers = 1.25;
 constexpr double slack_for_cuts = 1.1;
 
 /// The share of all elements that the fullest device has.
-double load_of(const Tiling& tiling) {
+double load_of(const Decomposition& decomposition) {
   std::map<Place, int64_t> counts;
   int64_t total = 0;
   int64_t most = 0;
-  for (const Tile& tile : tiling) {
-    total += tile.box.count();
-    most = std::max(most, counts[tile.place] += tile.box.count());
+  for (const Subdomain& subdomain : decomposition) {
+    total += subdomain.box.count();
+    most = std::max(most, counts[subdomain.place] += subdomain.box.count());
   }
   return 1.0 * most / total;
 }
@@ -54,14 +54,14 @@ Box middle_box(const Space& space) {
   return all;
 }
 
-/// Makes the tilings between `source`, where a real transform would begin, and `target`.
-class Middles {
+/// Makes the decompositions between `source`, where a real transform would begin, and `target`.
+class RouteSearch {
  public:
-  Middles(const Space& space, const Stage& source, const Stage& target)
+  RouteSearch(const Space& space, const Stop& source, const Stop& target)
       : space_(space), all_(middle_box(space)), source_(source), target_(target) {
     std::set<Place> places;
-    for (const Stage* stage : {&source, &target}) {
-      for (const Tile& tile : stage->tiles) places.insert(tile.place);
+    for (const Stop* stop : {&source, &target}) {
+      for (const Subdomain& subdomain : stop->subdomains) places.insert(subdomain.place);
     }
     places_.assign(places.begin(), places.end());
   }
@@ -73,43 +73,43 @@ class Middles {
       missing = space_.axes & ~target_.whole;
       if (missing != 0) missing |= space_.halved;
     }
-    const double ends_load = std::max(load_of(source_.tiles), load_of(target_.tiles));
+    const double ends_load = std::max(load_of(source_.subdomains), load_of(target_.subdomains));
     Route middles;
     while (missing != 0) {
-      const Stage& previous = middles.empty() ? source_ : middles.back();
+      const Stop& previous = middles.empty() ? source_ : middles.back();
       Mask whole = std::bit_floor(missing);
-      Tiling tiles = regroup(previous, whole);
-      const double allowed = slack_for_exchange * std::max(load_of(tiles), ends_load);
+      Decomposition subdomains = regroup(previous, whole);
+      const double allowed = slack_for_exchange * std::max(load_of(subdomains), ends_load);
       for (Mask axis = whole >> 1; axis != 0; axis >>= 1) {
         if (!(missing & axis)) continue;
-        if (Tiling wider = regroup(previous, whole | axis); load_of(wider) <= allowed) {
-          tiles = std::move(wider);
+        if (Decomposition wider = regroup(previous, whole | axis); load_of(wider) <= allowed) {
+          subdomains = std::move(wider);
           whole |= axis;
         }
       }
-      missing &= ~middles.emplace_back(std::move(tiles), all_).whole;
+      missing &= ~middles.emplace_back(std::move(subdomains), all_).whole;
     }
     return middles;
   }
 
  private:
-  /// A tiling that keeps the dimensions in `whole` uncut. Where the old tiles line up in columns along those, the
-  /// owners of each column share it out anew, and so exchange among themselves alone.
-  [[nodiscard]] Tiling regroup(const Stage& stage, Mask whole) const {
-    Tiling everyone;
+  /// A decomposition that keeps the dimensions in `whole` uncut. Where the old subdomains line up in columns along
+  /// those, the owners of each column share it out anew, and so exchange among themselves alone.
+  [[nodiscard]] Decomposition regroup(const Stop& stop, Mask whole) const {
+    Decomposition everyone;
     share_out(all_, places_, whole, everyone);
 
     std::map<Box, std::vector<Place>> columns;
-    for (const Tile& tile : stage.tiles) {
-      Box column = stage.box(tile, all_);
+    for (const Subdomain& subdomain : stop.subdomains) {
+      Box column = stop.box(subdomain, all_);
       if (column.count() == 0) continue;
       for (std::size_t d = 0; d < all_.dimensions(); ++d) {
         if (whole & bit(d)) std::tie(column.lower[d], column.upper[d]) = std::pair{0, all_.upper[d]};
       }
       std::vector<Place>& owners = columns[column];
-      if (owners.empty() || owners.back() != tile.place) owners.push_back(tile.place);
+      if (owners.empty() || owners.back() != subdomain.place) owners.push_back(subdomain.place);
     }
-    Tiling by_column;
+    Decomposition by_column;
     int64_t left = all_.count();
     for (const auto& [column, owners] : columns) {
       if ((left -= column.count()) < 0) return everyone;  // The columns overlap.
@@ -118,7 +118,7 @@ class Middles {
     return load_of(by_column) <= slack_for_peers * load_of(everyone) ? by_column : everyone;
   }
 
-  void share_out(const Box& box, const std::vector<Place>& owners, Mask whole, Tiling& tiling) const {
+  void share_out(const Box& box, const std::vector<Place>& owners, Mask whole, Decomposition& decomposition) const {
     std::vector<std::size_t> free;
     for (std::size_t d = 0; d < box.dimensions(); ++d) {
       if (!(whole & bit(d))) free.push_back(d);
@@ -129,45 +129,45 @@ class Middles {
     std::ranges::sort(free, {}, [&](std::size_t d) { return std::pair{(target_.whole & bit(d)) != 0, d}; });
     const Index grid = best_grid(box, free, std::ssize(owners)).parts;
     const int64_t parts = Box{Index(grid.size()), grid}.count();
-    for (int64_t i = 0; i < parts; ++i) tiling.push_back({box.part(grid, i), owners[i]});
+    for (int64_t i = 0; i < parts; ++i) decomposition.push_back({box.part(grid, i), owners[i]});
   }
 
   const Space& space_;
   const Box all_;
-  const Stage& source_;
-  const Stage& target_;
+  const Stop& source_;
+  const Stop& target_;
   std::vector<Place> places_;
 };
 
-/// Each axis goes to the first stage that has it whole. A halved axis comes before all others, or for c2r after them.
+/// Each axis goes to the first stop that has it whole. A halved axis comes before all others, or for c2r after them.
 void assign_axes(const Space& space, Route& route) {
   Mask left = space.axes;
-  for (Stage& stage : route) {
-    stage.axes = stage.whole & left;
-    if (space.kind == Kind::r2c && (left & space.halved & ~stage.whole)) stage.axes = 0;
-    if (space.kind == Kind::c2r && stage.axes != left) stage.axes &= ~space.halved;
-    left &= ~stage.axes;
+  for (Stop& stop : route) {
+    stop.axes = stop.whole & left;
+    if (space.kind == Kind::r2c && (left & space.halved & ~stop.whole)) stop.axes = 0;
+    if (space.kind == Kind::c2r && stop.axes != left) stop.axes &= ~space.halved;
+    left &= ~stop.axes;
   }
-  const auto idle = [](const Stage& stage) { return stage.axes == 0; };
+  const auto idle = [](const Stop& stop) { return stop.axes == 0; };
   route.erase(std::remove_if(route.begin() + 1, route.end() - 1, idle), route.end() - 1);
 
-  // A stage with several axes leaves one that the next has whole too for the trip that unpacks there.
-  for (auto stage = route.begin(); stage + 1 != route.end(); ++stage) {
-    Mask movable = std::popcount(stage->axes) > 1 ? stage->axes & stage[1].whole : 0;
+  // A stop with several axes leaves one that the next has whole too for the transform that unpacks there.
+  for (auto stop = route.begin(); stop + 1 != route.end(); ++stop) {
+    Mask movable = std::popcount(stop->axes) > 1 ? stop->axes & stop[1].whole : 0;
     if (space.kind == Kind::r2c) movable &= ~space.halved;
-    if (space.kind == Kind::c2r && (stage->axes & space.halved)) movable &= space.halved;
-    stage[1].on_arrival = std::bit_floor(movable);
-    stage->axes &= ~stage[1].on_arrival;
+    if (space.kind == Kind::c2r && (stop->axes & space.halved)) movable &= space.halved;
+    stop[1].on_arrival = std::bit_floor(movable);
+    stop->axes &= ~stop[1].on_arrival;
   }
 }
 
 }  // namespace
 
-Stage::Stage(Tiling tiles, Box all)
-    : tiles(std::move(tiles)), all(std::move(all)), whole(whole_dimensions(this->tiles, this->all)) {}
+Stop::Stop(Decomposition subdomains, Box all)
+    : subdomains(std::move(subdomains)), all(std::move(all)), whole(whole_dimensions(this->subdomains, this->all)) {}
 
-Box Stage::box(const Tile& tile, const Box& now) const {
-  Box box = tile.box;
+Box Stop::box(const Subdomain& subdomain, const Box& now) const {
+  Box box = subdomain.box;
   for (std::size_t d = 0; d < box.dimensions(); ++d) {
     if (now.upper[d] == all.upper[d]) continue;
     for (int64_t* bound : {&box.lower[d], &box.upper[d]}) {
@@ -177,10 +177,10 @@ Box Stage::box(const Tile& tile, const Box& now) const {
   return box;
 }
 
-Route find_route(const Space& space, const Tiling& input, const Tiling& output) {
-  Stage first(input, space.box(Side::input));
-  Stage last(output, space.box(Side::output));
-  const auto stays = [&](const Tile& from, const Tile& to) {
+Route find_route(const Space& space, const Decomposition& input, const Decomposition& output) {
+  Stop first(input, space.box(Side::input));
+  Stop last(output, space.box(Side::output));
+  const auto stays = [&](const Subdomain& from, const Subdomain& to) {
     return from.place == to.place && first.box(from, last.all) == to.box;
   };
   if ((space.axes & ~first.whole) == 0 && std::ranges::equal(input, output, stays)) {
@@ -189,7 +189,7 @@ Route find_route(const Space& space, const Tiling& input, const Tiling& output) 
   }
   // Complex to real is real to complex backwards.
   const bool backwards = space.kind == Kind::c2r;
-  Route route = Middles(space, backwards ? last : first, backwards ? first : last).find();
+  Route route = RouteSearch(space, backwards ? last : first, backwards ? first : last).find();
   if (backwards) std::ranges::reverse(route);
   route.insert(route.begin(), std::move(first));
   route.push_back(std::move(last));

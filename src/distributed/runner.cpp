@@ -4,17 +4,17 @@
 #include <utility>
 
 #include "infra/environment.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::distributed {
 namespace {
 
-void for_each_round(const Program& program, const auto& visit) {
-  for (const Phase& phase : program.phases) std::ranges::for_each(phase, visit);
+void for_each_round(const RankSchedule& schedule, const auto& visit) {
+  for (const Phase& phase : schedule.phases) std::ranges::for_each(phase, visit);
 }
 
-void for_each_step(const Program& program, const auto& visit) {
-  for_each_round(program, [&](const Round& round) {
+void for_each_step(const RankSchedule& schedule, const auto& visit) {
+  for_each_round(schedule, [&](const Round& round) {
     std::ranges::for_each(round.before, visit);
     std::ranges::for_each(round.after, visit);
   });
@@ -65,10 +65,11 @@ StepKey key_of(const Step& step) {
           to_string(step.problem)};
 }
 
-std::map<int, std::size_t> total_work_bytes(const Program& program, const auto& needed_by) {
+std::map<int, std::size_t> total_work_bytes(const RankSchedule& schedule, const auto& needed_by) {
   std::map<int, std::size_t> bytes;
-  for_each_step(program, [&](const Step& step) { bytes[step.device] = std::max(bytes[step.device], needed_by(step)); });
-  for (const auto& used : program.work) bytes[used.first] += region_bytes(program, used.first);
+  for_each_step(schedule,
+                [&](const Step& step) { bytes[step.device] = std::max(bytes[step.device], needed_by(step)); });
+  for (const auto& used : schedule.work) bytes[used.first] += region_bytes(schedule, used.first);
   return bytes;
 }
 
@@ -80,9 +81,9 @@ std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t byte
   return own(runtime, device, pointer, [memory](Runtime& owner, void* owned) { owner.release(owned, memory); });
 }
 
-std::map<int, std::size_t> work_bytes(const Program& program, Runtime& runtime, const Options& options) {
+std::map<int, std::size_t> work_bytes(const RankSchedule& schedule, Runtime& runtime, const Options& options) {
   std::map<StepKey, std::size_t> known;
-  return total_work_bytes(program, [&](const Step& step) {
+  return total_work_bytes(schedule, [&](const Step& step) {
     const auto [entry, fresh] = known.try_emplace(key_of(step));
     std::size_t& bytes = entry->second;
     if (fresh) runtime.on_device(step.device, [&] { bytes = work_bytes(step.problem, options_for(step, options)); });
@@ -90,21 +91,21 @@ std::map<int, std::size_t> work_bytes(const Program& program, Runtime& runtime, 
   });
 }
 
-Runner::Runner(const Program& program, Runtime& runtime, Transport* transport, const Options& options)
-    : program_(program), runtime_(runtime), transport_(transport) {
+Runner::Runner(const RankSchedule& schedule, Runtime& runtime, Transport* transport, const Options& options)
+    : schedule_(schedule), runtime_(runtime), transport_(transport) {
   std::map<StepKey, Plan> distinct;
-  for_each_step(program, [&](const Step& step) {
+  for_each_step(schedule, [&](const Step& step) {
     const StepKey key = key_of(step);
     if (!distinct.contains(key)) {
       runtime.on_device(step.device, [&] { distinct.try_emplace(key, step.problem, options_for(step, options)); });
     }
     plans_.emplace(&step, distinct.at(key));
   });
-  work_bytes_ = total_work_bytes(program, [&](const Step& step) { return plans_.at(&step).work_bytes(); });
+  work_bytes_ = total_work_bytes(schedule, [&](const Step& step) { return plans_.at(&step).work_bytes(); });
 
   const bool staged = transport && needs_staging(*transport, runtime.backend());
   std::set<std::pair<int, int>> links;
-  for_each_round(program, [&](const Round& round) {
+  for_each_round(schedule, [&](const Round& round) {
     if (staged) staging_bytes_ = std::max({staging_bytes_, total_bytes(round.sends), total_bytes(round.receives)});
     for (const PeerCopy& copy : round.copies) {
       if (links.emplace(copy.device, copy.to_device).second) connect(copy);
@@ -115,7 +116,7 @@ Runner::Runner(const Program& program, Runtime& runtime, Transport* transport, c
 void Runner::connect(const PeerCopy& copy) {
   runtime_.on_device(copy.device, [&] {
     runtime_.reach_peer(copy.to_device);
-    std::shared_ptr<void>& stream = stations_[copy.device].copy_stream;
+    std::shared_ptr<void>& stream = devices_[copy.device].copy_stream;
     if (stream) return;
     stream = own(runtime_, copy.device, runtime_.create_stream(false),
                  [](Runtime& owner, void* owned) { owner.destroy_stream(owned); });
@@ -130,14 +131,14 @@ void Runner::prepare(const DistributedExecution& execution) {
       fail(Cause::short_work_buffer, "the work buffer of device {} has {} bytes, but the plan needs {}", device,
            given.work_bytes, bytes);
     }
-    Station& station = stations_[device];
-    if (!given.work && !station.own_work && bytes > 0)
-      station.own_work = allocate_on(runtime_, device, bytes, Memory::device);
-    station.stream = given.stream;
-    station.work = static_cast<std::byte*>(given.work ? given.work : station.own_work.get());
+    DeviceState& state = devices_[device];
+    if (!given.work && !state.own_work && bytes > 0)
+      state.own_work = allocate_on(runtime_, device, bytes, Memory::device);
+    state.stream = given.stream;
+    state.work = static_cast<std::byte*>(given.work ? given.work : state.own_work.get());
   }
   if (staging_bytes_ > 0 && !staging_) {
-    staging_ = allocate_on(runtime_, stations_.begin()->first, 4 * staging_bytes_, Memory::pinned_host);
+    staging_ = allocate_on(runtime_, devices_.begin()->first, 4 * staging_bytes_, Memory::pinned_host);
   }
 }
 
@@ -147,9 +148,9 @@ Arrays<void> Runner::resolve(const Address& address) const {
   if (address.region == Region::input || address.region == Region::output) {
     base = (address.region == Region::input ? arguments_->input : arguments_->output)[address.index];
   } else {
-    base = stations_.at(address.index).work;
+    base = devices_.at(address.index).work;
     for (int region = 0; region < static_cast<int>(address.region); ++region)
-      bytes += program_.work.at(address.index)[region];
+      bytes += schedule_.work.at(address.index)[region];
   }
   const auto moved = [bytes](void* array) { return static_cast<std::byte*>(array) + bytes; };
   return {moved(base.data), moved(base.imaginary ? base.imaginary : base.data)};
@@ -170,10 +171,10 @@ void Runner::enqueue(const std::vector<Step>& steps) {
     const auto of_brick = [](const std::vector<void*>& values, const Address& address, Region side) {
       return address.region == side && !values.empty() ? values[address.index] : nullptr;
     };
-    const Station& station = stations_.at(step.device);
+    const DeviceState& state = devices_.at(step.device);
     const Plan& plan = plans_.at(&step);
-    const Execution execution{.stream = station.stream,
-                              .work = station.work + region_bytes(program_, step.device),
+    const Execution execution{.stream = state.stream,
+                              .work = state.work + region_bytes(schedule_, step.device),
                               .work_bytes = plan.work_bytes(),
                               .load_data = of_brick(given.load_data, step.from, Region::input),
                               .store_data = of_brick(given.store_data, step.to, Region::output),
@@ -201,7 +202,7 @@ void Runner::run(const Phase& phase) {
     if (!staging_) return;
     for_each_message(phase[r], r, sends, [&](const Message& message, void* host) {
       void* device = resolve(message.address).data;
-      void* stream = stations_.at(message.device).stream;
+      void* stream = devices_.at(message.device).stream;
       attempt(message.device,
               [&] { runtime_.copy(sends ? host : device, sends ? device : host, message.bytes, stream); });
     });
@@ -212,10 +213,10 @@ void Runner::run(const Phase& phase) {
       stage_messages(r, true);
     }
     if (transport_) transport_->wait();
-    for (const auto& [device, station] : stations_) {
-      attempt(device, [&, &station = station] {
-        if (station.copy_stream) runtime_.synchronize_stream(station.copy_stream.get());
-        runtime_.synchronize_stream(station.stream);
+    for (const auto& [device, state] : devices_) {
+      attempt(device, [&, &state = state] {
+        if (state.copy_stream) runtime_.synchronize_stream(state.copy_stream.get());
+        runtime_.synchronize_stream(state.stream);
       });
     }
     if (r < phase.size()) {
@@ -226,7 +227,7 @@ void Runner::run(const Phase& phase) {
         transport_->send(place, message.bytes, message.peer);
       });
       for (const PeerCopy& copy : phase[r].copies) {
-        void* stream = stations_.at(copy.device).copy_stream.get();
+        void* stream = devices_.at(copy.device).copy_stream.get();
         attempt(copy.device,
                 [&] { runtime_.copy(resolve(copy.to).data, resolve(copy.from).data, copy.bytes, stream); });
       }
@@ -240,7 +241,7 @@ void Runner::run(const Phase& phase) {
 
 void Runner::run(const Arguments& arguments) {
   arguments_ = &arguments;
-  for (const Phase& phase : program_.phases) run(phase);
+  for (const Phase& phase : schedule_.phases) run(phase);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

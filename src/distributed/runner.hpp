@@ -1,9 +1,9 @@
-// Carries out a program: single-device plans, copies between devices, and messages.
+// Carries out a schedule: single-device plans, copies between devices, and messages.
 #pragma once
 
 #include <exception>
 
-#include "distributed/program.hpp"
+#include "distributed/rank_schedule.hpp"
 #include "distributed/transport.hpp"
 #include "model/runtime.hpp"
 
@@ -20,13 +20,13 @@ struct Arguments {
 std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t bytes, Memory memory);
 
 /// For each device, the regions and then what its most demanding step needs. It compiles and allocates nothing.
-std::map<int, std::size_t> work_bytes(const Program& program, Runtime& runtime, const Options& options);
+std::map<int, std::size_t> work_bytes(const RankSchedule& schedule, Runtime& runtime, const Options& options);
 
 /// For one thread at a time.
 class Runner {
  public:
   /// `transport` is null for a process that is alone.
-  Runner(const Program& program, Runtime& runtime, Transport* transport, const Options& options);
+  Runner(const RankSchedule& schedule, Runtime& runtime, Transport* transport, const Options& options);
 
   [[nodiscard]] const std::map<int, std::size_t>& work_bytes() const { return work_bytes_; }
 
@@ -36,7 +36,7 @@ class Runner {
   void run(const Arguments& arguments);
 
  private:
-  struct Station {
+  struct DeviceState {
     void* stream = nullptr;
     std::byte* work = nullptr;
     std::shared_ptr<void> own_work;
@@ -52,12 +52,12 @@ class Runner {
   void for_each_message(const Round& round, std::size_t index, bool sends, const auto& visit);
   void run(const Phase& phase);
 
-  const Program& program_;
+  const RankSchedule& schedule_;
   Runtime& runtime_;
   Transport* transport_;
   std::map<const Step*, Plan> plans_;
   std::map<int, std::size_t> work_bytes_;
-  std::map<int, Station> stations_;
+  std::map<int, DeviceState> devices_;
   /// If MPI cannot reach device memory, pinned memory of four times this size: what two rounds receive and send.
   int64_t staging_bytes_ = 0;
   std::shared_ptr<void> staging_;

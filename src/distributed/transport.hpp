@@ -29,9 +29,9 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   /// Whether messages may lie in the memory of that back end's devices.
   [[nodiscard]] virtual bool reaches(Backend backend) const = 0;
 
-  /// Collective. The same ranks, apart from the program's own traffic. One that is apart already returns itself.
+  /// Collective. The same ranks, apart from the program's own traffic. A duplicate returns itself.
   /// A communicator gives the same one every time, unless MPI lets threads call it at once.
-  [[nodiscard]] virtual std::shared_ptr<Transport> apart() = 0;
+  [[nodiscard]] virtual std::shared_ptr<Transport> duplicate() = 0;
   /// Collective. Each value becomes the largest that any rank has in its place.
   virtual void take_largest(std::span<std::int64_t> values) = 0;
   /// Collective. What each rank gave, by rank.
@@ -44,20 +44,20 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
 };
 
 /// Collective. Plans that are made with the result share it, so ranks that execute different ones are told so.
-SKIPPER_EXPORT Communicator apart(const Communicator& communicator);
+SKIPPER_EXPORT Communicator duplicate(const Communicator& communicator);
 
 /// Collective. Runs `work`, and if that throws on any rank, throws on all: the others name that rank and its cause.
 /// So it does if the ranks' signatures differ.
-SKIPPER_EXPORT void together(const Communicator& communicator, const std::function<void()>& work,
-                             std::int64_t signature = 0);
+SKIPPER_EXPORT void collectively(const Communicator& communicator, const std::function<void()>& work,
+                                 std::int64_t signature = 0);
 
-/// For what a rank checks by itself before it makes or executes a plan with a communicator that is apart. It costs no
+/// For what a rank checks by itself before it makes or executes a plan with a duplicated communicator. It costs no
 /// message unless `check` throws; then the other ranks, which have gone on to that call, throw from it.
 void check_alone(const Communicator& communicator, const auto& check) {
   try {
     check();
   } catch (...) {
-    together(communicator, [] { throw; });
+    collectively(communicator, [] { throw; });
   }
 }
 

@@ -70,8 +70,9 @@ Step make_step(const Task& task, const Space& space, const Box& box, const View&
     axis.output_stride = to.strides[d];
   }
   const bool reads_input = step.from.region == Region::input;
-  // Real values are copied as planar ones whose two arrays are the same. Those take no callbacks, so beside one each
-  // value is a real DFT of length 1.
+  // A Problem with no axis is a copy, but only of complex values. So real values go as a planar array whose real and
+  // imaginary parts are both that array. Planar sides take no callbacks: with one, each value is a real DFT of
+  // length 1.
   const bool copies_reals = from.real && axes == 0;
   const bool calls_back = (task.has_load && reads_input) || (task.has_store && step.to.region == Region::output);
   if (copies_reals && calls_back) {

@@ -1,7 +1,7 @@
 // Where a box lies in memory, and the steps from one such place to another.
 #pragma once
 
-#include "distributed/program.hpp"
+#include "distributed/rank_schedule.hpp"
 
 namespace skipper::distributed {
 

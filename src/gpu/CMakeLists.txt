@@ -1,4 +1,12 @@
-add_subdirectory(driver)
+skipper_room(device device/cards.cpp device/library.cpp)
+target_link_libraries(skipper_device PUBLIC skipper_infra ${CMAKE_DL_LIBS})
 
-skipper_room(gpu arguments.cpp choice.cpp draft.cpp executor.cpp launcher.cpp launches.cpp layout.cpp lowering.cpp source.cpp)
-target_link_libraries(skipper_gpu PUBLIC skipper_model)
+add_subdirectory(compiler)
+
+skipper_room(driver driver/captures.cpp driver/context_device.cpp driver/cuda.cpp driver/driver.cpp driver/hip.cpp
+             driver/presence.cpp)
+target_link_libraries(skipper_driver PUBLIC skipper_device skipper_general_code PRIVATE skipper_compiler)
+
+skipper_room(gpu plan/choice.cpp plan/draft.cpp plan/lowering.cpp plan/padding.cpp plan/plan.cpp
+             launch/arguments.cpp launch/executor.cpp launch/launcher.cpp launch/source.cpp)
+target_link_libraries(skipper_gpu PUBLIC skipper_plan)

@@ -1,1 +1,1 @@
-skipper_room(infra fork.cpp idle.cpp shelf.cpp)
+skipper_room(infra fork.cpp idle.cpp lru.cpp)

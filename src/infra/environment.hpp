@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper {
 

@@ -2,7 +2,7 @@
 // float, double, float2, double2, or for linked code in half precision one of the two types here.
 #pragma once
 
-#include "kernel/port.hpp"
+#include "kernel/portability.hpp"
 
 namespace skipper::kernel {
 

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "kernel/callback.hpp"
-#include "kernel/port.hpp"
+#include "kernel/portability.hpp"
 #include "kernel/program.hpp"
 #include "math/bfloat.hpp"
 
 namespace skipper::kernel {
 
 /// How the parts of a value are reached.
-enum class Reach { together, apart, callback };
+enum class Path { whole, by_parts, callback };
 
 SKIPPER_CONSTEXPR int stored_bytes(const Steps& steps) {
   if (steps.precision == Steps::f32 || steps.precision == Steps::f64) return steps.precision == Steps::f32 ? 4 : 8;
@@ -40,7 +40,7 @@ SKIPPER_INLINE Stored narrowed(Real value, int precision) {
 }
 
 /// The values of one butterfly. `step` is in scalars from the first of them.
-template <class View, class Stored, Reach reach>
+template <class View, class Stored, Path path>
 struct Elements {
   using Real = typename View::Real;
   using Callbacks = typename View::Callbacks;
@@ -65,7 +65,7 @@ struct Elements {
 
   /// One element of a real array.
   SKIPPER_INLINE Stored read_real(long long step) const {
-    if constexpr (reach == Reach::callback) {
+    if constexpr (path == Path::callback) {
       return Callbacks::template load<Real>(memory.buffer, element(step), memory.data).re;
     } else {
       return start[step];
@@ -73,7 +73,7 @@ struct Elements {
   }
 
   SKIPPER_INLINE void write_real(long long step, Real value) const {
-    if constexpr (reach == Reach::callback) {
+    if constexpr (path == Path::callback) {
       Callbacks::store(memory.buffer, element(step), Value{value, 0}, memory.data);
     } else {
       start[step] = narrowed<Stored>(value, steps.precision);
@@ -81,11 +81,12 @@ struct Elements {
   }
 
   SKIPPER_INLINE Value read(long long step, bool exists) const {
-    if constexpr (reach == Reach::together) {
-      return load_whole(reinterpret_cast<const Value*>(start + step), exists, View::is_specialised && steps.streams);
+    if constexpr (path == Path::whole) {
+      return load_whole(reinterpret_cast<const Value*>(start + step), exists,
+                        View::is_specialised && steps.non_temporal);
     } else {
       if (!exists) return {};
-      if constexpr (reach == Reach::callback) {
+      if constexpr (path == Path::callback) {
         if (steps.format == Steps::complex)
           return Callbacks::template load<Real>(memory.buffer, element(step), memory.data);
       }
@@ -94,12 +95,12 @@ struct Elements {
   }
 
   SKIPPER_INLINE void write(long long step, Complex<Real> value) const {
-    if constexpr (reach == Reach::together) {
+    if constexpr (path == Path::whole) {
       store_whole(reinterpret_cast<Value*>(start + step),
                   Value{narrowed<Stored>(value.re, steps.precision), narrowed<Stored>(value.im, steps.precision)},
-                  View::is_specialised && steps.streams);
+                  View::is_specialised && steps.non_temporal);
     } else {
-      if constexpr (reach == Reach::callback) {
+      if constexpr (path == Path::callback) {
         if (steps.format == Steps::complex) return Callbacks::store(memory.buffer, element(step), value, memory.data);
       }
       write_real(step, value.re);
@@ -119,14 +120,14 @@ SKIPPER_INLINE void with_elements(View view, long long tile_offset, Use use) {
     if constexpr (View::may_have_bytes(end, sizeof(Stored))) {
       if (stored_bytes(steps) != sizeof(Stored)) return;
       if (steps.adjacent && memory.aligned) {
-        use(Elements<View, Stored, Reach::together>{steps, memory, tile_offset});
+        use(Elements<View, Stored, Path::whole>{steps, memory, tile_offset});
       } else {
-        use(Elements<View, Stored, Reach::apart>{steps, memory, tile_offset});
+        use(Elements<View, Stored, Path::by_parts>{steps, memory, tile_offset});
       }
     }
   };
   if constexpr (end == load_end ? View::Callbacks::loads : View::Callbacks::stores) {
-    use(Elements<View, Real, Reach::callback>{steps, memory, tile_offset});
+    use(Elements<View, Real, Path::callback>{steps, memory, tile_offset});
   } else {
     use_if_stored_as(Real{});
     use_if_stored_as(Half{});

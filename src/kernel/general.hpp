@@ -15,7 +15,7 @@ struct GeneralView {
   using Callbacks = NoCallbacks;
   static constexpr bool is_specialised = false;
   /// Of the stages that reach device memory.
-  static constexpr bool mixes = false;
+  static constexpr bool real_step = false;
   static constexpr bool copies = true;
   static SKIPPER_CONSTEXPR bool maps(End /*end*/) { return copy == Copy::mapped; }
   static SKIPPER_CONSTEXPR bool may_have(End /*end*/, Flag Steps::* /*step*/) { return copy != Copy::plain; }
@@ -34,22 +34,23 @@ struct GeneralView {
 };
 
 template <int radix, class View>
-SKIPPER_INLINE void run_butterflies(View view, const Tile<long long>& tile) {
+SKIPPER_INLINE void run_butterflies(View view, const TileOrigin<long long>& tile) {
   if constexpr (is_general_radix(radix)) {
     if (view.stage.radix == radix)
-      return run_stage<Form{radix, 1, Form::may_convolve | Form::may_scramble}>(view, tile);
+      return run_stage<Form{radix, 1, Form::may_convolve | Form::may_reverse_digits}>(view, tile);
   }
   if constexpr (radix > 1) run_butterflies<radix - 1>(view, tile);
 }
 
 template <End end, class Real>
-SKIPPER_INLINE void run_copy(GeneralView<Real> view, const Tile<long long>& tile) {
-  constexpr int parts = Form::copies | Form::may_scramble | (end == load_end ? Form::loads : Form::stores);
+SKIPPER_INLINE void run_copy(GeneralView<Real> view, const TileOrigin<long long>& tile) {
+  constexpr int parts = Form::copies | Form::may_reverse_digits | (end == load_end ? Form::loads : Form::stores);
   const auto& [program, stage, arguments] = view;
   const Steps& steps = program.steps[end];
   if (steps.maps) {
     run_stage<Form{general_map_radix, 1, parts}>(GeneralView<Real, Copy::mapped>{program, stage, arguments}, tile);
-  } else if (steps.limits | steps.folds | steps.multiplies | steps.twiddles || stored_bytes(steps) != sizeof(Real)) {
+  } else if (steps.limits | steps.hermitian | steps.multiplies | steps.twiddles ||
+             stored_bytes(steps) != sizeof(Real)) {
     run_stage<Form{largest_copy_radix, 1, parts}>(GeneralView<Real, Copy::stepped>{program, stage, arguments}, tile);
   } else {
     run_stage<Form{largest_copy_radix, 1, parts}>(view, tile);
@@ -62,11 +63,11 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   const auto* stages = reinterpret_cast<const Stage*>(general.program + 1);
   const auto view = [&](int number) { return GeneralView<Real>{program, stages[number], general.arguments}; };
   const int last = program.stage_count - 1;
-  const Tile<long long> tile = locate_tile(view(0), block_index());
+  const TileOrigin<long long> tile = locate_tile(view(0), block_index());
   run_copy<load_end>(view(0), tile);
   for (int number = 1; number < last; ++number) {
-    if (stages[number].mix) {
-      run_stage<Form{2, 1, Form::mixes | Form::may_convolve | Form::may_scramble}>(view(number), tile);
+    if (stages[number].real_step) {
+      run_stage<Form{2, 1, Form::real_step | Form::may_convolve | Form::may_reverse_digits}>(view(number), tile);
     } else {
       run_butterflies<largest_general_radix>(view(number), tile);
     }

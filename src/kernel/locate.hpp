@@ -2,20 +2,28 @@
 //
 // The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), the steps and
 // widths that it may meet, and the members `program`, `stage` and `arguments`. In a specialised kernel the first two
-// members are constants, and every test of them folds away. In a general kernel they are read at run time.
+// members are constants, and every test of them hermitian away. In a general kernel they are read at run time.
 //
 // Compile time goes mostly on code that the optimiser unrolls before it finds it dead. So a View is passed by value,
 // which lets the front end see its constants, and what a stage cannot meet is left out with `if constexpr`.
 #pragma once
 
-#include "kernel/port.hpp"
+#include "kernel/portability.hpp"
 #include "kernel/program.hpp"
 
 namespace skipper::kernel {
 
 /// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
 struct Form {
-  enum Part { loads = 1, stores = 2, copies = 4, mixes = 8, scatters = 16, may_convolve = 32, may_scramble = 64 };
+  enum Part {
+    loads = 1,
+    stores = 2,
+    copies = 4,
+    real_step = 8,
+    exchanges = 16,
+    may_convolve = 32,
+    may_reverse_digits = 64
+  };
   int radix;
   int batch;
   int parts;
@@ -25,7 +33,7 @@ struct Form {
 
 /// What the loops contribute to this block's tile. Arrays of two are by End.
 template <class Index>
-struct Tile {
+struct TileOrigin {
   long long offset[2];
   Index position[2];
   Index twiddle_index;
@@ -37,7 +45,7 @@ struct Tile {
 
 /// Where the first value of one butterfly is.
 template <class Index>
-struct Spot {
+struct Origin {
   bool exists;
   /// In shared memory.
   int read;
@@ -58,7 +66,7 @@ struct Spot {
 template <class View>
 SKIPPER_INLINE auto locate_tile(View view, unsigned block) {
   using Index = typename View::Index;
-  Tile<Index> tile{};
+  TileOrigin<Index> tile{};
   const unsigned cluster_blocks = View::is_specialised ? view.program.cluster_blocks : 1;
   tile.rank = static_cast<int>(block % cluster_blocks);
   unsigned rest = block / cluster_blocks;
@@ -128,56 +136,59 @@ SKIPPER_INLINE int place_of(View view, unsigned k) {
 }
 
 template <class Index>
-SKIPPER_INLINE int filled_along(const Tile<Index>& tile, int dimension) {
+SKIPPER_INLINE int filled_along(const TileOrigin<Index>& tile, int dimension) {
   static_assert(max_tiled_loops == 3);
   return dimension == max_axes ? tile.filled[0] : dimension == max_axes + 1 ? tile.filled[1] : tile.filled[2];
 }
 
 template <End end, class View, class Index>
-SKIPPER_INLINE void advance(View view, Spot<Index>& spot, int dimension, int index) {
-  spot.offset[end] += index * stride_of<end>(view, dimension);
-  if constexpr (View::maps(end) || View::may_have(end, &Steps::limits) || View::may_have(end, &Steps::folds) ||
+SKIPPER_INLINE void advance(View view, Origin<Index>& origin, int dimension, int index) {
+  origin.offset[end] += index * stride_of<end>(view, dimension);
+  if constexpr (View::maps(end) || View::may_have(end, &Steps::limits) || View::may_have(end, &Steps::hermitian) ||
                 View::may_have(end, &Steps::multiplies)) {
-    spot.position[end] += index * weight_of<end>(view, dimension);
+    origin.position[end] += index * weight_of<end>(view, dimension);
   }
 }
 
 /// Butterfly `number` of the stage.
 template <Form form, class View, class Index>
-SKIPPER_INLINE Spot<Index> locate(View view, const Tile<Index>& tile, unsigned number) {
+SKIPPER_INLINE Origin<Index> locate(View view, const TileOrigin<Index>& tile, unsigned number) {
   const Stage& stage = view.stage;
-  if constexpr (constexpr Form plain{form.radix, form.batch, form.parts & ~(Form::may_convolve | Form::may_scramble)};
+  if constexpr (constexpr Form plain{form.radix, form.batch,
+                                     form.parts & ~(Form::may_convolve | Form::may_reverse_digits)};
                 !View::is_specialised && plain.parts != form.parts) {
     // Most stages do neither, and then a digit takes a fifth of the instructions.
-    if (!(stage.convolves | stage.scrambles)) return locate<plain>(view, tile, number);
+    if (!(stage.convolves | stage.reverses_digits)) return locate<plain>(view, tile, number);
   }
-  Spot<Index> spot{.exists = number < static_cast<unsigned>(stage.butterflies),
-                   .room = filled_along(tile, stage.own.dimension),
-                   .position = {tile.position[load_end], tile.position[store_end]},
-                   .twiddle_index = tile.twiddle_index};
+  Origin<Index> origin{.exists = number < static_cast<unsigned>(stage.butterflies),
+                       .room = filled_along(tile, stage.own.dimension),
+                       .position = {tile.position[load_end], tile.position[store_end]},
+                       .twiddle_index = tile.twiddle_index};
   View::repeat(stage.digit_count, [&](int d) {
     const Digit digit = stage.digits[d];
     const int local = take_digit<View>(number, digit, d + 1 == stage.digit_count);
-    const int value = View::is_specialised && digit.kind == Digit::sliced ? tile.rank * digit.extent + local : local;
+    const int value =
+        View::is_specialised && digit.kind == Digit::across_cluster ? tile.rank * digit.extent + local : local;
     int place = 0;
-    if constexpr (form.has(Form::may_scramble)) place = digit.kind == Digit::scrambled ? place_of(view, value) : 0;
-    spot.read += place + local * digit.read_stride;
-    spot.write += place + (form.has(Form::scatters) ? value : local) * digit.write_stride;
-    spot.twiddle += value * digit.twiddle_weight;
+    if constexpr (form.has(Form::may_reverse_digits))
+      place = digit.kind == Digit::digit_reversed ? place_of(view, value) : 0;
+    origin.read += place + local * digit.read_stride;
+    origin.write += place + (form.has(Form::exchanges) ? value : local) * digit.write_stride;
+    origin.twiddle += value * digit.twiddle_weight;
     const int index = value * digit.weight;
-    if (digit.dimension == 0) spot.index += index;
+    if (digit.dimension == 0) origin.index += index;
 
-    if constexpr (form.has(Form::loads)) advance<load_end>(view, spot, digit.dimension, index);
-    if constexpr (form.has(Form::stores)) advance<store_end>(view, spot, digit.dimension, index);
-    if constexpr (form.has(Form::may_convolve)) spot.spectrum += index * spectrum_stride_of(view, digit.dimension);
+    if constexpr (form.has(Form::loads)) advance<load_end>(view, origin, digit.dimension, index);
+    if constexpr (form.has(Form::stores)) advance<store_end>(view, origin, digit.dimension, index);
+    if constexpr (form.has(Form::may_convolve)) origin.spectrum += index * spectrum_stride_of(view, digit.dimension);
     if constexpr (form.has(Form::loads) || form.has(Form::stores) || form.has(Form::may_convolve)) {
       if (digit.dimension < max_axes) return;
-      spot.twiddle_index += index * static_cast<Index>(view.arguments.ranges[digit.dimension].twiddle_weight);
-      spot.exists &= index < filled_along(tile, digit.dimension);
-      if (digit.dimension == stage.own.dimension) spot.room -= index;
+      origin.twiddle_index += index * static_cast<Index>(view.arguments.ranges[digit.dimension].twiddle_weight);
+      origin.exists &= index < filled_along(tile, digit.dimension);
+      if (digit.dimension == stage.own.dimension) origin.room -= index;
     }
   });
-  return spot;
+  return origin;
 }
 
 }  // namespace skipper::kernel

@@ -36,9 +36,9 @@ struct alignas(16) Digit {
   /// What one step adds to the index along that dimension.
   int weight;
   int write_stride;
-  enum { whole, sliced, scrambled };
-  /// Of a sliced digit, each block of the cluster has `extent` values, in order of rank. A scrambled one is the whole
-  /// first axis of a real pass, whose values lie where Program::spectrum_digits say.
+  enum { whole, across_cluster, digit_reversed };
+  /// Of a cluster_digit digit, each block of the cluster has `extent` values, in order of rank. A digit_reversed one is
+  /// the whole first axis of a real pass, whose values lie where Program::spectrum_digits say.
   int kind;
 };
 
@@ -50,8 +50,8 @@ struct Stage {
   int batch;
   /// Only moves its values. Its own digit is the upper part of one of the others.
   Flag copies;
-  enum { no_mix, untangle, tangle };
-  int mix;
+  enum { none, postprocess, preprocess };
+  int real_step;
   /// Transforms, multiplies by the spectrum, conjugates and transforms again, after which the values stay conjugated.
   /// A stage that mixes untangles and tangles in place of the two transforms.
   Flag convolves;
@@ -61,9 +61,9 @@ struct Stage {
   int twiddle_offset;
   int twiddle_count;
   /// Writes each value to the block of the cluster that has it from here on.
-  Flag scatters;
-  /// One of its digits is scrambled.
-  Flag scrambles;
+  Flag exchanges;
+  /// One of its digits is digit_reversed.
+  Flag reverses_digits;
   int digit_count;
   int unused[3];
   /// The digit that is transformed.
@@ -107,9 +107,9 @@ struct Steps {
   /// The two parts are neighbours, so that one access moves both if they are aligned.
   Flag adjacent;
   Flag limits;
-  Flag folds;
+  Flag hermitian;
   /// The fold's period is above 1.
-  Flag folds_rows;
+  Flag hermitian_rows;
   Flag multiplies;
   Flag conjugates_factors;
   Flag twiddles;
@@ -120,7 +120,7 @@ struct Steps {
   /// Nothing else adds to the position.
   Flag whole_line;
   /// Not wanted again soon, so the cache should prefer what a relay hands over.
-  Flag streams;
+  Flag non_temporal;
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
   int fixed_dimension;
   int fixed_stride;
@@ -180,9 +180,9 @@ struct Memory {
   void* data;
   const Complex<Real>* factors;
   long long limit;
-  long long fold_length;
-  long long fold_period;
-  long long fold_stride;
+  long long hermitian_length;
+  long long hermitian_period;
+  long long hermitian_stride;
   Period<Real> twiddle_period;
   /// Every value is aligned for a single access.
   Flag aligned;
@@ -201,11 +201,11 @@ struct Arguments {
   Range ranges[dimensions];
 };
 
-constexpr int max_legs = 3;
+constexpr int max_relay_passes = 3;
 constexpr int relay_dimensions = max_axes + 4;
 
 /// One pass of a relay.
-struct Leg {
+struct RelayPass {
   unsigned tiles;
   unsigned chunk_tiles;
   unsigned round_tiles;
@@ -214,7 +214,7 @@ struct Leg {
 };
 
 /// Relay in the schedule defines these.
-struct Course {
+struct RelaySchedule {
   /// Zero at the start.
   unsigned* counters;
   unsigned chunks;
@@ -224,13 +224,13 @@ struct Course {
   unsigned round_tickets;
   /// In bytes of shared memory, past every pass's tile.
   unsigned assignment_offset;
-  Leg legs[max_legs];
+  RelayPass legs[max_relay_passes];
 };
 
 template <class Real>
 struct RelayArguments {
-  Course course;
-  Arguments<Real, relay_dimensions> passes[max_legs];
+  RelaySchedule schedule;
+  Arguments<Real, relay_dimensions> passes[max_relay_passes];
 };
 
 constexpr int general_threads = 512;

@@ -18,7 +18,7 @@ struct Specialised {
     static constexpr bool is_specialised = true;
     static constexpr const Program& program = constant_program;
     static constexpr const Stage& stage = stages[number];
-    static constexpr bool mixes = stage.mix != 0;
+    static constexpr bool real_step = stage.real_step != 0;
     static constexpr bool copies = stage.copies != 0;
     static SKIPPER_CONSTEXPR bool maps(End end) { return program.steps[end].maps; }
     static SKIPPER_CONSTEXPR bool may_have(End end, Flag Steps::* step) { return program.steps[end].*step; }
@@ -35,19 +35,19 @@ struct Specialised {
   };
 
   template <int number = 0>
-  static SKIPPER_INLINE void run(const Arguments& arguments, const Tile<Index_>& tile) {
+  static SKIPPER_INLINE void run(const Arguments& arguments, const TileOrigin<Index_>& tile) {
     constexpr Stage stage = stages[number];
     constexpr bool is_last = number + 1 == constant_program.stage_count;
     constexpr Form form{stage.radix, stage.batch,
                         (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
-                            (stage.copies ? Form::copies : 0) | (stage.mix ? Form::mixes : 0) |
-                            (stage.scatters ? Form::scatters : 0) | (stage.convolves ? Form::may_convolve : 0) |
-                            (stage.scrambles ? Form::may_scramble : 0)};
+                            (stage.copies ? Form::copies : 0) | (stage.real_step ? Form::real_step : 0) |
+                            (stage.exchanges ? Form::exchanges : 0) | (stage.convolves ? Form::may_convolve : 0) |
+                            (stage.reverses_digits ? Form::may_reverse_digits : 0)};
     run_stage<form>(View<number>{arguments}, tile);
     if constexpr (!is_last) run<number + 1>(arguments, tile);
   }
 
-  static SKIPPER_INLINE Tile<Index_> locate(const Arguments& arguments, unsigned block) {
+  static SKIPPER_INLINE TileOrigin<Index_> locate(const Arguments& arguments, unsigned block) {
     return locate_tile(View<0>{arguments}, block);
   }
 };
@@ -56,7 +56,7 @@ struct Specialised {
 template <class Pass>
 SKIPPER_INLINE void run_alone(const typename Pass::Arguments& arguments) {
   const auto tile = Pass::locate(arguments, block_index());
-  follow_previous_kernel();
+  wait_for_grid_dependency();
   Pass::run(arguments, tile);
 }
 

@@ -10,18 +10,18 @@ struct Machine {
   /// The width of a CPU's SIMD registers; 0 on a GPU.
   int vector_bytes = 0;
   /// GPU threads that run in lockstep.
-  int wave_threads = 1;
+  int warp_threads = 1;
   int block_threads = 1;
-  int unit_threads = 1;
+  int sm_threads = 1;
   /// 32-bit registers, over all threads of a unit.
-  int unit_registers = 0;
+  int sm_registers = 0;
   /// On-chip memory: shared memory on a GPU, a core's own cache on a CPU.
   std::int64_t block_bytes = 0;
-  std::int64_t unit_bytes = 0;
+  std::int64_t sm_bytes = 0;
   /// Blocks that can reach each other's on-chip memory.
   int cluster_blocks = 1;
-  int units = 1;
-  /// The cache that all units share.
+  int sm_count = 1;
+  /// The cache that all sm_count share.
   std::int64_t cache_bytes = 0;
   /// Whether that cache is large and coherent enough for the passes of one launch to meet in.
   bool has_relays = false;

@@ -23,7 +23,7 @@ std::string access_text(const Access& access, const char* limit_name) {
   if (access.format != Format::complex) steps.emplace_back(access.format == Format::real ? "real" : "real pairs");
   if (!access.imaginary_offset) steps.emplace_back("planar");
   if (access.limit) steps.push_back(fmt::format("{} {}", limit_name, *access.limit));
-  if (access.fold) steps.emplace_back("Hermitian half");
+  if (access.hermitian) steps.emplace_back("Hermitian half");
   if (access.map) steps.emplace_back(access.map->window ? "window" : access.map->twist ? "map, twist" : "map");
   if (access.factors) steps.emplace_back("chirp");
   if (access.in_cache) steps.emplace_back("in cache");

@@ -10,7 +10,7 @@
 #include <optional>
 #include <span>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 #include "model/validate.hpp"
 
 namespace skipper {

@@ -62,12 +62,12 @@ enum class Format {
 ///                       has one axis
 ///
 /// So each stored element is touched once, and the real part of the transform of what is loaded is the real inverse.
-struct Fold {
+struct HermitianHalf {
   int64_t length;
   int64_t period;
   int64_t stride;
 
-  bool operator==(const Fold&) const = default;
+  bool operator==(const HermitianHalf&) const = default;
 };
 
 /// Puts the parts of each value at other elements than its position p says, once a fold has mirrored that.
@@ -117,7 +117,7 @@ struct Access {
 
   /// Only positions below this exist: a load takes the others as 0, and a store skips them.
   std::optional<int64_t> limit{};
-  std::optional<Fold> fold{};
+  std::optional<HermitianHalf> hermitian{};
   std::optional<Map> map{};
   /// Multiplies by entry `position` of this table, or by its conjugate. Positions past its end hold 0 or are skipped.
   std::optional<Table> factors{};
@@ -152,12 +152,12 @@ struct Dimension {
 ///   mix(z)[k] = (z[k] + conj z[M-k]) - i·W^k·(z[k] - conj z[M-k])
 enum class Operation {
   /// A DFT along each axis.
-  transform,
+  c2c,
   /// A DFT along the first axis; mix(z) / 2 with z[M] = z[0], which gives M + 1 values; a DFT along the other axes.
-  untangle,
+  r2c,
   /// A DFT along the other axes; mix(z) of M + 1 values, taking z[0] and z[M] as real, for k < M; a DFT along the
   /// first.
-  tangle,
+  c2r,
   /// One axis: a DFT, times entry `Σ i[d]·spectrum_stride[d]` of `spectrum`, an unnormalised inverse DFT.
   convolve,
   /// One axis: untangle, times M + 1 such entries, and the inverse of tangle.
@@ -165,14 +165,14 @@ enum class Operation {
 };
 
 constexpr bool convolves(Operation operation) { return operation >= Operation::convolve; }
-constexpr bool mixes(Operation operation) {
-  return operation != Operation::transform && operation != Operation::convolve;
+constexpr bool has_real_step(Operation operation) {
+  return operation != Operation::c2c && operation != Operation::convolve;
 }
 
 /// One trip through memory. Each combination of loop indices is independent of the others, and all that it loads
 /// is loaded before any of it is stored, so a pass may write where it reads.
 struct Pass {
-  Operation operation = Operation::transform;
+  Operation operation = Operation::c2c;
   /// An inverse pass is the forward one between two conjugations, so that one kernel serves both.
   Direction direction = Direction::forward;
   /// One to three. A CPU gets one.

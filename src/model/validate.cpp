@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "infra/fail.hpp"
 #include "model/factors.hpp"
-#include "model/fail.hpp"
 #include "model/overlap.hpp"
 
 namespace skipper {

@@ -41,7 +41,7 @@ double access_work(const Access& access, int64_t point_stride, int64_t lane_stri
   if (access.map) return products + (weight == 0 ? 2 : 10) * scalars;
   if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
   if (lane_stride == next && is_plain(access, computed)) return 0;
-  return products + (lane_stride == next ? copy_work : transpose_work) + (access.fold ? scalars / 2 : 0);
+  return products + (lane_stride == next ? copy_work : transpose_work) + (access.hermitian ? scalars / 2 : 0);
 }
 
 /// For each transform, if each has a lane.
@@ -52,7 +52,7 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
   const double tile_bytes = 2.0 * static_cast<double>(axis.length) * machine.vector_bytes * dfts;
   if (tile_bytes > static_cast<double>(machine.block_bytes)) return infinity;
   const double on_chip =
-      dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::transform ? 0 : product_work);
+      dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::c2c ? 0 : product_work);
   double best = infinity;
   for (const Dimension& loop : pass.loops) {
     const double work =
@@ -78,13 +78,13 @@ double work_by_rows(const Pass& pass, Precision computed, const Machine& machine
       filled = std::max(filled, static_cast<double>(radix) / static_cast<double>(divide_up(radix, lanes)));
   }
   // A row of one butterfly stays in registers, which no split can beat.
-  if (length <= 64 && pass.operation == Operation::transform && is_smooth(length, 13))
+  if (length <= 64 && pass.operation == Operation::c2c && is_smooth(length, 13))
     return butterfly_work(length) + item_work;
   if (filled == 0) return infinity;
   // Stages run depth first, so only the first feels that a row has left the nearest cache.
   const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * nearest_cache_bytes)) + copy_work;
-  const double work = dft * (convolves(pass.operation) ? 2 : 1) + row_access_work(pass, computed, lanes) +
-                      (pass.operation == Operation::transform ? 0 : product_work);
+  const double work = dft * (convolves(pass.operation) ? 2 : 1) + row_move_work(pass, computed, lanes) +
+                      (pass.operation == Operation::c2c ? 0 : product_work);
   // Narrower vectors win back some of what empty lanes would lose.
   return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;
 }

@@ -64,13 +64,14 @@ Traffic traffic(const Pass& pass, const Access& access, int64_t Dimension::* str
       gap = extent.stride;
     }
   }
-  if (access.limit || (access.fold && access.fold->period == 1)) scalars /= access.limit || !access.factors ? 2 : 4;
+  if (access.limit || (access.hermitian && access.hermitian->period == 1))
+    scalars /= access.limit || !access.factors ? 2 : 4;
   const int bytes = scalar_bytes(access.precision);
   const auto is_ragged = [&](const Dimension& dimension) {
     return dimension.length > 1 && std::abs(dimension.*stride) > run && dimension.*stride * bytes % sector_bytes != 0;
   };
   const bool straddles =
-      gap > 0 && ((access.fold && access.fold->period > 1) || std::ranges::any_of(pass.axes, is_ragged) ||
+      gap > 0 && ((access.hermitian && access.hermitian->period > 1) || std::ranges::any_of(pass.axes, is_ragged) ||
                   std::ranges::any_of(pass.loops, is_ragged));
   const auto run_bytes = static_cast<double>(run * bytes);
   const double penalty =
@@ -87,17 +88,17 @@ double arithmetic_cycles(const Pass& pass, Precision computed, const Machine& ma
     if (!is_smooth(axis.length, 13)) widest = std::max(widest, prime_factors(axis.length).back());
   }
   if (convolves(pass.operation)) instructions *= 2;
-  if (mixes(pass.operation)) instructions += 36;
+  if (has_real_step(pass.operation)) instructions += 36;
   if (pass.cluster_blocks > 1) instructions += 25;
   for (const Access* access : {&pass.load, &pass.store}) {
-    instructions += (access->twiddle_period != 0 ? 25 : 0) + (access->factors ? 9 : 0) + (access->fold ? 9 : 0) +
+    instructions += (access->twiddle_period != 0 ? 25 : 0) + (access->factors ? 9 : 0) + (access->hermitian ? 9 : 0) +
                     (access->map ? 10 : 0) + (access->precision != computed ? 6 : 0);
   }
   // Uneven and wide butterflies need a large tile to keep the lanes busy.
   const int64_t values = tile_values(pass);
   const int64_t least_per_lane =
       std::has_single_bit(static_cast<std::uint64_t>(values)) ? 0 : std::max<int64_t>(40, 4 * widest);
-  const int64_t slots = std::max(values / pass.cluster_blocks, least_per_lane * machine.wave_threads);
+  const int64_t slots = std::max(values / pass.cluster_blocks, least_per_lane * machine.warp_threads);
   return static_cast<double>(slots) * instructions /
          (computed == Precision::f64 ? f64_instructions_per_cycle : f32_instructions_per_cycle);
 }
@@ -109,7 +110,7 @@ double block_share(const Pass& pass, Precision computed) {
 /// The shared memory of each block, with a sixteenth for padding. If a real pass's last frequency rests there, it takes
 /// one more step of a digit, which may have only two.
 double block_bytes(const Pass& pass, Precision computed, const Machine& machine) {
-  const bool holds_last_frequency = mixes(pass.operation) && (pass.axes.size() > 1 || machine.copies_tiles);
+  const bool holds_last_frequency = has_real_step(pass.operation) && (pass.axes.size() > 1 || machine.copies_tiles);
   const double room = !holds_last_frequency ? 1.0625 : pass.axes[0].length == 1 ? 2 : 1.5;
   return room * block_share(pass, computed);
 }
@@ -119,7 +120,7 @@ double cluster_penalty(const Pass& pass, Precision computed) {
   if (pass.cluster_blocks == 1) return 1;
   const bool is_even = std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass)));
   return 1.07 + (is_even ? 0.7 : 1.4) * static_cast<double>(tile_bytes(pass, computed)) / (1 << 20) +
-         (mixes(pass.operation) ? 0.25 : 0);
+         (has_real_step(pass.operation) ? 0.25 : 0);
 }
 
 /// Doubles whichever tile gains the most, while that is worth the on-chip memory. Returns the cost.
@@ -150,14 +151,14 @@ double grow_tiles(Pass& pass, Precision computed, const Machine& machine) {
 
 /// Values change blocks between two digits of the last axis that the blocks divide; a mix needs its axis whole.
 bool can_be_clustered(const Pass& pass, int blocks) {
-  return pass.axes.back().length % (blocks * blocks) == 0 && !(mixes(pass.operation) && pass.axes.size() == 1);
+  return pass.axes.back().length % (blocks * blocks) == 0 && !(has_real_step(pass.operation) && pass.axes.size() == 1);
 }
 
 }  // namespace
 
 bool fits_on_chip(const Pass& pass, Precision computed, const Machine& machine) {
   // A stage that scatters holds its block's values in registers, and needs as many again to work.
-  const double most = pass.cluster_blocks > 1 ? 4.0 * machine.unit_registers * 0.55 : infinity;
+  const double most = pass.cluster_blocks > 1 ? 4.0 * machine.sm_registers * 0.55 : infinity;
   return block_bytes(pass, computed, machine) <= std::min(most, static_cast<double>(machine.block_bytes));
 }
 
@@ -180,10 +181,10 @@ double gpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
   const double arithmetic = arithmetic_cycles(pass, computed, machine);
 
   // Blocks that share a unit hide each other's phases. About half of its registers can hold values.
-  const double rounds = std::ceil(blocks / machine.units);
+  const double rounds = std::ceil(blocks / machine.sm_count);
   const double held_bytes = block_share(pass, computed);
-  const double unit_bytes = std::min(static_cast<double>(machine.unit_bytes), 0.56 * 4 * machine.unit_registers);
-  const double resident = std::min(rounds, std::floor(unit_bytes / held_bytes / (convolves(pass.operation) ? 1.4 : 1)));
+  const double sm_bytes = std::min(static_cast<double>(machine.sm_bytes), 0.56 * 4 * machine.sm_registers);
+  const double resident = std::min(rounds, std::floor(sm_bytes / held_bytes / (convolves(pass.operation) ? 1.4 : 1)));
   const double exposed = resident < 2 && !in_relay ? 0.25 : (in_relay ? 0.6 : 0.4) / std::clamp(resident, 1.0, 8.0);
   const auto [shorter, longer] = std::minmax(memory, arithmetic);
   // This goes by the data alone, or tiles would seem to start more slowly once they are large enough to coalesce.

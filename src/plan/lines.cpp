@@ -70,7 +70,7 @@ void meet(Trip& trip, Side side, const Edge& edge) {
   Access& access = side == Side::input ? trip.pass.load : trip.pass.store;
   const int64_t to_second_sample = access.format == Format::real_pair ? *access.imaginary_offset : 0;
   const bool parts_a_pair = to_second_sample != 0 && edge.count % (2 * to_second_sample) != 0;
-  if (edge.only_cuts && !access.fold && !parts_a_pair) {
+  if (edge.only_cuts && !access.hermitian && !parts_a_pair) {
     access.limit = edge.count;
     return;
   }

@@ -19,11 +19,12 @@ constexpr std::size_t max_relay_loops = 4;
 /// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
 bool is_nested(const Pass& pass, const Access& access, int64_t Dimension::* stride) {
   if (access.map) return false;
-  const bool has_extra_value = access.format == Format::complex &&
-                               (pass.operation == Operation::untangle || pass.operation == Operation::tangle);
+  const bool has_extra_value =
+      access.format == Format::complex && (pass.operation == Operation::r2c || pass.operation == Operation::c2r);
   std::vector<Dimension> inner = pass.axes;
   inner[0].length += has_extra_value ? 1 : 0;
-  if (access.fold && access.fold->period == 1) inner[0].length = std::min(inner[0].length, access.fold->length / 2 + 1);
+  if (access.hermitian && access.hermitian->period == 1)
+    inner[0].length = std::min(inner[0].length, access.hermitian->length / 2 + 1);
   if (access.limit) inner[0].length = std::min(inner[0].length, *access.limit);
   inner.insert(inner.end(), pass.loops.begin(), pass.loops.end() - 1);
   int64_t reach = 0;
@@ -76,7 +77,7 @@ std::optional<Relay> cut_into_chunks(std::span<const Pass> passes, Precision pre
   relay.chunks = divide_up(passes[0].loops.back().length, relay.chunk_indices[0]);
   relay.chunk_rounds = std::max<int64_t>(1, relay.chunk_bytes / round_bytes);
   // A pass stays far enough behind that the tiles which it needs have finished, and not merely started.
-  const int64_t in_flight_bytes = machine.units * machine.unit_bytes / 2 / std::ssize(passes);
+  const int64_t in_flight_bytes = machine.sm_count * machine.sm_bytes / 2 / std::ssize(passes);
   const int64_t in_flight_rounds = divide_up(in_flight_bytes * relay.chunk_rounds, relay.chunk_bytes);
   relay.lag_rounds = relay.chunk_rounds + in_flight_rounds;
   relay.ring_chunks = std::min(relay.chunks, 2 + divide_up(2 * in_flight_rounds, relay.chunk_rounds));
@@ -155,7 +156,7 @@ bool may_gain_from_relays(const Problem& problem, const Machine& machine) {
 
 Machine relay_machine(Machine machine) {
   machine.cluster_blocks = 1;
-  machine.block_bytes = std::min(machine.block_bytes, machine.unit_bytes / 3);
+  machine.block_bytes = std::min(machine.block_bytes, machine.sm_bytes / 3);
   return machine;
 }
 

@@ -60,7 +60,7 @@ int64_t padded_length(int64_t n) {
 void take_real_by_full_length(Access& load, Access& store, int64_t length) {
   load.format = Format::real;
   store.limit.reset();
-  store.fold = Fold{.length = length, .period = 1, .stride = 1};
+  store.hermitian = HermitianHalf{.length = length, .period = 1, .stride = 1};
 }
 
 /// Bluestein: X[k] = c[k]·Σ x[n]·c[n]·conj c[k-n] for the chirp c, which is a convolution once it is padded.
@@ -84,12 +84,12 @@ Pass leaf(int64_t length, bool real, int64_t load_stride, int64_t store_stride, 
     axis.length /= 2;
     pass.load.imaginary_offset = load_stride;
     axis.load_stride *= 2;
-    pass.operation = Operation::untangle;
+    pass.operation = Operation::r2c;
     pass.load.format = Format::real_pair;
   } else if (real) {
     take_real_by_full_length(pass.load, pass.store, length);
   }
-  if (pass.store.fold) pass.store.fold->stride = store_stride;
+  if (pass.store.hermitian) pass.store.hermitian->stride = store_stride;
   return pass;
 }
 
@@ -122,7 +122,7 @@ std::optional<Trips> four_step(const Line& line, const Factors& factors, int lar
     if (i > 0) pass.load.twiddle_period = frequency_weight(factors, i + 1);
     if (folds && i == last) {
       pass.axes[0].store_weight = frequency_weight(factors, i);
-      pass.store.fold = Fold{.length = line.length, .period = factors[0], .stride = 1};
+      pass.store.hermitian = HermitianHalf{.length = line.length, .period = factors[0], .stride = 1};
     }
     trips.push_back({std::move(pass), {line.dimension}, between, between});
   }
@@ -152,7 +152,7 @@ Trips half_complex_steps(const Line& line, const Factors& factors, int largest_p
       pass.axes[0].store_weight = before;
       keep_half_complex(pass.load, before, factors[i] * columns);
       pass.load.twiddle_period = after;
-      pass.store.fold = Fold{.length = after, .period = before, .stride = columns};
+      pass.store.hermitian = HermitianHalf{.length = after, .period = before, .stride = columns};
     }
     if (columns > 1) keep_half_complex(pass.store, after, columns);
     trips.push_back({std::move(pass), {line.dimension}, line.length, line.length});
@@ -186,7 +186,7 @@ Trips convolution(std::size_t dimension, const Factors& factors, bool real, Tabl
     spectrum.factors.insert(spectrum.factors.end(), digit.begin(), digit.end());
   }
   Pass& middle = trips.back().pass;
-  middle.operation = middle.operation == Operation::untangle ? Operation::convolve_real : Operation::convolve;
+  middle.operation = middle.operation == Operation::r2c ? Operation::convolve_real : Operation::convolve;
   middle.spectrum = std::move(spectrum);
   middle.store = middle.load;
   middle.axes[0].store_stride = middle.axes[0].load_stride;

@@ -14,7 +14,7 @@ void place_access(Access& access, const Home& home, const Trip& trip) {
   access.offset = home.offset;
   if (access.format == Format::real_pair) *access.imaginary_offset *= stride;
   if (home.planar) access.imaginary_offset.reset();
-  if (access.fold) access.fold->stride *= stride;
+  if (access.hermitian) access.hermitian->stride *= stride;
   if (access.map) access.map->stride *= stride;
 }
 
@@ -65,7 +65,7 @@ Trips adjoint(Trips trips) {
   bool between_chirps = false;
   for (Trip& trip : trips) {
     Pass& pass = trip.pass;
-    if (pass.operation == Operation::untangle) pass.operation = Operation::tangle;
+    if (pass.operation == Operation::r2c) pass.operation = Operation::c2r;
     std::swap(pass.load, pass.store);
     // An inverse convolution is the conjugate of the forward one, not its adjoint, so it pairs with conjugated
     // neighbours. Between its chirps a DFT is symmetric, and there the conjugate and the adjoint agree.
@@ -92,7 +92,7 @@ void transpose_once(Trips& trips) {
   if (first.keeps_place()) return;
   for (Trip& trip : std::span(trips).subspan(1)) {
     Pass& pass = trip.pass;
-    const bool is_plain = pass.operation == Operation::transform && pass.load == Access{} &&
+    const bool is_plain = pass.operation == Operation::c2c && pass.load == Access{} &&
                           pass.store == Access{.twiddle_period = pass.store.twiddle_period};
     if (trip.keeps_place() || !is_plain || trip.dimensions[0] == first.dimensions[0]) continue;
     std::vector<Dimension>& digits = first.carried[trip.dimensions[0]];

@@ -3,7 +3,7 @@
 
 #include "api/kernels.hpp"
 #include "api/staging.hpp"
-#include "gpu/driver/embedded.hpp"
+#include "gpu/compiler/embedded.hpp"
 #include "many.hpp"
 #include "model/half.hpp"
 #include "skipper/detail/device_callback.hpp"

@@ -44,7 +44,7 @@ class Interpreter {
     return y;
   }
 
-  [[nodiscard]] Row mix(const Row& z, int64_t count, double factor) const {
+  [[nodiscard]] Row real_step(const Row& z, int64_t count, double factor) const {
     Row y(count);
     for (int64_t k = 0; k < count; ++k) {
       const Value mirror = conj(z[axis_.length - k]);
@@ -86,14 +86,14 @@ class Interpreter {
     };
     const auto element = [&](int64_t at, int64_t position) -> Value {
       if (access.limit && position >= *access.limit) return 0;
-      if (!access.fold) return fetch(at);
-      const auto [length, period, stride] = *access.fold;
-      const bool own_mirror = 2 * position % period == 0;
-      if (2 * position > length) return own_mirror ? 0 : conj(fetch(at + (length - 2 * position) * stride));
+      if (!access.hermitian) return fetch(at);
+      const auto [length, period, stride] = *access.hermitian;
+      const bool self_conjugate = 2 * position % period == 0;
+      if (2 * position > length) return self_conjugate ? 0 : conj(fetch(at + (length - 2 * position) * stride));
       if (position == 0 || 2 * position == length) return fetch(at).real();
-      return fetch(at) * (own_mirror ? 2.0 : 1.0);
+      return fetch(at) * (self_conjugate ? 2.0 : 1.0);
     };
-    Row x(axis_.length + (pass_.operation == Operation::tangle));
+    Row x(axis_.length + (pass_.operation == Operation::c2r));
     for (int64_t a = 0; a < std::ssize(x); ++a) {
       x[a] = oriented(
           element(access.offset + row.load_stride + a * axis_.load_stride, row.load_weight + a * axis_.load_weight));
@@ -103,15 +103,15 @@ class Interpreter {
   }
 
   [[nodiscard]] Row operate(const Dimension& row, Row x) const {
-    if (pass_.operation == Operation::tangle) {
+    if (pass_.operation == Operation::c2r) {
       x.front().imag(0);
       x.back().imag(0);
-      x = mix(x, axis_.length, 1);
+      x = real_step(x, axis_.length, 1);
     }
     x = dft(x);
-    if (pass_.operation == Operation::untangle) {
+    if (pass_.operation == Operation::r2c) {
       x.push_back(x[0]);
-      return mix(x, axis_.length + 1, 0.5);
+      return real_step(x, axis_.length + 1, 0.5);
     }
     if (pass_.operation == Operation::convolve) {
       const auto spectrum = tables_(*pass_.spectrum);
@@ -129,9 +129,9 @@ class Interpreter {
       int64_t at = access.offset + row.store_stride + a * axis_.store_stride;
       const int64_t position = row.store_weight + a * axis_.store_weight;
       if (access.limit && position >= *access.limit) continue;
-      if (access.fold && 2 * position > access.fold->length) {
-        if (2 * position % access.fold->period == 0) continue;
-        at += (access.fold->length - 2 * position) * access.fold->stride;
+      if (access.hermitian && 2 * position > access.hermitian->length) {
+        if (2 * position % access.hermitian->period == 0) continue;
+        at += (access.hermitian->length - 2 * position) * access.hermitian->stride;
         value = conj(value);
       }
       output.at(at) = value.real();

@@ -23,16 +23,15 @@ class RandomPass {
  public:
   explicit RandomPass(unsigned seed) : random_(seed) {
     precision = pick({Precision::f32, Precision::f64});
-    pass.operation =
-        pick({Operation::transform, Operation::transform, Operation::untangle, Operation::tangle, Operation::convolve});
+    pass.operation = pick({Operation::c2c, Operation::c2c, Operation::r2c, Operation::c2r, Operation::convolve});
     pass.direction = pick({Direction::forward, Direction::inverse});
     pass.scale = pick({1.0, 1.0, -0.125});
     pass.axes = {{.length = one_in(2) ? up_to(16) : pick({18, 26, 32, 49, 55, 64, 90, 128, 165, 256, 360, 512})}};
     const int64_t rows = pass.axes[0].length > 64 ? 20 : 70;
     pass.loops = {{.length = one_in(4) ? pick({1, 16, 32}) : up_to(rows)}, {.length = pick({1, 1, 2, 3})}};
     for (Dimension& loop : pass.loops) loop.twiddle_weight = pick({0, 1, 1, 5});
-    lay_out(pass.load, &Dimension::load_stride, &Dimension::load_weight, pass.operation == Operation::tangle);
-    lay_out(pass.store, &Dimension::store_stride, &Dimension::store_weight, pass.operation == Operation::untangle);
+    lay_out(pass.load, &Dimension::load_stride, &Dimension::load_weight, pass.operation == Operation::c2r);
+    lay_out(pass.store, &Dimension::store_stride, &Dimension::store_weight, pass.operation == Operation::r2c);
     pass.store.buffer = Buffer::output;
     if (pass.operation == Operation::convolve) {
       pass.axes[0].spectrum_stride = pick({1, 1, 3});
@@ -80,7 +79,7 @@ class RandomPass {
     int64_t span = std::abs(unit) * (points + 1) * (lanes.length + 1);
     if (!plain && access.format != Format::real && one_in(3)) {
       const int64_t period = part_of_sequence ? std::max<int64_t>(1, 2 * lanes.length - up_to(2)) : 1;
-      access.fold = Fold{points * period, period, part_of_sequence ? unit : axis.*stride};
+      access.hermitian = HermitianHalf{points * period, period, part_of_sequence ? unit : axis.*stride};
       axis.*weight = period;
       lanes.*weight = part_of_sequence;
       if (part_of_sequence) axis.*stride = period * (lanes.*stride = unit);

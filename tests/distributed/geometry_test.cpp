@@ -1,5 +1,5 @@
 // Routes and programs, as pure functions of boxes.
-#include "distributed/program.hpp"
+#include "distributed/rank_schedule.hpp"
 #include "scenario.hpp"
 
 namespace skipper::test {
@@ -22,15 +22,16 @@ struct Planned {
       : task{.problem = scenario.problem, .input = {}, .output = {}, .round_bytes = 1 << 20} {
     const Space space(task.problem);
     for (int rank = 0; rank < std::ssize(scenario.bricks); ++rank) {
-      std::ranges::move(tiles_of(scenario.bricks[rank].input, space, Side::input, {rank}), back_inserter(task.input));
-      std::ranges::move(tiles_of(scenario.bricks[rank].output, space, Side::output, {rank}),
+      std::ranges::move(subdomains_of(scenario.bricks[rank].input, space, Side::input, {rank}),
+                        back_inserter(task.input));
+      std::ranges::move(subdomains_of(scenario.bricks[rank].output, space, Side::output, {rank}),
                         back_inserter(task.output));
     }
     check_cover(task.input, space, Side::input);
     check_cover(task.output, space, Side::output);
     route = find_route(space, task.input, task.output);
   }
-  [[nodiscard]] Program program(int rank) const { return make_program(task, route, rank); }
+  [[nodiscard]] RankSchedule schedule(int rank) const { return make_rank_schedule(task, route, rank); }
 
   Task task;
   Route route;
@@ -87,11 +88,11 @@ TEST(Programs, EverySendMeetsItsReceive) {
     std::map<std::array<int64_t, 4>, Index> sent;
     std::map<std::array<int64_t, 4>, Index> received;
     for (int rank = 0; rank < ranks; ++rank) {
-      const Program program = planned.program(rank);
-      for (int p = 0; p < std::ssize(program.phases); ++p) {
-        for (int r = 0; r < std::ssize(program.phases[p]); ++r) {
-          for (const Message& out : program.phases[p][r].sends) sent[{p, r, rank, out.peer}].push_back(out.bytes);
-          for (const Message& in : program.phases[p][r].receives) received[{p, r, in.peer, rank}].push_back(in.bytes);
+      const RankSchedule schedule = planned.schedule(rank);
+      for (int p = 0; p < std::ssize(schedule.phases); ++p) {
+        for (int r = 0; r < std::ssize(schedule.phases[p]); ++r) {
+          for (const Message& out : schedule.phases[p][r].sends) sent[{p, r, rank, out.peer}].push_back(out.bytes);
+          for (const Message& in : schedule.phases[p][r].receives) received[{p, r, in.peer, rank}].push_back(in.bytes);
         }
       }
     }
@@ -106,9 +107,10 @@ TEST(Programs, NeedAtMostTwiceTheirShare) {
       const int64_t whole = 16 * 256 * 256 * (kind == "c2c" ? 256 : 129);
       for (const int ranks : {2, 3, 4, 7, 16}) {
         for (const int cut : {1, 2}) {
-          const Program program = Planned(scenario_of(text, ranks, slabs(1, ranks), slabs(cut, ranks))).program(0);
+          const RankSchedule schedule =
+              Planned(scenario_of(text, ranks, slabs(1, ranks), slabs(cut, ranks))).schedule(0);
           const int64_t share = whole / 256 * ((255 + ranks) / ranks);
-          EXPECT_LE(region_bytes(program, 0), 2 * share) << text << " on " << ranks << ", cut " << cut;
+          EXPECT_LE(region_bytes(schedule, 0), 2 * share) << text << " on " << ranks << ", cut " << cut;
         }
       }
     }
@@ -117,8 +119,9 @@ TEST(Programs, NeedAtMostTwiceTheirShare) {
 
 TEST(Programs, PackingAndUnpackingRideOnTransforms) {
   for (const int cut : {1, 2}) {
-    const Program program = Planned(scenario_of("c2c f64 256x256x256", 4, slabs(1, 4), slabs(cut, 4))).program(1);
-    const Phase& first = program.phases[0];
+    const RankSchedule schedule =
+        Planned(scenario_of("c2c f64 256x256x256", 4, slabs(1, 4), slabs(cut, 4))).schedule(1);
+    const Phase& first = schedule.phases[0];
     EXPECT_GE(first.size(), 8);
     for (const Round& round : first) {
       for (const auto* steps : {&round.before, &round.after}) {
@@ -130,28 +133,28 @@ TEST(Programs, PackingAndUnpackingRideOnTransforms) {
 
 TEST(Programs, PencilsOfThousandsOfRanksTalkToTheirRowAndColumn) {
   const Planned planned(scenario_of("c2c f64 8192x8192x8192", 4096, pencils(3, 4096), pencils(1, 4096)));
-  const Program program = planned.program(1234);
+  const RankSchedule schedule = planned.schedule(1234);
   ASSERT_EQ(planned.route.size(), 3);
   for (const int exchange : {0, 1}) {
     // Each rank has 2^31 bytes, and keeps a 64th.
-    EXPECT_EQ(sent_bytes(program.phases[exchange]), (int64_t{1} << 31) / 64 * 63);
-    EXPECT_EQ(program.phases[exchange][0].sends.size(), 63);
+    EXPECT_EQ(sent_bytes(schedule.phases[exchange]), (int64_t{1} << 31) / 64 * 63);
+    EXPECT_EQ(schedule.phases[exchange][0].sends.size(), 63);
   }
 }
 
 TEST(Programs, LongTransformsAddLittleWorkMemory) {
   const Planned planned(scenario_of("c2c f64 4096x4096x4096", 4096, pencils(3, 4096), pencils(1, 4096)));
-  const Program program = planned.program(1234);
-  for (const Step& step : program.phases.back()[0].before) {
+  const RankSchedule schedule = planned.schedule(1234);
+  for (const Step& step : schedule.phases.back()[0].before) {
     // Each rank has 2^28 bytes.
-    EXPECT_LE(region_bytes(program, 0) + work_bytes(step.problem, {.backend = Backend::cpu}), 3 << 27);
+    EXPECT_LE(region_bytes(schedule, 0) + work_bytes(step.problem, {.backend = Backend::cpu}), 3 << 27);
   }
 }
 
 TEST(Programs, CountPast32Bits) {
-  const Program program = Planned(scenario_of("c2c f32 8192x8192x8192", 2, slabs(1, 2), slabs(2, 2))).program(1);
-  EXPECT_EQ(sent_bytes(program.phases[0]), int64_t{1} << 40);
-  EXPECT_GT(program.phases[0][0].sends[0].bytes, int64_t{1} << 32);
+  const RankSchedule schedule = Planned(scenario_of("c2c f32 8192x8192x8192", 2, slabs(1, 2), slabs(2, 2))).schedule(1);
+  EXPECT_EQ(sent_bytes(schedule.phases[0]), int64_t{1} << 40);
+  EXPECT_GT(schedule.phases[0][0].sends[0].bytes, int64_t{1} << 32);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // The vendors' real libraries, wherever they are installed. Only running the code needs a GPU.
-#include "gpu/driver/compiler.hpp"
+#include "gpu/compiler/compiler.hpp"
 
 #include <clocale>
 
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "gpu/driver/driver.hpp"
 #include "gpu/driver/vendor.hpp"
 #include "samples.hpp"

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "emulator/emulator.hpp"
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "gpu/driver/driver.hpp"
 #include "samples.hpp"
 
@@ -41,7 +41,7 @@ TEST_P(AnyGpu, AgreesWithTheTableOfArchitectures) {
   EXPECT_GT(info.memory_bytes, 0);
   EXPECT_LE(gpu().free_bytes(), info.memory_bytes);
   if (std::optional<Machine> listed = gpu::find_machine(info.architecture)) {
-    listed->units = info.machine.units;
+    listed->sm_count = info.machine.sm_count;
     listed->cache_bytes = info.machine.cache_bytes;
     EXPECT_EQ(*listed, info.machine);
   }
@@ -66,7 +66,7 @@ TEST_P(AnyGpu, ExchangesAcrossClustersOfEverySize) {
     cluster_arrive(); cluster_wait();
     output[index] = place->re * place->im;)");
   for (const int blocks : {2, 4, 8, 16}) {
-    if (blocks == 16 && gpu().device()->machine().unit_threads < 2048) continue;
+    if (blocks == 16 && gpu().device()->machine().sm_threads < 2048) continue;
     const int threads = 8 * blocks;
     const std::vector<float> output = run(gpu(), swap, {32, threads, 8 * threads, blocks});
     for (int index = 0; index < 32 * threads; ++index) ASSERT_EQ(output[index], index ^ threads) << blocks;

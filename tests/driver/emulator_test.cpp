@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "samples.hpp"
 
 namespace skipper::test {

@@ -9,14 +9,14 @@
 #include <string>
 #include <vector>
 
-#include "gpu/device.hpp"
+#include "gpu/device/device.hpp"
 #include "skipper/error.hpp"
 
 namespace skipper::test {
 
 /// A kernel whose `body` sees `input` and `output`, `shared` memory, `thread`, `threads`, `block` and global `index`.
 inline gpu::KernelSource sample(const std::string& body, const std::string& preamble = "") {
-  return {"sample", R"(#include "kernel/port.hpp"
+  return {"sample", R"(#include "kernel/portability.hpp"
 using namespace skipper;
 using namespace skipper::kernel;
 struct Arguments { const float* input; float* output; };

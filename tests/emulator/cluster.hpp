@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "gpu/device.hpp"
+#include "gpu/device/device.hpp"
 #include "guarded.hpp"
 #include "port/thread.hpp"
 

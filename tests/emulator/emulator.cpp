@@ -9,10 +9,10 @@
 #include <mutex>
 #include <optional>
 
-#include "gpu/driver/code.hpp"
+#include "gpu/compiler/code.hpp"
 #include "guarded.hpp"
 #include "host_compiler.hpp"
-#include "infra/shelf.hpp"
+#include "infra/lru.hpp"
 #include "scheduler.hpp"
 
 namespace skipper::emulator {
@@ -76,7 +76,7 @@ class EmulatedKernel final : public gpu::Kernel {
     };
     check("threads", launch.threads, 1, machine_.block_threads);
     if (*entry_.most_threads != 0) check("threads", launch.threads, 1, *entry_.most_threads);
-    check("blocks", launch.blocks, 1, machine_.wave_threads == 64 ? UINT32_MAX / launch.threads : INT32_MAX);
+    check("blocks", launch.blocks, 1, machine_.warp_threads == 64 ? UINT32_MAX / launch.threads : INT32_MAX);
     check("bytes of shared memory", launch.shared_bytes, 0, machine_.block_bytes);
     // Cards with clusters launch twice the portable size.
     check("blocks a cluster", launch.cluster_blocks, 1, machine_.cluster_blocks > 1 ? 2 * machine_.cluster_blocks : 1);
@@ -123,7 +123,7 @@ class EmulatedDevice final : public gpu::Device {
     return kernels_->obtain_all<gpu::Kernel>(keys, [&](std::size_t index) {
       const std::shared_ptr<const gpu::Kernel> kernel = std::make_shared<EmulatedKernel>(machine_, sources[index]);
       ++loaded_kernels;
-      return Shelf::Item{kernel};
+      return Lru::Item{kernel};
     });
   }
 
@@ -140,21 +140,21 @@ class EmulatedDevice final : public gpu::Device {
                                         const std::function<std::vector<std::byte>()>& contents) const override {
     return constants_->obtain(key, [&] {
       const std::vector<std::byte> bytes = contents();
-      return Shelf::Item{make_memory(bytes.size(), own_alignment, bytes.data())};
+      return Lru::Item{make_memory(bytes.size(), own_alignment, bytes.data())};
     });
   }
 
  private:
   Machine machine_;
-  std::shared_ptr<Shelf> kernels_ = std::make_shared<Shelf>();
-  std::shared_ptr<Shelf> constants_ = std::make_shared<Shelf>();
+  std::shared_ptr<Lru> kernels_ = std::make_shared<Lru>();
+  std::shared_ptr<Lru> constants_ = std::make_shared<Lru>();
 };
 
 class EmulatedRuntime final : public Runtime {
  public:
   explicit EmulatedRuntime(const Machine& machine) : device_(std::make_shared<EmulatedDevice>(machine)) {}
 
-  Backend backend() const override { return device_->machine().wave_threads == 64 ? Backend::hip : Backend::cuda; }
+  Backend backend() const override { return device_->machine().warp_threads == 64 ? Backend::hip : Backend::cuda; }
   int device_count() override { return 1; }
   int current_device() override { return 0; }
   void select_device(int index) override {

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::emulator {
 

@@ -10,8 +10,8 @@
 #include <fstream>
 #include <iterator>
 
-#include "gpu/driver/code.hpp"
-#include "gpu/driver/embedded.hpp"
+#include "gpu/compiler/code.hpp"
+#include "gpu/compiler/embedded.hpp"
 #include "infra/environment.hpp"
 
 namespace skipper::gpu {
@@ -57,7 +57,8 @@ fs::path prepare_folder() {
   const fs::path root = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "emulator-cache";
   fs::path folder = root / gpu::kernel_key({"headers", recipe}, "host");
   for (const gpu::Embedded& header : gpu::kernel_headers()) {
-    if (header.name != std::string_view("kernel/port.hpp")) write_file(folder / "src" / header.name, header.contents);
+    if (header.name != std::string_view("kernel/portability.hpp"))
+      write_file(folder / "src" / header.name, header.contents);
   }
   for (const gpu::Embedded& header : gpu::emulator_headers())
     write_file(folder / "port" / header.name, header.contents);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/device.hpp"
+#include "gpu/device/device.hpp"
 #include "port/thread.hpp"
 
 namespace skipper::emulator {

@@ -14,7 +14,7 @@ foreach(parser problem_text token shape_list)
   add_dependencies(fuzzers ${parser}_fuzzer)
 endforeach()
 
-add_executable(cache_image_fuzzer EXCLUDE_FROM_ALL cache_image.cpp ${PROJECT_SOURCE_DIR}/src/gpu/driver/image.cpp)
+add_executable(cache_image_fuzzer EXCLUDE_FROM_ALL cache_image.cpp ${PROJECT_SOURCE_DIR}/src/gpu/compiler/image.cpp)
 target_include_directories(cache_image_fuzzer SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(cache_image_fuzzer PRIVATE skipper_settings ${XXHASH_LIBRARY})
 target_link_options(cache_image_fuzzer PRIVATE -fsanitize=fuzzer)

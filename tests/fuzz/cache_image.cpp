@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "gpu/driver/image.hpp"
+#include "gpu/compiler/image.hpp"
 #include "skipper/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,5 +1,5 @@
 // The rules that make a kernel fast: no spills, no bank conflicts, and whole sectors.
-#include "gpu/lowering.hpp"
+#include "gpu/plan/lowering.hpp"
 
 #include <fmt/core.h>
 
@@ -64,7 +64,7 @@ void for_each_kernel(const std::function<void(const Pass&, const gpu::Lowered&, 
 
 TEST(Kernels, HaveFewBankConflictsAndNoneInRowsOfPowersOfTwo) {
   for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
-    if (mixes(pass.operation)) return;  // Their places depend on the frequency, not on its digits alone.
+    if (has_real_step(pass.operation)) return;  // Their places depend on the frequency, not on its digits alone.
     double cycles = 0;
     for (std::size_t s = 1; s < lowered.stages.size(); ++s) {
       cycles += bank_cycles(lowered.stages[s - 1], &Digit::write_stride, value_bytes) +
@@ -81,7 +81,7 @@ TEST(Kernels, LoadAndStoreNearlyWholeSectors) {
     const std::vector<Dimension> dimensions = gpu::kernel_dimensions(pass);
     for (const kernel::End end : {kernel::load_end, kernel::store_end}) {
       const Stage& stage = end == kernel::load_end ? lowered.stages.front() : lowered.stages.back();
-      if (stage.mix != Stage::no_mix) continue;
+      if (stage.real_step != Stage::none) continue;
       const auto stride_of = [&](const Digit& d) { return d.weight * gpu::stride_at(dimensions[d.dimension], end); };
       const int lanes = std::min(32, stage.butterflies);
       std::set<int64_t> sectors;
@@ -95,7 +95,7 @@ void expect_within_limits(const std::vector<gpu::Lowered>& kernels, const Machin
   for (const gpu::Lowered& lowered : kernels) {
     EXPECT_LE(lowered.shared_bytes, machine.block_bytes);
     EXPECT_LE(lowered.program.threads, machine.block_threads);
-    EXPECT_EQ(lowered.program.threads % machine.wave_threads, 0);
+    EXPECT_EQ(lowered.program.threads % machine.warp_threads, 0);
   }
 }
 
@@ -118,7 +118,7 @@ TEST(Kernels, KeepWithinTheLimitsOfEveryMachine) {
 /// Whether the values that a stage reads have a place each within the kernel's shared memory.
 bool reads_distinct_places(const Stage& stage, const gpu::Lowered& lowered, int value_bytes) {
   const auto place_of = [&](const Digit& digit, int value) {
-    if (digit.kind != Digit::scrambled) return value * digit.read_stride;
+    if (digit.kind != Digit::digit_reversed) return value * digit.read_stride;
     int sum = 0;
     for (int left = lowered.program.spectrum_digit_count; const Digit& part : lowered.program.spectrum_digits) {
       sum += (--left == 0 ? value : value % part.extent) * part.read_stride;
@@ -156,15 +156,16 @@ TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
     const Schedule schedule = plan(test.problem, machine);
     for (const Pass& pass : schedule.passes) {
       if (pass.cluster_blocks == 1) continue;
-      real_clusters += mixes(pass.operation);
+      real_clusters += has_real_step(pass.operation);
       const gpu::Lowered lowered =
           gpu::lower(pass, gpu::best_choice(pass, schedule.precision, machine), schedule.precision, machine);
       for (const Stage& stage : lowered.stages) {
-        EXPECT_EQ(std::ranges::count(std::span(stage.digits, stage.digit_count), Digit::sliced, &Digit::kind), 1)
+        EXPECT_EQ(std::ranges::count(std::span(stage.digits, stage.digit_count), Digit::across_cluster, &Digit::kind),
+                  1)
             << to_string(test.problem);
       }
       for (const Stage& stage : std::span(lowered.stages).subspan(1)) {
-        EXPECT_TRUE(stage.mix || reads_distinct_places(stage, lowered, value_bytes(schedule.precision)))
+        EXPECT_TRUE(stage.real_step || reads_distinct_places(stage, lowered, value_bytes(schedule.precision)))
             << to_string(test.problem);
       }
     }

@@ -6,9 +6,9 @@ namespace skipper::test {
 
 Machine miniature_gpu() {
   Machine machine = internal::machine_for("sm_90");
-  machine.units = 2;
+  machine.sm_count = 2;
   machine.block_bytes = 20 << 10;
-  machine.unit_bytes = 64 << 10;
+  machine.sm_bytes = 64 << 10;
   machine.cache_bytes = 512 << 10;
   return machine;
 }

@@ -3,7 +3,7 @@
 #include "api/internal.hpp"
 #include "api/kernels.hpp"
 #include "infra/environment.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "base/sizes.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

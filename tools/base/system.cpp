@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/output.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 

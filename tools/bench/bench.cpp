@@ -8,7 +8,7 @@
 #include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "bench/projection.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

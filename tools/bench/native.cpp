@@ -7,8 +7,8 @@
 #include "base/values.hpp"
 #include "bench/contender.hpp"
 #include "bench/projection.hpp"
+#include "infra/fail.hpp"
 #include "input/shape_list.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -14,7 +14,7 @@
 #include "base/operands.hpp"
 #include "base/output.hpp"
 #include "bench/bench.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/sizes.hpp"
 #include "bench/contender.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

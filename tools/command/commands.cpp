@@ -9,9 +9,9 @@
 #include "base/sizes.hpp"
 #include "bench/plan_times.hpp"
 #include "bench/report.hpp"
+#include "infra/fail.hpp"
 #include "input/random.hpp"
 #include "input/spelling.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "command/commands.hpp"
 #include "distributed/explain.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

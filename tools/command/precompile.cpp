@@ -9,8 +9,8 @@
 #include "base/output.hpp"
 #include "base/sizes.hpp"
 #include "command/commands.hpp"
+#include "infra/fail.hpp"
 #include "infra/parallel.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include "api/tuner.hpp"
 #include "base/output.hpp"
 #include "command/commands.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {

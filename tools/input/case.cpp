@@ -6,9 +6,9 @@
 #include <charconv>
 
 #include "api/internal.hpp"
+#include "infra/fail.hpp"
 #include "input/spelling.hpp"
 #include "input/token.hpp"
-#include "model/fail.hpp"
 #include "model/geometry.hpp"
 
 namespace skipper::tools {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "infra/fail.hpp"
 #include "input/spelling.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "infra/fail.hpp"
 #include "input/case.hpp"
 #include "input/columns.hpp"
 #include "input/spelling.hpp"
 #include "input/table.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

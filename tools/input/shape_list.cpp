@@ -8,9 +8,9 @@
 #include <memory>
 
 #include "base/sizes.hpp"
+#include "infra/fail.hpp"
 #include "input/columns.hpp"
 #include "input/spelling.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "infra/fail.hpp"
 #include "input/case.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "infra/fail.hpp"
 #include "input/spelling.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

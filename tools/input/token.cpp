@@ -4,8 +4,8 @@
 #include <span>
 
 #include "api/internal.hpp"
+#include "infra/fail.hpp"
 #include "input/case.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::tools {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "compat/boundary.hpp"
 #include "infra/environment.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::fftw {
 namespace {

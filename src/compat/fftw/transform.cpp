@@ -4,7 +4,7 @@
 
 #include "api/aliasing.hpp"
 #include "api/internal.hpp"
-#include "compat/thread_limit.hpp"
+#include "api/thread_limit.hpp"
 #include "compat/translation.hpp"
 
 namespace skipper::fftw {
@@ -51,7 +51,7 @@ Transform::Route Transform::route_for(Arrays<void> input, Arrays<void> output) c
 
 Transform::Variant Transform::make_variant(const Route& route) const {
   // Planning transforms tables too.
-  const compat::ThreadLimit limit(threads_);
+  const internal::ThreadLimit limit(threads_);
   std::optional<Variant> variant;
   on_device(route.to, [&](Runtime& runtime) {
     variant = {route, Plan(placed(problem_, route.in_place), {.backend = route.to.backend}), runtime.device()};
@@ -78,7 +78,7 @@ void Transform::run(const Route& route, Arrays<void> input, Arrays<void> output)
       copy = internal::move_aside(input, {array_of(problem_, Side::input), problem_.precision}, take, runtime, nullptr);
     }
     if (on_cpu) runtime.synchronize_stream(nullptr);
-    const compat::ThreadLimit limit(threads_);
+    const internal::ThreadLimit limit(threads_);
     compat::execute(variant.plan, {input.data, input.imaginary}, output, {});
     if (!on_cpu && (route.from.host_accessible || route.to.host_accessible)) runtime.synchronize_stream(nullptr);
   });

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <cstdio>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::fftw {
 namespace {

@@ -127,13 +127,13 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
     // What a kernel may use without asking for more.
     result.sharedMemPerBlock =
         std::min<int64_t>(machine.block_bytes, runtime.backend() == Backend::cuda ? 48 << 10 : 64 << 10);
-    result.warpSize = machine.wave_threads;
+    result.warpSize = machine.warp_threads;
     result.maxThreadsPerBlock = result.maxThreadsDim[0] = result.maxThreadsDim[1] = machine.block_threads;
     result.maxThreadsDim[2] = std::min(machine.block_threads, 64);
     result.maxGridSize[0] = INT32_MAX;
     result.maxGridSize[1] = result.maxGridSize[2] = UINT16_MAX;
-    result.multiProcessorCount = machine.units;
-    result.maxThreadsPerMultiProcessor = machine.unit_threads;
+    result.multiProcessorCount = machine.sm_count;
+    result.maxThreadsPerMultiProcessor = machine.sm_threads;
     result.l2CacheSize = static_cast<int>(std::min<int64_t>(machine.cache_bytes, INT32_MAX));
     result.integrated = machine.is_gpu() ? 0 : 1;
   });

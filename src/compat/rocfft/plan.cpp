@@ -94,7 +94,7 @@ std::vector<Brick> bricks_of(const Problem& problem, Side side, const Descriptio
 
 /// Collective. `checked` gives the problem, or refuses this rank's arguments.
 rocfft_plan make_distributed(const auto& checked, const Description& description) {
-  Distribution distribution{.communicator = distributed::apart(description.communicator.value_or(Communicator{}))};
+  Distribution distribution{.communicator = distributed::duplicate(description.communicator.value_or(Communicator{}))};
   rocfft_plan_t plan{};
   distributed::check_alone(distribution.communicator, [&] {
     plan = described(checked(), description);

@@ -19,9 +19,9 @@ struct Slab {
   Bytes stride;
 };
 
-Slab slab_of(Pass pass, int64_t chunks, const Access& access, int64_t Dimension::* stride, bool has_extra_point) {
+Slab slab_of(Pass pass, int64_t chunks, const Access& access, int64_t Dimension::* stride, bool has_nyquist) {
   const Dimension outer = take_chunk_loop(pass, chunks);
-  pass.axes[0].length += has_extra_point;
+  pass.axes[0].length += has_nyquist;
   pass.loops.push_back(pass.axes[0]);
   Array array{.real = true, .planar = false, .offset = access.offset, .extents = {}};
   for (const Dimension& loop : pass.loops) array.extents.push_back({loop.length, loop.*stride});
@@ -38,14 +38,14 @@ bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place
     if (!all) all = slab;
     all = {std::min(all->begin, slab.begin), std::max(all->end, slab.end), all->stride};
     // A mirror image or a mapped element may lie outside the slab.
-    const bool mirrors = access.map || (access.fold && access.fold->period > 1);
+    const bool mirrors = access.map || (access.hermitian && access.hermitian->period > 1);
     return !mirrors && slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
   };
   return std::ranges::all_of(passes, [&](const Pass& pass) {
     return fits(pass.load,
-                slab_of(pass, chunks, pass.load, &Dimension::load_stride, pass.operation == Operation::tangle)) &&
+                slab_of(pass, chunks, pass.load, &Dimension::load_stride, pass.operation == Operation::c2r)) &&
            fits(pass.store,
-                slab_of(pass, chunks, pass.store, &Dimension::store_stride, pass.operation == Operation::untangle));
+                slab_of(pass, chunks, pass.store, &Dimension::store_stride, pass.operation == Operation::r2c));
   });
 }
 

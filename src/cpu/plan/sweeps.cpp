@@ -83,7 +83,7 @@ Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const 
 
 /// A row that is not plain also takes a few calls.
 double row_moving_cost(const Pass& pass, Precision precision, int widest_lanes) {
-  const double work = row_access_work(pass, precision, widest_lanes);
+  const double work = row_move_work(pass, precision, widest_lanes);
   return work * (1 + 16.0 / static_cast<double>(pass.axes[0].length));
 }
 
@@ -107,11 +107,11 @@ Option by_rows(const Pass& pass, int radix, bool paired, Precision precision, co
 Option by_short_rows(const Pass& pass, std::size_t index, const Kernels& kernels) {
   const auto length = static_cast<int>(pass.axes[0].length);
   if (length > longest_short_row || !kernels.short_rows[length].run) return {};
-  if (mixes(pass.operation) && length < kernels.lanes) return {};
+  if (has_real_step(pass.operation) && length < kernels.lanes) return {};
   const int radix = kernels.short_rows[length].radix;
   const int rest = length / radix;
   const double transpose = 2 * std::log2(kernels.lanes / 2);
-  // A vector holds half as many pairs as it has lanes, and the kernel makes no trip through a tile.
+  // A vector holds half as many pairs as it has lanes, and the kernel uses no tile.
   const auto stage = [&](int stage_radix) { return choose_radices(stage_radix, kernels).cost - 4; };
   const double cost =
       rest == 1 ? (stage(radix) + 2 * transpose) * waste(2 * pass.loops[index].length, kernels)

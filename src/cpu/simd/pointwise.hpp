@@ -1,4 +1,5 @@
-// Products and mixes. They have too little arithmetic to pay for parting real from imaginary, so they work on pairs.
+// Products and real steps. They have too little arithmetic to pay for parting real from imaginary, so they work on
+// pairs.
 #pragma once
 
 #include "cpu/simd/vector.hpp"
@@ -63,8 +64,8 @@ inline void multiply_rows(const RowProduct& given) {
   }
 }
 
-/// mix() of math/real.hpp, on pairs.
-SKIPPER_INLINE void mix_pairs(Vector& low, Vector& high, const Factor& root, Real factor) {
+/// real_step() of math/real.hpp, on pairs.
+SKIPPER_INLINE void real_step_pairs(Vector& low, Vector& high, const Factor& root, Real factor) {
   const Vector conjugates = pairs_of(1, -1);
   const Vector even = (low + high * conjugates) * factor;
   const Vector odd = root.times(low - high * conjugates);
@@ -74,51 +75,51 @@ SKIPPER_INLINE void mix_pairs(Vector& low, Vector& high, const Factor& root, Rea
 
 SKIPPER_INLINE Vector real_parts(Vector pairs) { return pair_up<0>(pairs, Vector{}); }
 
-inline void mix_tile(const Mix& given, const Tile& given_tile, int lanes) {
-  const Mix mix = given;
+inline void real_step_tile(const RealStep& given, const Tile& given_tile, int lanes) {
+  const RealStep real_step = given;
   const Tile tile = given_tile;
-  const Vector signs = factor_signs(mix.inverse);
-  const Real factor = mix.untangles ? 0.5 : 1;
+  const Vector signs = factor_signs(real_step.inverse);
+  const Real factor = real_step.postprocesses ? 0.5 : 1;
   const Bytes width = lanes * complex_bytes;
   for (Bytes column = 0; column < width; column += vector_bytes) {
     std::byte* const first = slot(tile, 0) + column;
-    std::byte* const last = slot(tile, mix.length) + column;
-    write(last, mix.untangles ? read(first) : real_parts(read(last)));
-    if (!mix.untangles) write(first, real_parts(read(first)));
+    std::byte* const last = slot(tile, real_step.length) + column;
+    write(last, real_step.postprocesses ? read(first) : real_parts(read(last)));
+    if (!real_step.postprocesses) write(first, real_parts(read(first)));
   }
-  for (int k = 0; 2 * k <= mix.length; ++k) {
-    const Factor root(mix.roots + k * complex_bytes, signs);
+  for (int k = 0; 2 * k <= real_step.length; ++k) {
+    const Factor root(real_step.roots + k * complex_bytes, signs);
     std::byte* const lower = slot(tile, k);
-    std::byte* const upper = slot(tile, mix.length - k);
+    std::byte* const upper = slot(tile, real_step.length - k);
     for (Bytes column = 0; column < width; column += vector_bytes) {
       Vector low = read(lower + column);
       Vector high = read(upper + column);
-      mix_pairs(low, high, root, factor);
+      real_step_pairs(low, high, root, factor);
       write(lower + column, low);
       write(upper + column, high);
     }
   }
 }
 
-/// With s = conj z[M-k] and t = weight·(z[k] - s), half of the mix is s + t at k, and conj(z[k] - t) at M - k.
-template <bool untangles>
-[[gnu::flatten]] void mix_rows_as(const RowMix& given) {
-  const RowMix mix = given;
-  constexpr Real factor = untangles ? 1 : 2;
-  const Vector signs = factor_signs(mix.inverse) * factor;
+/// With s = conj z[M-k] and t = weight·(z[k] - s), half of the step is s + t at k, and conj(z[k] - t) at M - k.
+template <bool postprocesses>
+[[gnu::flatten]] void real_step_rows_as(const RowRealStep& given) {
+  const RowRealStep real_step = given;
+  constexpr Real factor = postprocesses ? 1 : 2;
+  const Vector signs = factor_signs(real_step.inverse) * factor;
   const Vector conjugates = pairs_of(1, -1);
-  const Bytes end = mix.from.length * complex_bytes;
+  const Bytes end = real_step.from.length * complex_bytes;
   const Bytes mirror = end - vector_bytes + complex_bytes;
-  const Bytes middle = (mix.from.length / 2 + 1 - vector_pairs) * complex_bytes;
-  for (int row = 0; row < mix.from.rows; ++row) {
-    const std::byte* const from = mix.from.data + row * mix.from.stride;
-    std::byte* const to = mix.to + row * mix.to_stride;
+  const Bytes middle = (real_step.from.length / 2 + 1 - vector_pairs) * complex_bytes;
+  for (int row = 0; row < real_step.from.rows; ++row) {
+    const std::byte* const from = real_step.from.data + row * real_step.from.stride;
+    std::byte* const to = real_step.to + row * real_step.to_stride;
     const Real first = read<Real>(from);
-    const Real second = read<Real>(from + (untangles ? real_bytes : end));
-    const auto mix_at = [&](Bytes lower, Vector low, Vector reversed_high) {
+    const Real second = read<Real>(from + (postprocesses ? real_bytes : end));
+    const auto step_at = [&](Bytes lower, Vector low, Vector reversed_high) {
       const Vector high = reverse_pairs(reversed_high);
       const Vector difference = low - high * conjugates;
-      const std::byte* const weights = mix.weights + (lower - complex_bytes);
+      const std::byte* const weights = real_step.weights + (lower - complex_bytes);
       const Vector t =
           difference * (read_firsts(weights) * factor) + swap_parts(difference) * (read_seconds(weights) * signs);
       write(to + mirror - lower, reverse_pairs((low * factor - t) * conjugates));
@@ -127,19 +128,21 @@ template <bool untangles>
     // The middle vectors overlap their neighbours.
     const Vector middle_low = read(from + middle);
     const Vector middle_high = read(from + mirror - middle);
-    along_row<2>(complex_bytes, middle, mix.prefetch,
-                 [&](Bytes lower) { mix_at(lower, in_register(read(from + lower)), read(from + mirror - lower)); });
-    mix_at(middle, middle_low, middle_high);
-    if (untangles) {
+    along_row<2>(complex_bytes, middle, real_step.prefetch,
+                 [&](Bytes lower) { step_at(lower, in_register(read(from + lower)), read(from + mirror - lower)); });
+    step_at(middle, middle_low, middle_high);
+    if (postprocesses) {
       write(to, Complex<Real>{first + second, 0});
       write(to + end, Complex<Real>{first - second, 0});
     } else {
-      write(to, Complex<Real>{first + second, mix.inverse ? first - second : second - first});
+      write(to, Complex<Real>{first + second, real_step.inverse ? first - second : second - first});
     }
   }
 }
 
-inline void mix_rows(const RowMix& mix) { mix.untangles ? mix_rows_as<true>(mix) : mix_rows_as<false>(mix); }
+inline void real_step_rows(const RowRealStep& real_step) {
+  real_step.postprocesses ? real_step_rows_as<true>(real_step) : real_step_rows_as<false>(real_step);
+}
 
 inline void scale_rows(const Block& given, double scale) {
   const Block block = given;

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "gpu/driver/architecture.hpp"
-#include "gpu/driver/code.hpp"
-#include "gpu/driver/embedded.hpp"
+#include "gpu/compiler/code.hpp"
+#include "gpu/compiler/embedded.hpp"
+#include "gpu/device/cards.hpp"
 #include "infra/environment.hpp"
 
 namespace skipper::gpu {
@@ -23,8 +23,8 @@ std::atomic<bool> exiting = false;
 
 bool may_free(const Vendor& vendor, const Context& context) { return !exiting && vendor.is_alive(context); }
 
-std::shared_ptr<Shelf> make_shelf(const Vendor& vendor, const Context& context) {
-  return make_cache<Shelf>([&vendor, context] { return may_free(vendor, context); });
+std::shared_ptr<Lru> make_lru(const Vendor& vendor, const Context& context) {
+  return make_cache<Lru>([&vendor, context] { return may_free(vendor, context); });
 }
 
 /// The null and the legacy default stream cannot be captured.
@@ -79,8 +79,8 @@ ContextDevice::ContextDevice(const Vendor& vendor, const Context& context, Devic
       context_(context),
       info_(std::move(info)),
       pool_(pool),
-      kernels_(make_shelf(vendor, context)),
-      constants_(make_shelf(vendor, context)) {
+      kernels_(make_lru(vendor, context)),
+      constants_(make_lru(vendor, context)) {
   lasting([] { return std::atexit([] { exiting = true; }); });
 }
 
@@ -127,7 +127,7 @@ std::vector<std::shared_ptr<const Kernel>> ContextDevice::kernels(std::span<cons
   return kernels_->obtain_all<Kernel>(keys, [&](std::size_t index) {
     const InContext current(vendor_, context_);
     const BesideCapture beside(vendor_);
-    Shelf::Item item;
+    Lru::Item item;
     with_code(sources[index], info_.architecture, [&](std::string_view code) {
       item.value = kernel_in(load_module(code, Cause::compilation), sources[index].name);
       item.bytes = std::max(code.size(), least_kernel_bytes);
@@ -167,7 +167,7 @@ std::shared_ptr<const void> ContextDevice::constants(const std::string& key,
     const std::shared_ptr<void> stream = own(handle, vendor_.destroy_stream);
     if (!bytes.empty()) vendor_.copy(memory.get(), bytes.data(), bytes.size(), stream.get());
     vendor_.synchronize_stream(stream.get());
-    return Shelf::Item{memory, std::max(bytes.size(), least_table_bytes)};
+    return Lru::Item{memory, std::max(bytes.size(), least_table_bytes)};
   });
 }
 

@@ -5,11 +5,11 @@
 #include <memory>
 #include <string>
 
-#include "gpu/device.hpp"
+#include "gpu/device/device.hpp"
 #include "gpu/driver/captures.hpp"
 #include "gpu/driver/vendor.hpp"
 #include "infra/fork.hpp"
-#include "infra/shelf.hpp"
+#include "infra/lru.hpp"
 
 namespace skipper::gpu {
 
@@ -48,8 +48,8 @@ class ContextDevice final : public Device, public Cache {
   const Context context_;
   const DeviceInfo info_;
   void* const pool_;
-  const std::shared_ptr<Shelf> kernels_;
-  const std::shared_ptr<Shelf> constants_;
+  const std::shared_ptr<Lru> kernels_;
+  const std::shared_ptr<Lru> constants_;
   mutable Captures captures_{vendor_};
 
   mutable Mutex general_mutex_;

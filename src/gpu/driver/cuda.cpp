@@ -1,24 +1,24 @@
 // What is particular to NVIDIA's driver API.
 #include <map>
 
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "gpu/driver/vendor.hpp"
+#include "infra/fail.hpp"
 #include "infra/fork.hpp"
-#include "model/fail.hpp"
 
 namespace skipper::gpu {
 namespace {
 
 enum DeviceAttribute {
   block_threads = 1,
-  wave_threads = 10,
-  units = 16,
+  warp_threads = 10,
+  sm_count = 16,
   cache_bytes = 38,
-  unit_threads = 39,
+  sm_threads = 39,
   major_version = 75,
   minor_version = 76,
-  unit_bytes = 81,
-  unit_registers = 82,
+  sm_bytes = 81,
+  sm_registers = 82,
   block_bytes = 97,
   pools = 115,
   clusters = 120,
@@ -28,7 +28,7 @@ enum FunctionAttribute { static_shared_bytes = 1, largest_shared_bytes = 8, larg
 
 /// CUlaunchAttribute
 struct LaunchAttribute {
-  enum { cluster_shape = 4, early_start = 6 } id;
+  enum { cluster_shape = 4, dependent_launch = 6 } id;
   alignas(8) unsigned values[16];
 };
 
@@ -44,7 +44,7 @@ struct LaunchShape {
 
 /// CUDA_MEMCPY2D, between unified addresses.
 struct RowCopy {
-  struct End {
+  struct Corner {
     std::size_t x = 0;
     std::size_t y = 0;
     int memory_type = 4;
@@ -53,8 +53,8 @@ struct RowCopy {
     void* array = nullptr;
     std::size_t pitch;
   };
-  End from;
-  End to;
+  Corner from;
+  Corner to;
   std::size_t row_bytes;
   std::size_t rows;
 };
@@ -128,14 +128,14 @@ class Cuda final : public Vendor {
   }
 
   Machine machine(int device) const override {
-    return gpu_machine({.wave_threads = attribute(wave_threads, device),
+    return gpu_machine({.warp_threads = attribute(warp_threads, device),
                         .block_threads = attribute(block_threads, device),
-                        .unit_threads = attribute(unit_threads, device),
-                        .unit_registers = attribute(unit_registers, device),
+                        .sm_threads = attribute(sm_threads, device),
+                        .sm_registers = attribute(sm_registers, device),
                         .block_bytes = attribute(block_bytes, device),
-                        .unit_bytes = attribute(unit_bytes, device),
+                        .sm_bytes = attribute(sm_bytes, device),
                         .cluster_blocks = attribute(clusters, device) ? portable_cluster_blocks : 1,
-                        .units = attribute(units, device),
+                        .sm_count = attribute(sm_count, device),
                         .cache_bytes = attribute(cache_bytes, device)});
   }
 
@@ -164,7 +164,8 @@ class Cuda final : public Vendor {
     unsigned count = 0;
     if (launch.cluster_blocks > 1)
       attributes[count++] = {LaunchAttribute::cluster_shape, {static_cast<unsigned>(launch.cluster_blocks), 1, 1}};
-    if (launch.starts_early && captures_early_starts()) attributes[count++] = {LaunchAttribute::early_start, {1}};
+    if (launch.dependent_launch && captures_dependent_launches())
+      attributes[count++] = {LaunchAttribute::dependent_launch, {1}};
     const LaunchShape shape{.blocks = {launch.blocks, 1, 1},
                             .threads = {static_cast<unsigned>(launch.threads), 1, 1},
                             .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
@@ -182,7 +183,7 @@ class Cuda final : public Vendor {
 
  private:
   /// Graphs can hold such launches from CUDA 12.3 on.
-  bool captures_early_starts() const {
+  bool captures_dependent_launches() const {
     int version = 0;
     return get_version_.status(&version) == 0 && version >= 12030;
   }

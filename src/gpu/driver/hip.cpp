@@ -2,9 +2,9 @@
 #include <limits>
 #include <string_view>
 
-#include "gpu/driver/architecture.hpp"
+#include "gpu/device/cards.hpp"
 #include "gpu/driver/vendor.hpp"
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -12,11 +12,11 @@ namespace {
 enum DeviceAttribute {
   cache_bytes = 19,
   block_threads = 56,
-  unit_threads = 57,
-  units = 63,
+  sm_threads = 57,
+  sm_count = 63,
   block_registers = 71,
   block_bytes = 74,
-  wave_threads = 87,
+  warp_threads = 87,
   pools = 88,
 };
 
@@ -75,13 +75,13 @@ class Hip final : public Vendor {
   Machine machine(int device) const override {
     // HIP reports the registers and on-chip memory of a block, but not those of a unit.
     const std::optional<Machine> known = find_machine(architecture(device));
-    return gpu_machine({.wave_threads = attribute(wave_threads, device),
+    return gpu_machine({.warp_threads = attribute(warp_threads, device),
                         .block_threads = attribute(block_threads, device),
-                        .unit_threads = attribute(unit_threads, device),
-                        .unit_registers = known ? known->unit_registers : attribute(block_registers, device),
+                        .sm_threads = attribute(sm_threads, device),
+                        .sm_registers = known ? known->sm_registers : attribute(block_registers, device),
                         .block_bytes = attribute(block_bytes, device),
-                        .unit_bytes = known ? known->unit_bytes : attribute(block_bytes, device),
-                        .units = attribute(units, device),
+                        .sm_bytes = known ? known->sm_bytes : attribute(block_bytes, device),
+                        .sm_count = attribute(sm_count, device),
                         .cache_bytes = attribute(cache_bytes, device)});
   }
 

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "model/fail.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::gpu {
 namespace {

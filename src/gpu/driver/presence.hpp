@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gpu/driver/library.hpp"
+#include "gpu/device/library.hpp"
 
 namespace skipper::gpu {
 

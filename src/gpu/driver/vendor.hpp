@@ -9,9 +9,9 @@
 #include <span>
 #include <string>
 
-#include "gpu/device.hpp"
-#include "gpu/driver/library.hpp"
-#include "model/fail.hpp"
+#include "gpu/device/device.hpp"
+#include "gpu/device/library.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::gpu {
 

@@ -1,0 +1,67 @@
+// One end of a pass as rows meet it: between the array and contiguous rows of interleaved values.
+#pragma once
+
+#include "cpu/row_dft.hpp"
+#include "cpu/scalars.hpp"
+#include "model/rows.hpp"
+
+namespace skipper::cpu {
+
+/// The arrays of an item, from its first row.
+struct RowArrays {
+  std::byte* real;
+  std::byte* imaginary;
+};
+
+/// Shares a product out between threads.
+void multiply_rows(const Kernels& kernels, const RowProduct& product, Bytes complex_bytes, int threads);
+
+class RowAccess {
+ public:
+  RowAccess(const Pass& pass, Side side, Precision precision, const Kernels& kernels, FactorStore& store);
+
+  /// Whether the rows of the array will do as they are.
+  [[nodiscard]] bool is_plain() const { return kind_ == RowMove::plain; }
+  [[nodiscard]] Bytes stride() const { return stride_; }
+  /// Whether the rows are interleaved values with no gaps between them.
+  [[nodiscard]] bool is_dense() const { return !mover_ && stride_ == stored_points_ * complex_bytes_; }
+
+  /// Of `call` they read all but the rows, the scale and the tile. A store may change `values`.
+  void load(RowArrays arrays, Rows values, const RowCall& call) const;
+  void store(Rows values, RowArrays arrays, const RowCall& call) const;
+
+ private:
+  /// A Run of every row. `scalar` counts from the start of the row's values.
+  struct Stretch {
+    bool from_imaginary_origin;
+    Bytes offset;
+    Bytes array_stride;
+    int scalar;
+    int value_step;
+    int count;
+  };
+
+  void find_stretches(Place step, Bytes stored_bytes, std::optional<Bytes> imaginary_offset, Precision precision);
+  void move_stretches(RowArrays arrays, Rows values, int rows) const;
+  void multiply(Rows from, Rows to, const Factors& factors, bool conjugate, const RowCall& call) const;
+  /// Copies what the limit leaves, times the factors if there are any.
+  void copy(Rows from, Rows to, const RowCall& call) const;
+
+  RowMove kind_;
+  const Kernels& kernels_;
+  Bytes complex_bytes_;
+  Bytes stride_;
+  int points_;
+  int stored_points_;
+  std::shared_ptr<const Factors> factors_;
+  bool conjugate_factors_;
+  std::optional<ScalarMover> mover_;
+  std::vector<Stretch> stretches_;
+  /// For each scalar of a row's values.
+  Allocation scalar_factors_;
+  bool has_gaps_ = false;
+  /// Those whose imaginary parts a load drops.
+  std::vector<int> real_points_;
+};
+
+}  // namespace skipper::cpu

@@ -1,0 +1,73 @@
+#include "gpu/device/cards.hpp"
+
+#include <charconv>
+#include <string>
+
+#include "infra/fail.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+struct Card {
+  std::string_view architecture;
+  int warp_threads;
+  int sm_threads;
+  int sm_registers;
+  int block_kib;
+  int sm_kib;
+  int cluster_blocks;
+  int sm_count;
+  int cache_mib;
+};
+
+constexpr int clusters = portable_cluster_blocks;
+
+constexpr Card cards[] = {
+    {"sm_75", 32, 1024, 65536, 64, 64, 1, 40, 4},               // T4
+    {"sm_80", 32, 2048, 65536, 163, 164, 1, 108, 40},           // A100
+    {"sm_86", 32, 1536, 65536, 99, 100, 1, 84, 6},              // A40
+    {"sm_87", 32, 1536, 65536, 163, 164, 1, 16, 4},             // Jetson AGX Orin
+    {"sm_89", 32, 1536, 65536, 99, 100, 1, 142, 96},            // L40S
+    {"sm_90", 32, 2048, 65536, 227, 228, clusters, 132, 50},    // H100
+    {"sm_100", 32, 2048, 65536, 227, 228, clusters, 148, 126},  // B200
+    {"sm_103", 32, 2048, 65536, 227, 228, clusters, 148, 126},  // B300
+    {"sm_120", 32, 1536, 65536, 99, 100, clusters, 170, 96},    // RTX 5090
+    {"gfx90a", 64, 2048, 131072, 64, 64, 1, 110, 8},            // one die of an MI250X
+    {"gfx942", 64, 2048, 131072, 64, 64, 1, 304, 4},            // MI300X
+    {"gfx1100", 32, 2048, 196608, 64, 128, 1, 48, 6},           // RX 7900 XTX, whose unit is a pair of compute sm_count
+};
+
+}  // namespace
+
+std::optional<Machine> find_machine(std::string_view architecture) {
+  for (const Card& card : cards) {
+    if (card.architecture != architecture) continue;
+    return gpu_machine({.warp_threads = card.warp_threads,
+                        .block_threads = 1024,
+                        .sm_threads = card.sm_threads,
+                        .sm_registers = card.sm_registers,
+                        .block_bytes = card.block_kib << 10,
+                        .sm_bytes = card.sm_kib << 10,
+                        .cluster_blocks = card.cluster_blocks,
+                        .sm_count = card.sm_count,
+                        .cache_bytes = card.cache_mib << 20});
+  }
+  return std::nullopt;
+}
+
+Machine machine_for(std::string_view architecture, std::string_view other_names) {
+  if (const std::optional<Machine> machine = find_machine(architecture)) return *machine;
+  std::string known;
+  for (const Card& card : cards) known += fmt::format(" {}", card.architecture);
+  fail(Cause::invalid_argument, "unknown GPU architecture '{}'; the known ones are{}{}{}", architecture, known,
+       other_names.empty() ? "" : ", and for CPUs", other_names);
+}
+
+int compute_capability(std::string_view architecture) {
+  const std::string_view digits = architecture.substr(architecture.find('_') + 1);
+  int number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
+
+}  // namespace skipper::gpu

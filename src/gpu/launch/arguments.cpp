@@ -1,0 +1,190 @@
+#include "gpu/launch/arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <bit>
+#include <cstring>
+
+#include "infra/fail.hpp"
+#include "model/factors.hpp"
+#include "model/roots.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+using Values = std::vector<std::complex<double>>;
+using Bytes = std::vector<std::byte>;
+
+/// With the largest cluster, or every pass of a relay, that is still under 2^31 blocks.
+constexpr int64_t max_tiles = (int64_t{1} << 28) - 1;
+
+template <class Item>
+std::string_view raw(const Item* items, std::size_t count) {
+  return {reinterpret_cast<const char*>(items), count * sizeof(Item)};
+}
+
+Bytes bytes_of(std::string_view raw) {
+  const auto bytes = std::as_bytes(std::span(raw));
+  return {bytes.begin(), bytes.end()};
+}
+
+template <class Real>
+Bytes narrowed(const Values& values) {
+  const std::vector<std::complex<Real>> narrow(values.begin(), values.end());
+  return bytes_of(raw(narrow.data(), narrow.size()));
+}
+
+/// The period of a stage's twiddles; that of a mix is the real length.
+int64_t twiddle_period(const Lowered& lowered, const kernel::Stage& stage) {
+  return stage.real_step ? 2 * lowered.program.length : stage.twiddle_count * stage.radix;
+}
+
+Values twiddles(const Lowered& lowered) {
+  Values values;
+  for (const kernel::Stage& stage : lowered.stages) {
+    for (int power = 1; power < stage.radix; power *= 2) {
+      for (int k = 0; k < stage.twiddle_count; ++k)
+        values.push_back(exact_root(k * power, twiddle_period(lowered, stage)));
+    }
+  }
+  return values;
+}
+
+/// Plans share a table by its key, unless its values are the caller's.
+std::string key_of(const Table& table) {
+  static std::atomic<std::uint64_t> given = 0;
+  if (table.kind == Table::Kind::window || table.kind == Table::Kind::filter) return fmt::format("given {}", ++given);
+  return fmt::format("table {} {} {}", static_cast<int>(table.kind), table.length, fmt::join(table.factors, " "));
+}
+
+kernel::Range range_of(const Dimension& dimension) {
+  const auto tiles = static_cast<std::uint64_t>(divide_up(dimension.length, dimension.tile));
+  const auto shift = static_cast<unsigned>(std::bit_width(tiles - 1));
+  return {.stride = {dimension.load_stride, dimension.store_stride},
+          .weight = {dimension.load_weight, dimension.store_weight},
+          .twiddle_weight = dimension.twiddle_weight,
+          .spectrum_stride = dimension.spectrum_stride,
+          .length = dimension.length,
+          .tile = dimension.tile,
+          .tiles = static_cast<unsigned>(tiles),
+          .magic = static_cast<unsigned>((((std::uint64_t{1} << shift) - tiles) << 32) / tiles + 1),
+          .shift = shift};
+}
+
+template <class Real>
+kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
+  const Access& access = access_at(pass, end);
+  kernel::Memory<Real> memory{};
+  memory.offset = access.offset;
+  memory.limit = access.limit.value_or(0);
+  if (access.hermitian) {
+    memory.hermitian_length = access.hermitian->length;
+    memory.hermitian_period = access.hermitian->period;
+    memory.hermitian_stride = access.hermitian->stride;
+  }
+  if (access.map) {
+    memory.map.bounds = bounds_of<long long>(*access.map);
+    memory.map.stride = access.map->stride;
+  }
+  if (access.twiddle_period != 0) memory.twiddle_period = Period<Real>::of(access.twiddle_period);
+  const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || stride_at(d, end) % 2 == 0; };
+  memory.aligned = std::ranges::all_of(pass.axes, keeps_alignment) && std::ranges::all_of(pass.loops, keeps_alignment);
+  return memory;
+}
+
+}  // namespace
+
+template <class Real>
+PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, const Device& device,
+                                   const TableSource& tables)
+    : pass_(pass) {
+  const auto keep = [&](const std::string& key, const auto& values) {
+    constants_.push_back(
+        device.constants(fmt::format("{} {}", sizeof(Real), key), [&] { return narrowed<Real>(values()); }));
+    return static_cast<const Complex<Real>*>(constants_.back().get());
+  };
+  const auto keep_table = [&](const std::optional<Table>& table) {
+    return table ? keep(key_of(*table), [&] { return tables(*table); }) : nullptr;
+  };
+
+  auto& arguments = prepared_;
+  std::string twiddle_key;
+  for (const kernel::Stage& stage : lowered.stages) {
+    if (stage.twiddle_count > 0)
+      twiddle_key += fmt::format("{}/{}/{} ", stage.radix, stage.twiddle_count, twiddle_period(lowered, stage));
+  }
+  if (std::ranges::any_of(lowered.stages, [](const kernel::Stage& s) { return s.twiddle_count > 1 || s.real_step; })) {
+    arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
+  }
+  arguments.spectrum = keep_table(pass.spectrum);
+  for (const auto end : {kernel::load_end, kernel::store_end}) {
+    const Access& access = access_at(pass, end);
+    kernel::Memory<Real>& memory = arguments.memory[end] = memory_of<Real>(pass, end);
+    memory.factors = keep_table(access.factors);
+    if (!access.map) continue;
+    memory.map.window = reinterpret_cast<const Real*>(keep_table(access.map->window));
+    memory.map.twist = keep_table(access.map->twist);
+  }
+  arguments.scale = static_cast<Real>(pass.scale);
+  const auto* ranges_end = std::ranges::transform(kernel_dimensions(pass), arguments.ranges, range_of).out;
+  bytes_ = reinterpret_cast<const std::byte*>(ranges_end) - reinterpret_cast<const std::byte*>(&arguments);
+}
+
+template <class Real>
+void PassArguments<Real>::fill(void* arguments, const Call& call) const {
+  std::memcpy(arguments, &prepared_, bytes_);
+  auto& filled = *static_cast<kernel::Arguments<Real, 1>*>(arguments);
+  filled.sign = call.is_inverse(pass_) ? -1 : 1;
+  for (const auto end : {kernel::load_end, kernel::store_end}) {
+    const Access& access = access_at(pass_, end);
+    const auto [real, imaginary] = call.origin(access);
+    kernel::Memory<Real>& memory = filled.memory[end];
+    memory.real = real;
+    memory.imaginary_offset =
+        (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
+    memory.aligned &= reinterpret_cast<std::uintptr_t>(real) % (2 * scalar_bytes(access.precision)) == 0;
+    memory.buffer = end == kernel::load_end ? call.input.data : call.output.data;
+    memory.data = end == kernel::load_end ? call.load_data : call.store_data;
+  }
+}
+
+template class PassArguments<float>;
+template class PassArguments<double>;
+
+std::uint32_t tile_count(const Pass& pass) {
+  const int64_t tiles = tiles_of(pass);
+  if (tiles > max_tiles)
+    fail(Cause::invalid_size, "a pass would have {} tiles, and a launch at most {}", tiles, max_tiles);
+  return static_cast<std::uint32_t>(tiles);
+}
+
+kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const Pass> passes) {
+  kernel::RelaySchedule schedule{};
+  schedule.chunks = relay.chunks;
+  schedule.chunk_rounds = relay.chunk_rounds;
+  schedule.lag_rounds = relay.lag_rounds;
+  schedule.ring_chunks = relay.ring_chunks;
+  for (std::size_t p = 0; p < passes.size(); ++p) {
+    const Dimension& outermost = passes[p].loops.back();
+    kernel::RelayPass& leg = schedule.legs[p];
+    leg.tiles = tile_count(passes[p]);
+    leg.chunk_tiles =
+        leg.tiles / divide_up(outermost.length, outermost.tile) * (relay.chunk_indices[p] / outermost.tile);
+    leg.round_tiles = divide_up(leg.chunk_tiles, relay.chunk_rounds);
+    schedule.round_tickets += leg.round_tiles;
+    for (const auto end : {kernel::load_end, kernel::store_end}) {
+      const Access& access = access_at(passes[p], end);
+      if (!access.in_cache || access.buffer != Buffer::work) continue;
+      leg.ring_scalars[end] = relay.ring_chunks * relay.chunk_indices[p] * stride_at(outermost, end);
+    }
+  }
+  return schedule;
+}
+
+std::shared_ptr<const void> upload_program(const Lowered& lowered, const Device& device) {
+  const auto program = fmt::format("{}{}", raw(&lowered.program, 1), raw(lowered.stages.data(), lowered.stages.size()));
+  return device.constants(program, [&] { return bytes_of(program); });
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "gpu/device/device.hpp"
+#include "gpu/plan/lowering.hpp"
+#include "model/executor.hpp"
+
+namespace skipper::gpu {
+
+/// One pass's tables on the device, and all of its kernel's arguments that are known before a call.
+template <class Real>
+class PassArguments {
+ public:
+  PassArguments(const Pass& pass, const Lowered& lowered, const Device& device, const TableSource& tables);
+
+  /// Of kernel::Arguments, up to its last range in use.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+  /// Writes that many bytes.
+  void fill(void* arguments, const Call& call) const;
+
+ private:
+  Pass pass_;
+  std::vector<std::shared_ptr<const void>> constants_;
+  kernel::Arguments<Real> prepared_{};
+  std::size_t bytes_;
+};
+
+/// How many tiles a pass has. Throws if that is more than a launch can have.
+std::uint32_t tile_count(const Pass& pass);
+
+/// All but the counters and the assignment's offset.
+kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const Pass> passes);
+
+/// A program with its stages after it, on the device, for a general kernel to read.
+std::shared_ptr<const void> upload_program(const Lowered& lowered, const Device& device);
+
+}  // namespace skipper::gpu

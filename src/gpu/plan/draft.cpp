@@ -1,0 +1,191 @@
+#include "gpu/plan/draft.hpp"
+
+namespace skipper::gpu {
+namespace {
+
+using kernel::load_end;
+using kernel::store_end;
+
+/// Writes the stages of a forward pass; every other kind is made of those, forwards or backwards.
+class Drafter {
+ public:
+  Drafter(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice)
+      : pass_(pass), choice_(choice), count_(static_cast<int>(choice.order.size())) {
+    int done[kernel::max_axes] = {1, 1, 1};
+    for (const auto& [axis, radix] : choice.order) {
+      frequency_weights_.push_back(done[axis]);
+      done[axis] *= radix;
+      add_digit(axis, radix, static_cast<int>(pass.axes[axis].length) / done[axis]);
+      if (axis == 0 && has_real_step(pass.operation)) {
+        mixed_after_ = static_cast<int>(digits_.size());
+      }
+    }
+    for (std::size_t d = kernel::max_axes; d < dimensions.size() && dimensions[d].tile > 1; ++d) {
+      add_digit(static_cast<int>(d), dimensions[d].tile, 1);
+    }
+  }
+
+  [[nodiscard]] const std::vector<DraftDigit>& digits() const { return digits_; }
+
+  [[nodiscard]] std::vector<DraftStage> stages() const {
+    const bool backwards = pass_.operation == Operation::c2r;
+    std::vector<DraftStage> stages;
+    for (int i = 0; i < count_; ++i) {
+      const bool is_idle = digits_[i].extent == 1 && pass_.operation != Operation::convolve;
+      if (!is_idle || !choice_.copies[backwards ? store_end : load_end]) stages.push_back(butterflies(i));
+      if (i + 1 == mixed_after_) stages.push_back(mix());
+    }
+    if (backwards) stages = transposed(stages);
+    if (convolves(pass_.operation)) {
+      const auto back = transposed({stages.begin(), stages.end() - 1});
+      stages.back().stage.convolves = true;
+      stages.back().stage.twiddles_after = stages.back().stage.twiddles_before;
+      stages.insert(stages.end(), back.begin(), back.end());
+    }
+    const bool ends_on_samples = backwards || convolves(pass_.operation);
+    if (choice_.copies[load_end]) stages.insert(stages.begin(), copy(backwards ? count_ : 0));
+    if (choice_.copies[store_end]) stages.push_back(copy(ends_on_samples ? 0 : count_));
+    return stages;
+  }
+
+ private:
+  void add_digit(int dimension, int extent, int weight) {
+    DraftDigit& digit = digits_.emplace_back();
+    digit.extent = extent;
+    digit.dimension = dimension;
+    digit.weight = weight;
+    digit.id = static_cast<int>(digits_.size()) - 1;
+  }
+
+  /// A DFT's matrix is symmetric, so its stages also work backwards, each twiddling after its butterfly.
+  static std::vector<DraftStage> transposed(std::vector<DraftStage> stages) {
+    std::ranges::reverse(stages);
+    for (DraftStage& draft : stages) {
+      std::swap(draft.stage.twiddles_before, draft.stage.twiddles_after);
+      if (draft.stage.real_step) draft.stage.real_step = kernel::Stage::preprocess;
+    }
+    return stages;
+  }
+
+  /// A stage of radix 1 over all digits but `own`, once the first `done` have been transformed.
+  [[nodiscard]] DraftStage over_digits(int done, int own) const {
+    DraftStage draft;
+    draft.stage.radix = draft.own.extent = draft.own.weight = 1;
+    if (choice_.exchange_after >= 0)
+      draft.cluster_digit = done <= choice_.exchange_after ? choice_.exchange_after + 1 : choice_.exchange_after;
+    draft.digits.reserve(digits_.size());
+    const bool mixed = mixed_after_ > 0 && done >= mixed_after_;
+    if (mixed) {
+      DraftDigit& spectrum = draft.digits.emplace_back();
+      spectrum.extent = static_cast<int>(pass_.axes[0].length) + 1;
+      spectrum.weight = 1;
+      spectrum.kind = kernel::Digit::digit_reversed;
+    }
+    for (DraftDigit digit : digits_) {
+      if (digit.id == own || digit.extent == 1 || (mixed && digit.dimension == 0)) continue;
+      if (digit.id < done) digit.weight = frequency_weights_[digit.id];
+      if (digit.id < done && own != no_digit && digit.dimension == digits_[own].dimension)
+        digit.twiddle_weight = digit.weight;
+      if (digit.id == draft.cluster_digit) {
+        digit.kind = kernel::Digit::across_cluster;
+        digit.extent /= pass_.cluster_blocks;
+      }
+      draft.digits.push_back(digit);
+    }
+    return draft;
+  }
+
+  [[nodiscard]] DraftStage copy(int done) const {
+    DraftStage draft = over_digits(done, no_digit);
+    draft.stage.copies = true;
+    return draft;
+  }
+
+  /// Decimation in time: the twiddle is the root of the frequency that the digits before this one spell.
+  [[nodiscard]] DraftStage butterflies(int i) const {
+    DraftStage draft = over_digits(i, i);
+    draft.own = digits_[i];
+    if (i > 0) draft.own.weight = frequency_weights_[i];
+    draft.stage.radix = draft.own.extent;
+    draft.stage.twiddle_count = frequency_weights_[i];
+    draft.stage.twiddles_before = frequency_weights_[i] > 1;
+    return draft;
+  }
+
+  [[nodiscard]] DraftStage mix() const {
+    DraftStage draft = over_digits(mixed_after_, no_digit);
+    draft.stage.radix = 2;
+    draft.stage.real_step = kernel::Stage::postprocess;
+    draft.stage.twiddle_count = draft.digits[0].extent = static_cast<int>(pass_.axes[0].length) / 2 + 1;
+    if (draft.digits[0].extent == 1) draft.digits.erase(draft.digits.begin());
+    return draft;
+  }
+
+  const Pass& pass_;
+  const Choice& choice_;
+  int count_;
+  int mixed_after_ = 0;
+  std::vector<DraftDigit> digits_;
+  std::vector<int> frequency_weights_;
+};
+
+/// Gives each thread of a copy several values for one address: the upper part of whichever digit yields the most while
+/// leaving the threads a long run.
+void choose_own_digit(DraftStage& copy, const Access& access, const Choice& choice) {
+  constexpr int long_run = 16;
+  const int largest = access.map ? choice.map_radix : kernel::largest_copy_radix;
+  DraftDigit* best = nullptr;
+  int run = 1;
+  for (DraftDigit& digit : copy.digits) {
+    run *= digit.extent;
+    if (digit.dimension != 0 && access.hermitian && access.hermitian->period > 1)
+      continue;  // A thread keeps to one row.
+    for (int radix = std::max(2, copy.stage.radix); radix <= largest; ++radix) {
+      if (digit.kind != kernel::Digit::whole || digit.extent % radix != 0 || run / radix < long_run) continue;
+      best = &digit;
+      copy.stage.radix = radix;
+    }
+  }
+  if (best == nullptr) return;
+  best->extent /= copy.stage.radix;
+  copy.own = *best;
+  copy.own.extent = copy.stage.radix;
+  copy.own.lower_extent = best->extent;
+  copy.own.weight *= best->extent;
+  // Only this one goes: a cluster_digit digit with one value to a block still tells the blocks apart.
+  if (best->extent == 1) copy.digits.erase(copy.digits.begin() + (best - copy.digits.data()));
+}
+
+}  // namespace
+
+Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice) {
+  const Drafter drafter(pass, dimensions, choice);
+  Draft result{drafter.digits(), drafter.stages()};
+  auto& stages = result.stages;
+  for (const kernel::End end : {load_end, store_end}) {
+    std::ranges::sort((end == load_end ? stages.front() : stages.back()).digits, {}, [&](const DraftDigit& digit) {
+      return std::pair{std::abs(digit.weight * stride_at(dimensions[digit.dimension], end)), digit.id};
+    });
+  }
+  for (std::size_t s = 0; s < stages.size(); ++s) {
+    kernel::Stage& stage = stages[s].stage;
+    if (stage.copies) choose_own_digit(stages[s], s == 0 ? pass.load : pass.store, choice);
+    stage.exchanges = s + 1 < stages.size() && stages[s].cluster_digit != stages[s + 1].cluster_digit;
+    stage.butterflies = 1;
+    for (const DraftDigit& digit : stages[s].digits) stage.butterflies *= digit.extent;
+  }
+  return result;
+}
+
+std::vector<Dimension> kernel_dimensions(const Pass& pass) {
+  std::vector<Dimension> dimensions = pass.axes;
+  dimensions.resize(kernel::max_axes);
+  dimensions.insert(dimensions.end(), pass.loops.begin(), pass.loops.end());
+  std::stable_partition(dimensions.begin() + kernel::max_axes, dimensions.end(),
+                        [](const Dimension& loop) { return loop.tile > 1; });
+  // Room for a batch loop, so that a batch of one needs no kernel of its own.
+  dimensions.resize(std::max<std::size_t>(dimensions.size(), kernel::max_axes + 2));
+  return dimensions;
+}
+
+}  // namespace skipper::gpu
