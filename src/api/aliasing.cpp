@@ -6,30 +6,31 @@ namespace skipper {
 namespace {
 
 bool writes_input(const Schedule& schedule) {
-  return std::ranges::any_of(schedule.passes, [](const Pass& pass) { return pass.store.buffer == Buffer::input; });
+  return std::ranges::any_of(schedule.passes,
+                             [](const Pass& pass) { return pass.ends[store_end].buffer == Buffer::input; });
 }
 
 /// Whether the first pass has read each element of the input before any pass writes its place in the output.
-bool reads_before_writing(const Schedule& schedule) {
+bool reads_before_writing(const Schedule& schedule, bool first_pass_runs_alone) {
   const Pass& first = schedule.passes.front();
+  const auto& [load, store] = first.ends;
   if (schedule.passes.size() == 1) return true;
-  if (first.store.buffer == Buffer::work) return !first.store.in_cache;
-  const auto stays = [](const Dimension& dimension) { return dimension.load_stride == dimension.store_stride; };
-  return first.operation == Operation::c2c && first.load.format == first.store.format && !first.load.map &&
-         !first.store.map && !first.load.hermitian && !first.store.hermitian &&
-         std::ranges::all_of(first.axes, stays) && std::ranges::all_of(first.loops, stays);
+  if (store.buffer == Buffer::work) return first_pass_runs_alone;
+  return first.operation == Operation::c2c && load.format == store.format && !load.map && !store.map &&
+         !load.hermitian && !store.hermitian && keeps_strides(first);
 }
 
 }  // namespace
 
-Aliasing::Aliasing(const Problem& problem, const Schedule& schedule)
+Aliasing::Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone)
     : sides_{{{{array_of(problem, Side::input), precision_of(problem, Side::input)},
                problem.input_layout == Layout::planar},
               {{array_of(problem, Side::output), problem.precision}, problem.output_layout == Layout::planar}}},
       work_(static_cast<int64_t>(schedule.work_bytes)),
       in_place_(problem.placement == Placement::in_place),
       overwrites_input_(!in_place_ && writes_input(schedule)),
-      bears_one_array_(!in_place_ && !overwrites_input_ && sides_coincide(problem) && reads_before_writing(schedule)),
+      bears_one_array_(!in_place_ && !overwrites_input_ && sides_coincide(problem) &&
+                       reads_before_writing(schedule, first_pass_runs_alone)),
       only_copies_(problem.kind == Kind::c2c &&
                    std::ranges::all_of(problem.axes, [](const Axis& axis) { return axis.length == 1; })) {}
 

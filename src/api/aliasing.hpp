@@ -13,7 +13,8 @@ namespace skipper {
 /// What one plan can bear. A side with a callback is taken to lie where its strides say.
 class Aliasing {
  public:
-  Aliasing(const Problem& problem, const Schedule& schedule);
+  /// The first pass of a relay does not run alone: the second starts before it has ended.
+  Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone);
 
   /// Whether the schedule could write over input that it has yet to read.
   [[nodiscard]] bool spoils_input(const Call& call) const;

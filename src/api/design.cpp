@@ -21,8 +21,8 @@ Lru& designs() {
 
 // These bindings name every member, so that a new one cannot be left out of the key.
 std::string key_of(const Machine& machine) {
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = machine;
-  return fmt::format("{}", fmt::join(std::array<int64_t, 14>{a, b, c, d, e, f, g, h, i, j, k, l, m, n}, " "));
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l] = machine;
+  return fmt::format("{}", fmt::join(std::array<int64_t, 12>{a, b, c, d, e, f, g, h, i, j, k, l}, " "));
 }
 
 std::string key_of(const Extras& extras) {
@@ -40,15 +40,15 @@ std::shared_ptr<const Design> design(const Problem& problem, const Machine& mach
       fmt::format("{};{};{};{};{}", to_string(problem), key_of(machine), general, key_of(extras), to_string(tuning));
   return std::static_pointer_cast<const Design>(designs().obtain(key, [&] {
     const auto fresh = std::make_shared<Design>();
-    if (general) {
-      fresh->schedule = plan(problem, gpu::general_machine(machine), extras);
-      fresh->lowered = gpu::lower_for_general_kernels(fresh->schedule, machine);
+    if (machine.is_gpu()) {
+      const auto kind = general ? gpu::KernelKind::general : gpu::KernelKind::specialised;
+      const Tuning followed = general ? Tuning{} : tuning;
+      const gpu::TiledSchedule tiled = gpu::plan(problem, machine, kind, extras, followed);
+      fresh->schedule = {tiled.precision, {tiled.passes.begin(), tiled.passes.end()}, tiled.work_bytes};
+      fresh->kernels = gpu::lower(tiled, machine, kind, followed);
     } else {
-      fresh->schedule = plan(problem, machine, extras, tuning);
-      if (machine.is_gpu())
-        fresh->lowered = gpu::lower(fresh->schedule, machine, tuning);
-      else
-        fresh->sweeps = cpu::lower(fresh->schedule, machine);
+      fresh->schedule = cpu::plan(problem, machine, extras);
+      fresh->sweeps = cpu::lower(fresh->schedule, machine);
     }
     return Lru::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
   }));

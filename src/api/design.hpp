@@ -5,15 +5,14 @@
 #include <vector>
 
 #include "cpu/plan/sweeps.hpp"
-#include "gpu/plan/lowering.hpp"
-#include "plan/planner.hpp"
+#include "gpu/plan/plan.hpp"
 
 namespace skipper {
 
 struct Design {
   Schedule schedule;
-  /// On a GPU, one for each pass.
-  std::vector<gpu::Lowered> lowered;
+  /// One of these is empty.
+  std::vector<gpu::KernelPlan> kernels;
   std::vector<cpu::SweepPlan> sweeps;
 };
 

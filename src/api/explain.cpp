@@ -12,19 +12,22 @@ namespace skipper {
 
 std::string explain(const Design& design, bool reversed) {
   std::string text;
-  const Schedule& schedule = design.schedule;
-  for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
-    Pass pass = schedule.passes[i];
+  std::size_t number = 0;
+  const auto add = [&](Pass pass, std::span<const int> tile, PerEnd<bool> in_cache, const std::string& kernel) {
     if (reversed) pass.direction = opposite(pass.direction);
-    text += fmt::format("pass {}: {}\n  kernel: {}\n", i + 1, to_string(pass),
-                        design.sweeps.empty() ? to_string(design.lowered[i]) : to_string(design.sweeps[i]));
-    for (const Relay& relay : schedule.relays) {
-      if (relay.first_pass + relay.passes() != i + 1) continue;
-      text += fmt::format("relay: passes {} to {}; {} chunks of {} bytes; ring of {}\n", relay.first_pass + 1, i + 1,
-                          relay.chunks, relay.chunk_bytes, relay.ring_chunks);
+    text += fmt::format("pass {}: {}\n  kernel: {}\n", ++number, to_string(pass, tile, in_cache), kernel);
+  };
+  for (const cpu::SweepPlan& sweep : design.sweeps) add(design.schedule.passes[number], {}, {}, to_string(sweep));
+  for (const gpu::KernelPlan& kernel : design.kernels) {
+    for (const gpu::LoweredPass& lowered : kernel.passes)
+      add(lowered.pass, lowered.pass.tile, lowered.pass.in_cache,
+          fmt::format("{}; {}", kernel.name(), to_string(lowered)));
+    if (const auto& relay = kernel.relay) {
+      text += fmt::format("relay: passes {} to {}; {} chunks of {} bytes; ring of {}\n", relay->first_pass + 1, number,
+                          relay->chunks, relay->chunk_bytes, relay->ring_chunks);
     }
   }
-  return text + fmt::format("work memory: {} bytes\n", schedule.work_bytes);
+  return text + fmt::format("work memory: {} bytes\n", design.schedule.work_bytes);
 }
 
 std::string internal::explain(const Problem& problem, const Extras& extras, std::string_view architecture) {

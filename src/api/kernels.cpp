@@ -10,7 +10,7 @@
 #include "gpu/compiler/compiler.hpp"
 #include "gpu/compiler/embedded.hpp"
 #include "gpu/device/cards.hpp"
-#include "gpu/launch/executor.hpp"
+#include "gpu/launch/source.hpp"
 #include "infra/idle.hpp"
 
 namespace skipper::internal {
@@ -26,7 +26,7 @@ std::vector<gpu::KernelSource> tuned_sources(const Problem& problem, const Machi
                                              const Tuning& tuning) {
   options.planning = Planning::specialised;
   const auto design = design_for(problem, options, machine, tuning);
-  return gpu::kernel_sources(design->schedule, design->lowered, options);
+  return gpu::kernel_sources(design->kernels, options);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 
 #include "gpu/compiler/reports.hpp"
 #include "gpu/device/device.hpp"
-#include "plan/planner.hpp"
+#include "plan/extras.hpp"
 
 namespace skipper::internal {
 

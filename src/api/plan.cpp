@@ -26,7 +26,8 @@ Plan::State::State(const Problem& problem, const Options& options, Runtime& runt
       device(std::move(device)),
       design(std::move(prepared.design)),
       executor(std::move(prepared.executor)),
-      aliasing(problem, design->schedule) {}
+      general_reason(std::move(prepared.general_reason)),
+      aliasing(problem, design->schedule, design->kernels.empty() || !design->kernels[0].relay) {}
 
 void Plan::State::run(Call call, const Execution& execution) const {
   aliasing.check_output(call.output);
@@ -120,17 +121,13 @@ Problem Plan::problem() const {
 
 Backend Plan::backend() const { return state_->runtime.backend(); }
 
-Planning Plan::planning() const {
-  return state_->executor->reason_for_general_kernels().empty() ? Planning::specialised : Planning::quick;
-}
+Planning Plan::planning() const { return state_->general_reason.empty() ? Planning::specialised : Planning::quick; }
 
 std::size_t Plan::work_bytes() const { return state_->design->schedule.work_bytes; }
 
 std::string Plan::explain() const {
   std::string text = fmt::format("{}\ndevice: {}\n", to_string(problem()), state_->device->name());
-  if (const std::string reason = state_->executor->reason_for_general_kernels(); !reason.empty()) {
-    text += fmt::format("general kernels: {}\n", reason);
-  }
+  if (!state_->general_reason.empty()) text += fmt::format("general kernels: {}\n", state_->general_reason);
   return text + skipper::explain(*state_->design, reversed_);
 }
 

@@ -33,6 +33,7 @@ struct Plan::State {
   Scratch scratch{*device};
   std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;
+  std::string general_reason;
   Aliasing aliasing;
 };
 

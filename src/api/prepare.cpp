@@ -8,7 +8,6 @@
 #include "gpu/launch/executor.hpp"
 #include "infra/environment.hpp"
 #include "infra/fail.hpp"
-#include "model/table_bytes.hpp"
 
 namespace skipper {
 namespace {
@@ -116,17 +115,15 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
     fail(Cause::invalid_argument, "a convolution needs a spectrum in its options");
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const auto with = [&](bool general, const std::string& reason) {
-    Prepared prepared{design(intent.problem, device.machine(), general, intent.extras, tuning), {}};
-    const auto& [schedule, lowered, sweeps] = *prepared.design;
+    Prepared prepared{
+        design(intent.problem, device.machine(), general, intent.extras, tuning), {}, general ? reason : ""};
+    const auto& [schedule, kernels, sweeps] = *prepared.design;
     check_room_for_tables(schedule);
     try {
-      if (!device.machine().is_gpu()) {
-        prepared.executor = cpu::make_executor(sweeps, schedule.precision, tables);
-      } else if (const auto& gpu = static_cast<const gpu::Device&>(device); general) {
-        prepared.executor = gpu::make_general_executor(schedule, lowered, gpu, reason, tables);
-      } else {
-        prepared.executor = gpu::make_specialised_executor(schedule, lowered, gpu, options, tables);
-      }
+      prepared.executor = kernels.empty()
+                              ? cpu::make_executor(sweeps, schedule.precision, tables)
+                              : gpu::make_executor(kernels, table_bytes(schedule, schedule.precision),
+                                                   static_cast<const gpu::Device&>(device), options, tables);
     } catch (const std::bad_alloc&) {
       fail(Cause::out_of_memory, "the host ran out of memory for the plan, whose tables take {} bytes to compute",
            table_bytes(schedule, Precision::f64));

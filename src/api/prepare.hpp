@@ -12,6 +12,8 @@ namespace skipper {
 struct Prepared {
   std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;
+  /// Why it has general kernels; empty if it has not.
+  std::string general_reason;
 };
 
 /// On a GPU, either kind of kernel stands in for the other where that is not to be had.

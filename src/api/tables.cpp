@@ -1,7 +1,5 @@
 #include "api/tables.hpp"
 
-#include <numeric>
-
 #include "infra/fail.hpp"
 #include "model/roots.hpp"
 
@@ -10,7 +8,8 @@ namespace {
 
 using Values = std::vector<std::complex<double>>;
 
-Values chirp(int64_t length) {
+Values entries_of(const Chirp& chirp) {
+  const int64_t length = chirp.length;
   Values values(length);
   int64_t square = 0;  // n² mod 2·length
   for (int64_t n = 0; 2 * n <= length; ++n) {
@@ -21,9 +20,10 @@ Values chirp(int64_t length) {
   return values;
 }
 
-Values chirp_spectrum(int64_t length, const std::vector<int64_t>& factors) {
-  const int64_t padded = std::accumulate(factors.begin(), factors.end(), int64_t{1}, std::multiplies<>());
-  Values wrapped = chirp(length);
+Values entries_of(const ChirpSpectrum& table) {
+  const auto& [length, digits] = table;
+  const int64_t padded = product_of(digits);
+  Values wrapped = entries_of(Chirp{length});
   wrapped.resize(padded);
   for (int64_t n = 0; n < length; ++n) wrapped[(padded - n) % padded] = wrapped[n] = std::conj(wrapped[n]);
 
@@ -32,24 +32,27 @@ Values chirp_spectrum(int64_t length, const std::vector<int64_t>& factors) {
   transform.scale = 1 / static_cast<double>(padded);
   Values spectrum(padded);
   Plan(transform, on_cpu).execute(wrapped.data(), spectrum.data());
-  if (factors.size() == 1) return spectrum;
+  if (digits.size() == 1) return spectrum;
 
   // A transform over no axis is a copy; this one reverses the order of the digits.
   Problem reversal{.precision = Precision::f64};
   int64_t frequency_weight = 1;
-  for (const int64_t factor : factors) {
-    reversal.loops.push_back({factor, frequency_weight, padded / frequency_weight / factor});
-    frequency_weight *= factor;
+  for (const int64_t digit : digits) {
+    reversal.loops.push_back({digit, frequency_weight, padded / frequency_weight / digit});
+    frequency_weight *= digit;
   }
   Plan(reversal, on_cpu).execute(spectrum.data(), wrapped.data());
   return wrapped;
 }
 
-Values twist(int64_t length, int64_t step, int64_t first, int64_t period) {
-  Values values(length);
-  for (int64_t n = 0; n < length; ++n) values[n] = exact_root((step * n + first + period) % period, period);
+Values entries_of(const Twist& twist) {
+  const auto [count, step, first, period] = twist;
+  Values values(count);
+  for (int64_t n = 0; n < count; ++n) values[n] = exact_root((step * n + first + period) % period, period);
   return values;
 }
+
+Values entries_of(const Hartley& hartley) { return Values(hartley.count, {1, 1}); }
 
 Values in_pairs(const std::vector<double>& window) {
   Values values((window.size() + 1) / 2);
@@ -65,13 +68,13 @@ std::vector<int64_t> filter_lengths(const Problem& problem) {
   return lengths;
 }
 
-Values filter(const Table& table, const Problem& problem, const Values& spectrum) {
+Values entries_of(const Filter& filter, const Problem& problem, const Values& spectrum) {
   const std::vector<int64_t> lengths = filter_lengths(problem);
   double samples = 1;
   for (const Axis& axis : problem.axes) samples *= static_cast<double>(axis.length);
 
-  Values values(table.length);
-  std::vector<int64_t> digits(table.factors.size() / 3);
+  Values values(entry_count(filter));
+  std::vector<int64_t> digits(filter.digits.size());
   std::vector<int64_t> frequency(lengths.size() + 1);  // The last is the number of the filter.
   for (std::complex<double>& value : values) {
     const bool mirrored = frequency[lengths.size() - 1] >= lengths.back();
@@ -82,10 +85,10 @@ Values filter(const Table& table, const Problem& problem, const Values& spectrum
     }
     value = (mirrored ? std::conj(spectrum[place]) : spectrum[place]) / samples;
     for (std::size_t d = 0; d < digits.size(); ++d) {
-      const int64_t* digit = &table.factors[3 * d];
-      const int64_t step = digits[d] + 1 < digit[0] ? 1 : -digits[d];
+      const Filter::Digit& digit = filter.digits[d];
+      const int64_t step = digits[d] + 1 < digit.extent ? 1 : -digits[d];
       digits[d] += step;
-      frequency[digit[1]] += step * digit[2];
+      frequency[digit.dimension] += step * digit.weight;
       if (step == 1) break;
     }
   }
@@ -95,15 +98,10 @@ Values filter(const Table& table, const Problem& problem, const Values& spectrum
 }  // namespace
 
 Values compute_table(const Table& table, const Problem& problem, const Options& options) {
-  switch (table.kind) {
-    case Table::Kind::chirp: return chirp(table.length);
-    case Table::Kind::chirp_spectrum: return chirp_spectrum(table.length, table.factors);
-    case Table::Kind::twist: return twist(table.length, table.factors[0], table.factors[1], table.factors[2]);
-    case Table::Kind::hartley: return Values(table.length, {1, 1});
-    case Table::Kind::window: return in_pairs(options.windows[table.length]);
-    case Table::Kind::filter: break;
-  }
-  return filter(table, problem, options.spectrum);
+  return std::visit(Overloaded{[&](const Window& window) { return in_pairs(options.windows[window.axis]); },
+                               [&](const Filter& filter) { return entries_of(filter, problem, options.spectrum); },
+                               [](const auto& constants) { return entries_of(constants); }},
+                    table);
 }
 
 std::vector<bool> windowed_axes(const Problem& problem, const Options& options) {
@@ -126,8 +124,7 @@ int64_t filter_count(const Problem& problem, const Options& options) {
   const int64_t given = std::ssize(options.spectrum);
   if (given == 0) return 0;
   if (!is_convolution(problem.kind)) fail(Cause::invalid_argument, "only a convolution takes a spectrum");
-  const std::vector<int64_t> lengths = filter_lengths(problem);
-  const int64_t one = std::accumulate(lengths.begin(), lengths.end(), int64_t{1}, std::multiplies<>());
+  const int64_t one = product_of(filter_lengths(problem));
   if (given != one && (problem.loops.empty() || given != one * problem.loops[0].length)) {
     fail(Cause::invalid_argument,
          "the spectrum has {} values; it needs {}, or that many for each index of the first loop", given, one);

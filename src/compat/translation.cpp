@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "infra/fail.hpp"
+#include "model/validate.hpp"
 #include "rocfft/rocfft.h"
 
 namespace skipper::compat {
@@ -36,11 +37,7 @@ std::size_t reported_work_bytes(std::size_t needed) {
 }
 
 LinkedCallback linked_callback(const char* symbol, const void* code, std::size_t bytes) {
-  constexpr std::string_view allowed = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  const std::string_view name = symbol;
-  if (name.empty() || allowed.find(name[0]) < 10 || name.find_first_not_of(allowed) != std::string_view::npos) {
-    fail(Cause::invalid_argument, "the callback's name '{}' is not an identifier", name);
-  }
+  check_identifier(symbol);
   const auto* first = static_cast<const std::byte*>(code);
   return {symbol, {first, first + bytes}};
 }

@@ -18,8 +18,9 @@ struct Part {
 
   void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1,
            std::byte* upcoming = nullptr) const {
-    sweep->run({call.origin(pass.load), call.origin(pass.store), call.is_inverse(pass), threads, upcoming}, begin, end,
-               scratch);
+    sweep->run(
+        {call.origin(pass.ends[load_end]), call.origin(pass.ends[store_end]), call.is_inverse(pass), threads, upcoming},
+        begin, end, scratch);
   }
 };
 
@@ -58,7 +59,7 @@ class CpuExecutor final : public Executor {
     const bool by_chunks = chunking.chunks > 1 && (chunking.chunks >= 4 * threads || chunking.chunks % threads == 0);
     if (by_chunks && (chunking.works_in_place || call.input.data != call.output.data)) {
       const std::size_t scratch_bytes = std::ranges::max_element(group, {}, &Part::scratch_bytes)->scratch_bytes;
-      auto* const input = static_cast<std::byte*>(call.origin(group[0].pass.load).data);
+      auto* const input = static_cast<std::byte*>(call.origin(group[0].pass.ends[load_end]).data);
       return in_parallel(chunking.chunks, threads, scratch_bytes, [&](int64_t begin, int64_t end, std::byte* scratch) {
         for (int64_t chunk = begin; chunk < end; ++chunk) {
           for (const Part& part : group) {

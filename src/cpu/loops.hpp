@@ -22,11 +22,11 @@ struct Place {
   Place operator*(int64_t steps) const { return {offset * steps, position * steps, twiddle * steps, spectrum * steps}; }
 };
 
-inline Place step_along(const Dimension& dimension, const Pass& pass, Side side) {
-  const bool loads = side == Side::input;
-  return {loads ? dimension.load_stride * scalar_bytes(pass.load.precision)
-                : dimension.store_stride * scalar_bytes(pass.store.precision),
-          loads ? dimension.load_weight : dimension.store_weight, dimension.twiddle_weight, dimension.spectrum_stride};
+inline Place step_along(const Dimension& dimension, const Pass& pass, End end) {
+  return {.offset = dimension.stride[end] * scalar_bytes(pass.ends[end].precision),
+          .position = dimension.weight[end],
+          .twiddle = dimension.twiddle_weight,
+          .spectrum = dimension.spectrum_stride};
 }
 
 /// Numbers the items of a pass, first loop fastest. An item is up to `width` indices of the first loop.
@@ -42,8 +42,8 @@ class Loops {
   Loops(const Pass& pass, int width) : width_(width), first_length_(pass.loops[0].length) {
     for (const Dimension& loop : pass.loops) {
       const int step = loops_.empty() ? width : 1;
-      loops_.push_back({divide_up(loop.length, step), step_along(loop, pass, Side::input) * step,
-                        step_along(loop, pass, Side::output) * step});
+      loops_.push_back({divide_up(loop.length, step), step_along(loop, pass, load_end) * step,
+                        step_along(loop, pass, store_end) * step});
       count_ *= loops_.back().length;
     }
   }

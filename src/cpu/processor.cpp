@@ -66,10 +66,7 @@ Machine machine_with(const InstructionSet& set, int64_t level_2_bytes, int64_t l
   const int64_t own_cache = std::clamp<int64_t>(level_2_bytes, 512 << 10, 2 << 20);
   return {.vector_bytes = vector_bytes(set),
           .block_bytes = own_cache,
-          .sm_bytes = own_cache,
-          .cache_bytes = std::clamp<int64_t>(level_3_bytes, 8 << 20, 32 << 20),
-          .largest_prime_f32 = largest_prime,
-          .largest_prime_f64 = largest_prime};
+          .cache_bytes = std::clamp<int64_t>(level_3_bytes, 8 << 20, 32 << 20)};
 }
 
 }  // namespace

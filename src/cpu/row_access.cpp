@@ -18,21 +18,20 @@ void multiply_rows(const Kernels& kernels, const RowProduct& product, Bytes comp
   });
 }
 
-RowAccess::RowAccess(const Pass& pass, Side side, Precision precision, const Kernels& kernels, FactorStore& store)
-    : kind_(row_move(pass, side, precision)),
+RowAccess::RowAccess(const Pass& pass, End end, Precision precision, const Kernels& kernels, FactorStore& store)
+    : kind_(row_move(pass, end, precision)),
       kernels_(kernels),
       complex_bytes_(2 * scalar_bytes(precision)),
-      stride_(step_along(pass.loops[0], pass, side).offset) {
-  const bool loads = side == Side::input;
-  const Access& access = loads ? pass.load : pass.store;
-  points_ = static_cast<int>(pass.axes[0].length) + (pass.operation == (loads ? Operation::c2r : Operation::r2c));
-  const Place point = step_along(pass.axes[0], pass, side);
+      stride_(step_along(pass.loops[0], pass, end).offset) {
+  const Access& access = pass.ends[end];
+  points_ = static_cast<int>(points_at(pass, end));
+  const Place point = step_along(pass.axes[0], pass, end);
   stored_points_ =
       access.limit ? static_cast<int>(std::min<int64_t>(points_, divide_up(*access.limit, point.position))) : points_;
   factors_ = store.find(access.factors);
   conjugate_factors_ = access.conjugate_factors;
   if (kind_ <= RowMove::copied) return;
-  mover_.emplace(access, loads, precision, point, Place{}, store);
+  mover_.emplace(access, end == load_end, precision, point, Place{}, store);
   const Bytes stored_bytes = scalar_bytes(access.precision);
   std::optional<Bytes> imaginary_offset;
   if (access.imaginary_offset) imaginary_offset = *access.imaginary_offset * stored_bytes;

@@ -1,9 +1,9 @@
 // One end of a pass as rows meet it: between the array and contiguous rows of interleaved values.
 #pragma once
 
+#include "cpu/plan/rows.hpp"
 #include "cpu/row_dft.hpp"
 #include "cpu/scalars.hpp"
-#include "model/rows.hpp"
 
 namespace skipper::cpu {
 
@@ -18,7 +18,7 @@ void multiply_rows(const Kernels& kernels, const RowProduct& product, Bytes comp
 
 class RowAccess {
  public:
-  RowAccess(const Pass& pass, Side side, Precision precision, const Kernels& kernels, FactorStore& store);
+  RowAccess(const Pass& pass, End end, Precision precision, const Kernels& kernels, FactorStore& store);
 
   /// Whether the rows of the array will do as they are.
   [[nodiscard]] bool is_plain() const { return kind_ == RowMove::plain; }

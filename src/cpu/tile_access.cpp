@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/rows.hpp"
+#include "cpu/plan/rows.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -18,32 +18,29 @@ int points_below(int points, int64_t limit, int64_t first, int64_t step) {
 
 }  // namespace
 
-TileAccess::TileAccess(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store)
-    : access_(side == Side::input ? pass.load : pass.store),
-      loads_(side == Side::input),
+TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling tiling, FactorStore& store)
+    : access_(pass.ends[end]),
+      loads_(end == load_end),
       precision_(precision),
       complex_bytes_(2 * scalar_bytes(precision)),
       tiling_(tiling),
-      points_(static_cast<int>(pass.axes[0].length)),
-      spectrum_points_(points_ + (pass.operation == Operation::convolve_real ? 1 : 0)),
-      point_(step_along(pass.axes[0], pass, side)),
-      lane_(step_along(pass.loops[0], pass, side)),
+      points_(static_cast<int>(points_at(pass, end))),
+      spectrum_points_(points_ + (has_real_step(pass.operation) ? 1 : 0)),
+      point_(step_along(pass.axes[0], pass, end)),
+      lane_(step_along(pass.loops[0], pass, end)),
       factors_(store.find(access_.factors)),
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
-  const bool has_nyquist = pass.operation == (loads_ ? Operation::c2r : Operation::r2c);
-  if (has_nyquist) ++points_;
   if (ScalarMover::is_needed(access_, precision)) {
     scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
-    if (std::ranges::all_of(pass.loops, [&](auto& loop) { return step_along(loop, pass, side).position == 0; }))
-      scalar_mover_->keep_elements(points_);
+    if (has_whole_lines(pass, end)) scalar_mover_->keep_elements(points_);
   }
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
-  direct_ = plain_columns_ && !has_nyquist && access_.twiddle_period == 0;
+  direct_ = plain_columns_ && !has_nyquist(pass, end) && access_.twiddle_period == 0;
   if (tiling.streams && !loads_ && is_plain(untwiddled, precision)) {
     // Only whole lines are streamed, so columns must be made of them, and rows must be long.
-    const auto is_whole = [&](const Dimension& step) { return step_along(step, pass, side).offset % line_bytes == 0; };
+    const auto is_whole = [&](const Dimension& step) { return step_along(step, pass, end).offset % line_bytes == 0; };
     streams_columns_ = plain_columns_ && is_whole(pass.axes[0]) && tiling.lanes * complex_bytes_ % line_bytes == 0 &&
                        std::all_of(pass.loops.begin() + 1, pass.loops.end(),
                                    [&](auto& loop) { return loop.length == 1 || is_whole(loop); });

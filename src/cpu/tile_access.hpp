@@ -28,7 +28,7 @@ struct Visit {
 
 class TileAccess {
  public:
-  TileAccess(const Pass& pass, Side side, Precision precision, Tiling tiling, FactorStore& store);
+  TileAccess(const Pass& pass, End end, Precision precision, Tiling tiling, FactorStore& store);
 
   [[nodiscard]] Bytes spare_bytes() const;
 

@@ -16,8 +16,8 @@ class TileSweep final : public Sweep {
         tiling_(tiling),
         loops_(pass, tiling.lanes),
         dft_(length_, precision, *tiling.kernels, tiling.lanes),
-        load_(pass, Side::input, precision, tiling, store),
-        store_(pass, Side::output, precision, tiling, store),
+        load_(pass, load_end, precision, tiling, store),
+        store_(pass, store_end, precision, tiling, store),
         real_step_roots_(real_step_roots(pass, precision)) {}
 
   [[nodiscard]] int64_t items() const override { return loops_.count(); }

@@ -73,12 +73,12 @@ class Mpi final : public Transport {
     const MPI_Comm original = handle();
     int threading = 0;
     check(MPI_Query_thread(&threading));
-    if (threading == MPI_THREAD_MULTIPLE) return duplicate();
+    if (threading == MPI_THREAD_MULTIPLE) return new_duplicate();
     Shared* shared = nullptr;
     int found = 0;
     check(MPI_Comm_get_attr(original, duplicate_key(), &shared, &found));
     if (found) return *shared;
-    auto fresh = std::make_unique<Shared>(duplicate());
+    auto fresh = std::make_unique<Shared>(new_duplicate());
     check(MPI_Comm_set_attr(original, duplicate_key(), fresh.get()));
     return *fresh.release();
   }
@@ -132,7 +132,7 @@ class Mpi final : public Transport {
     });
   }
 
-  [[nodiscard]] Shared duplicate() const {
+  [[nodiscard]] Shared new_duplicate() const {
     MPI_Comm copy = MPI_COMM_NULL;
     check(MPI_Comm_dup(handle_, &copy));
     check(MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN));

@@ -25,11 +25,11 @@ struct ButterflyAccess {
 
   View view;
   const Origin<Index>& origin;
-  /// The values are all in one row of a fold.
+  /// The values are all in one row of a Hermitian half.
   bool is_self_conjugate = !may_be_hermitian || !steps().hermitian_rows ||
                            2 * origin.position[end] % static_cast<Index>(memory().hermitian_period) == 0;
   const int dimension = view.stage.own.dimension;
-  /// Indices from one value to the next. A stage that mixes goes from k to M - k, which may be the same value.
+  /// Indices from one value to the next. A real step goes from k to M - k, which may be the same value.
   const int step = View::real_step ? view.program.length - 2 * origin.index : view.stage.own.weight;
   const Index position_step = step * weight_of<end>(view, dimension);
   const Index scalar_step = step * stride_of<end>(view, dimension);
@@ -98,13 +98,21 @@ struct ButterflyAccess {
     const bool turns = small.turned_step != 0 && index >= static_cast<Index>(map.turn);
     if (turns) index = static_cast<Index>(map.turned_first) + small.turned_step * index;
     const bool is_stored = is_below(index - static_cast<Index>(map.begin[which]), static_cast<Index>(map.count[which]));
-    const bool is_fixed = View::is_specialised && small.fixed_stride != 0;
-    const auto stride = static_cast<Index>(is_fixed ? small.fixed_stride : memory().map.stride);
-    // Along a first axis that has positions, the map's stride makes all of the way from the first value.
-    const bool follows_map = dimension == 0 && weight_of<end>(view, 0) != 0;
-    const Index across = follows_map ? 0 : r * (scalar_step - position_step * stride);
-    return {small.step[which] != 0 && exists(r) && is_stored, !small.negated[which] != !(turns && small.turn_negates),
-            index, across + (index - position(0)) * stride};
+    const bool negated_by_turn = turns && small.turn_negates;
+    return {.exists = small.step[which] != 0 && exists(r) && is_stored,
+            .negated = (small.negated[which] != 0) != negated_by_turn,
+            .index = index,
+            .distance = mapped_distance(r, index)};
+  }
+
+  /// Scalars from the first value's unmapped place to element `index` of value r's line.
+  SKIPPER_INLINE Index mapped_distance(int r, Index index) const {
+    const bool is_fixed = View::is_specialised && steps().map.fixed_stride != 0;
+    const auto stride = static_cast<Index>(is_fixed ? steps().map.fixed_stride : memory().map.stride);
+    // A butterfly along the mapped axis stays in one line. One along a loop or another axis also moves between lines.
+    const bool stays_in_line = dimension == 0 && weight_of<end>(view, 0) != 0;
+    const Index to_line = stays_in_line ? 0 : r * (scalar_step - position_step * stride);
+    return to_line + (index - position(0)) * stride;
   }
 
   /// The map's signs and window.

@@ -1,7 +1,7 @@
 // A kernel that reads its program at run time. To keep it small, only stages that copy reach device memory.
 #pragma once
 
-#include "kernel/stage.hpp"
+#include "kernel/real_stage.hpp"
 
 namespace skipper::kernel {
 
@@ -67,7 +67,7 @@ SKIPPER_INLINE void run_general(const GeneralArguments<Real>& general) {
   run_copy<load_end>(view(0), tile);
   for (int number = 1; number < last; ++number) {
     if (stages[number].real_step) {
-      run_stage<Form{2, 1, Form::real_step | Form::may_convolve | Form::may_reverse_digits}>(view(number), tile);
+      run_real_stage<Form{2, 1, Form::may_convolve | Form::may_reverse_digits}>(view(number), tile);
     } else {
       run_butterflies<largest_general_radix>(view(number), tile);
     }

@@ -15,15 +15,7 @@ namespace skipper::kernel {
 
 /// The part of a stage that decides the shape of its code, and so is a constant in general kernels too.
 struct Form {
-  enum Part {
-    loads = 1,
-    stores = 2,
-    copies = 4,
-    real_step = 8,
-    exchanges = 16,
-    may_convolve = 32,
-    may_reverse_digits = 64
-  };
+  enum Part { loads = 1, stores = 2, copies = 4, exchanges = 8, may_convolve = 16, may_reverse_digits = 32 };
   int radix;
   int batch;
   int parts;
@@ -124,7 +116,8 @@ SKIPPER_INLINE int take_digit(unsigned& number, const Digit& digit, bool highest
   return static_cast<int>(value);
 }
 
-/// Where frequency k of the first axis is in shared memory. k = M overflows the highest digit into a spare place.
+/// Where frequency k of the first axis is in shared memory. The Nyquist bin, k = M, overflows the highest digit into a
+/// spare place.
 template <class View>
 SKIPPER_INLINE int place_of(View view, unsigned k) {
   int place = 0;
@@ -189,6 +182,14 @@ SKIPPER_INLINE Origin<Index> locate(View view, const TileOrigin<Index>& tile, un
     }
   });
   return origin;
+}
+
+/// A thread's butterflies of one round, which lie a block's threads apart.
+template <Form form, class View, class Index>
+SKIPPER_INLINE void locate_batch(View view, const TileOrigin<Index>& tile, int first, unsigned thread,
+                                 Origin<Index> (&origins)[form.batch]) {
+  SKIPPER_UNROLL
+  for (int b = 0; b < form.batch; ++b) origins[b] = locate<form>(view, tile, first + b * view.program.threads + thread);
 }
 
 }  // namespace skipper::kernel

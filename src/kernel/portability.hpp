@@ -62,7 +62,7 @@ SKIPPER_INLINE Half to_half(float value) {
 }
 #endif
 
-// A value in device memory in one access, which the compiler would sometimes split. What `non_temporal` leaves the
+// A value in device memory in one access, which the compiler would sometimes split. A `non_temporal` one leaves the
 // cache first. A value that does not exist loads as 0.
 #ifdef SKIPPER_HIP
 template <class Value>
@@ -128,7 +128,7 @@ SKIPPER_INLINE void wait_for_count(unsigned* counter, unsigned count) {
 // Clusters. A block's rank in its cluster is block_index() % Launch::cluster_blocks.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 /// Waits until the kernel before has ended: see Launch::dependent_launch. The next one is not let in before this one's
-/// blocks exit, because its own would then crowd onto the few units that have room.
+/// blocks exit, because its own would then crowd onto the few SMs that have room.
 SKIPPER_INLINE void wait_for_grid_dependency() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 
 /// The two halves of a barrier over all threads of the cluster.

@@ -2,11 +2,14 @@
 //
 // A tile is a small array whose dimensions are digits: each axis split by its radices, and each tiled loop whole.
 // A stage transforms one digit in place, one butterfly for each combination of the other digits. The first stage reads
-// device memory and the last writes it; between them the tile rests in shared memory. Nothing is ever reordered:
-// a transformed digit just counts with another weight, and each stage takes the other digits in whichever order makes
-// its accesses coalesce.
+// device memory and the last writes it; between them the tile rests in shared memory.
+//
+// Values never change places. With 12 = 4 × 3, sample 3a + b rests at (a, b), and that place ends with frequency
+// a + 4b: digit-reversed, until the last store gives the digits the weights 1 and 4. Each stage takes the other digits
+// in whichever order makes its accesses coalesce.
 #pragma once
 
+#include "math/end.hpp"
 #include "math/root.hpp"
 
 namespace skipper::kernel {
@@ -18,10 +21,8 @@ constexpr int max_dimensions = 40;
 constexpr int max_digits = 12;
 constexpr int largest_copy_radix = 8;
 
-/// Program and Stage hold nothing but ints, so that their text is a list of numbers.
+/// Program and Stage hold nothing but ints, which a general kernel reads as they are.
 using Flag = int;
-
-enum End { load_end, store_end };
 
 /// The members that every stage needs come first, for a general kernel to read in one access.
 struct alignas(16) Digit {
@@ -37,13 +38,13 @@ struct alignas(16) Digit {
   int weight;
   int write_stride;
   enum { whole, across_cluster, digit_reversed };
-  /// Of a cluster_digit digit, each block of the cluster has `extent` values, in order of rank. A digit_reversed one is
-  /// the whole first axis of a real pass, whose values lie where Program::spectrum_digits say.
+  /// Of a digit across a cluster, each block has `extent` values, in order of rank. A digit-reversed one is the whole
+  /// first axis of a real pass, whose values lie where Program::spectrum_digits say.
   int kind;
 };
 
 struct Stage {
-  /// The values of a butterfly. A stage that mixes has 2: the frequencies k and M - k.
+  /// The values of a butterfly. A real step has 2: the frequencies k and M - k.
   int radix;
   int butterflies;
   /// How many butterflies a thread loads before it starts on the first.
@@ -53,14 +54,14 @@ struct Stage {
   enum { none, postprocess, preprocess };
   int real_step;
   /// Transforms, multiplies by the spectrum, conjugates and transforms again, after which the values stay conjugated.
-  /// A stage that mixes untangles and tangles in place of the two transforms.
+  /// A real step post-processes and pre-processes in place of the two transforms.
   Flag convolves;
   Flag twiddles_before;
   Flag twiddles_after;
   /// Entry `twiddle_offset + j·twiddle_count + K` of Arguments::twiddles is twiddle K to the power 2^j.
   int twiddle_offset;
   int twiddle_count;
-  /// Writes each value to the block of the cluster that has it from here on.
+  /// Writes each value to the block of the cluster that has it from here on: see exchange_stage.hpp.
   Flag exchanges;
   /// One of its digits is digit_reversed.
   Flag reverses_digits;
@@ -108,14 +109,14 @@ struct Steps {
   Flag adjacent;
   Flag limits;
   Flag hermitian;
-  /// The fold's period is above 1.
+  /// The Hermitian half's period is above 1.
   Flag hermitian_rows;
   Flag multiplies;
   Flag conjugates_factors;
   Flag twiddles;
   /// No index along the first axis from here on exists, which lets the compiler drop work on padding.
   int index_bound;
-  /// The positions in a step along the first axis if they are at most those of one value, or else -1.
+  /// The first axis's weight as a constant, if it is 0, 1, or 2 for real pairs. Otherwise -1, and it is an argument.
   int fixed_weight;
   /// Nothing else adds to the position.
   Flag whole_line;
@@ -202,7 +203,7 @@ struct Arguments {
 };
 
 constexpr int max_relay_passes = 3;
-constexpr int relay_dimensions = max_axes + 4;
+constexpr int max_relay_loops = 4;
 
 /// One pass of a relay.
 struct RelayPass {
@@ -213,7 +214,15 @@ struct RelayPass {
   long long ring_scalars[2];
 };
 
-/// Relay in the schedule defines these.
+/// What a block of a relay has drawn. It lies in shared memory, after the tile.
+struct alignas(16) Assignment {
+  /// Past the last pass if the ticket has no tile.
+  unsigned pass;
+  unsigned chunk;
+  unsigned tile;
+};
+
+/// gpu::Relay defines these.
 struct RelaySchedule {
   /// Zero at the start.
   unsigned* counters;
@@ -224,13 +233,13 @@ struct RelaySchedule {
   unsigned round_tickets;
   /// In bytes of shared memory, past every pass's tile.
   unsigned assignment_offset;
-  RelayPass legs[max_relay_passes];
+  RelayPass passes[max_relay_passes];
 };
 
 template <class Real>
 struct RelayArguments {
   RelaySchedule schedule;
-  Arguments<Real, relay_dimensions> passes[max_relay_passes];
+  Arguments<Real, max_axes + max_relay_loops> passes[max_relay_passes];
 };
 
 constexpr int general_threads = 512;

@@ -1,7 +1,8 @@
 // A kernel whose program is a constant. The text compiled at plan time is that constant and a call.
 #pragma once
 
-#include "kernel/stage.hpp"
+#include "kernel/exchange_stage.hpp"
+#include "kernel/real_stage.hpp"
 
 namespace skipper::kernel {
 
@@ -40,10 +41,16 @@ struct Specialised {
     constexpr bool is_last = number + 1 == constant_program.stage_count;
     constexpr Form form{stage.radix, stage.batch,
                         (number == 0 ? Form::loads : 0) | (is_last ? Form::stores : 0) |
-                            (stage.copies ? Form::copies : 0) | (stage.real_step ? Form::real_step : 0) |
-                            (stage.exchanges ? Form::exchanges : 0) | (stage.convolves ? Form::may_convolve : 0) |
+                            (stage.copies ? Form::copies : 0) | (stage.exchanges ? Form::exchanges : 0) |
+                            (stage.convolves ? Form::may_convolve : 0) |
                             (stage.reverses_digits ? Form::may_reverse_digits : 0)};
-    run_stage<form>(View<number>{arguments}, tile);
+    if constexpr (stage.real_step != Stage::none) {
+      run_real_stage<form>(View<number>{arguments}, tile);
+    } else if constexpr (stage.exchanges != 0) {
+      run_exchange_stage<form>(View<number>{arguments}, tile);
+    } else {
+      run_stage<form>(View<number>{arguments}, tile);
+    }
     if constexpr (!is_last) run<number + 1>(arguments, tile);
   }
 

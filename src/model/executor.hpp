@@ -3,7 +3,6 @@
 #include <complex>
 #include <cstddef>
 #include <functional>
-#include <string>
 #include <vector>
 
 #include "model/schedule.hpp"
@@ -48,8 +47,6 @@ class Executor {
   virtual void run(const Call& call) const = 0;
   /// The memory of its tables and kernels, some of which other plans may share.
   [[nodiscard]] virtual std::size_t bytes() const = 0;
-  /// Why general kernels are in use; empty if they are not.
-  [[nodiscard]] virtual std::string reason_for_general_kernels() const { return {}; }
 };
 
 }  // namespace skipper

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace skipper {
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 constexpr std::int64_t round_up(std::int64_t a, std::int64_t multiple) { return divide_up(a, multiple) * multiple; }
+
+constexpr std::int64_t product_of(std::span<const std::int64_t> factors) {
+  std::int64_t product = 1;
+  for (const std::int64_t factor : factors) product *= factor;
+  return product;
+}
 
 /// Ascending, with repeats; empty for 1.
 std::vector<std::int64_t> prime_factors(std::int64_t n);

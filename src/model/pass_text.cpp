@@ -2,21 +2,21 @@
 
 #include <array>
 
-#include "model/schedule.hpp"
+#include "model/pass.hpp"
 
 namespace skipper {
 namespace {
 
-std::string lengths_text(const std::vector<Dimension>& dimensions) {
+std::string lengths_text(const std::vector<Dimension>& dimensions, std::span<const int> tile) {
   std::string text;
-  for (const Dimension& dimension : dimensions) {
-    text += fmt::format("{}{}", text.empty() ? "" : " x ", dimension.length);
-    if (dimension.tile > 1) text += fmt::format(" ({} a tile)", dimension.tile);
+  for (std::size_t d = 0; d < dimensions.size(); ++d) {
+    text += fmt::format("{}{}", d == 0 ? "" : " x ", dimensions[d].length);
+    if (d < tile.size() && tile[d] > 1) text += fmt::format(" ({} a tile)", tile[d]);
   }
   return text;
 }
 
-std::string access_text(const Access& access, const char* limit_name) {
+std::string access_text(const Access& access, const char* limit_name, bool in_cache) {
   constexpr std::array buffers{"input", "output", "work"};
   std::vector<std::string> steps;
   if (scalar_bytes(access.precision) < 4) steps.push_back(fmt::format("{} bits", 8 * scalar_bytes(access.precision)));
@@ -26,7 +26,7 @@ std::string access_text(const Access& access, const char* limit_name) {
   if (access.hermitian) steps.emplace_back("Hermitian half");
   if (access.map) steps.emplace_back(access.map->window ? "window" : access.map->twist ? "map, twist" : "map");
   if (access.factors) steps.emplace_back("chirp");
-  if (access.in_cache) steps.emplace_back("in cache");
+  if (in_cache) steps.emplace_back("in cache");
   if (access.twiddle_period != 0) steps.push_back(fmt::format("twiddle {}", access.twiddle_period));
   const std::string name = buffers.at(static_cast<std::size_t>(access.buffer));
   return steps.empty() ? name : fmt::format("{} [{}]", name, fmt::join(steps, ", "));
@@ -34,12 +34,13 @@ std::string access_text(const Access& access, const char* limit_name) {
 
 }  // namespace
 
-std::string to_string(const Pass& pass) {
+std::string to_string(const Pass& pass, std::span<const int> tile, PerEnd<bool> in_cache) {
   constexpr std::array operations{"c2c", "r2c", "c2r", "convolve", "real convolve"};
   return fmt::format("{}{} {}, over {}: {} -> {}{}", pass.direction == Direction::inverse ? "inverse " : "",
-                     operations.at(static_cast<std::size_t>(pass.operation)), lengths_text(pass.axes),
-                     lengths_text(pass.loops), access_text(pass.load, "padded from"),
-                     access_text(pass.store, "cropped to"),
+                     operations.at(static_cast<std::size_t>(pass.operation)), lengths_text(pass.axes, {}),
+                     lengths_text(pass.loops, tile),
+                     access_text(pass.ends[load_end], "padded from", in_cache[load_end]),
+                     access_text(pass.ends[store_end], "cropped to", in_cache[store_end]),
                      pass.scale == 1 ? "" : fmt::format(", times {}", pass.scale));
 }
 

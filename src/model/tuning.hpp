@@ -17,7 +17,7 @@ struct Tuning {
   std::int64_t tile_bytes = 0;
   enum class Relays { by_cost, never, always };
   Relays relays = Relays::by_cost;
-  /// For each pass, the name of a gpu::Choice. One that is missing or unknown leaves the first choice.
+  /// For each pass, the name of a gpu::KernelChoice. One that is missing or unknown leaves the first choice.
   std::vector<std::string> kernels{};
 
   bool operator==(const Tuning&) const = default;

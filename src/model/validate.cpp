@@ -198,4 +198,10 @@ Problem packed(Kind kind, Precision precision, const std::vector<int64_t>& lengt
   return packed(std::move(problem));
 }
 
+void check_identifier(std::string_view name) {
+  constexpr std::string_view allowed = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  if (name.empty() || allowed.find(name[0]) < 10 || name.find_first_not_of(allowed) != std::string_view::npos)
+    fail(Cause::invalid_argument, "the callback's name '{}' is not an identifier", name);
+}
+
 }  // namespace skipper

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/geometry.hpp"
+#include "skipper/error.h"
 
 namespace skipper {
 
@@ -16,5 +17,8 @@ void validate(const Problem& problem);
 /// An r2r axis of length 1 only scales, so that goes into the scale. Input whose elements may coincide is not
 /// overwritten. Throws as validate() does.
 Problem normalised(Problem problem);
+
+/// Throws Cause::invalid_argument unless a callback's name is a C identifier, and so is safe in a kernel's text.
+SKIPPER_EXPORT void check_identifier(std::string_view name);
 
 }  // namespace skipper

@@ -1,3 +1,4 @@
+// Cosine, sine and Hartley transforms, each as a DFT between two maps.
 // Below, x is the input and y the output, V is the DFT of what the first map gathers, and ω = exp(-πi / 4n).
 #include "plan/bases.hpp"
 
@@ -19,7 +20,7 @@ class Builder {
   /// The same order, of (1 + i)·V.
   [[nodiscard]] Line hartley() const {
     Line result = half_complex();
-    result.spectrum.map->twist = Table{Table::Kind::hartley, n_ / 2 + 1};
+    result.spectrum.map->twist = Hartley{n_ / 2 + 1};
     return result;
   }
 
@@ -29,7 +30,8 @@ class Builder {
     return line(2 * n_ + 2, true, reflected(up(-1), 2 * n_, true), {.parts = {Part{}, negated(up(-1))}});
   }
 
-  /// Makhoul: gather the even elements and then the odd ones backwards. Then y[k] - i·y[n-k] = 2·ω^2k·V[k].
+  /// Makhoul (1980): gather the even elements and then the odd ones backwards. Then y[k] - i·y[n-k] = 2·ω^2k·V[k].
+  /// For n = 4, V is the DFT of x[0], x[2], x[3], x[1].
   /// A sine transform is the cosine transform of (-1)^j·x[j], backwards.
   [[nodiscard]] Line second(bool sine) const {
     Part real = sine ? down(n_ - 1) : up(0);
@@ -84,12 +86,17 @@ class Builder {
   }
 
   [[nodiscard]] Line line(int64_t length, bool real, const Map& samples, const Map& spectrum) const {
-    return {dimension_, length, real, {n_, true, samples}, {n_, true, spectrum}};
+    return {.dimension = dimension_,
+            .length = length,
+            .real = real,
+            .samples = {n_, true, samples},
+            .spectrum = {n_, true, spectrum}};
   }
 
   /// By ω^(a·p + b).
-  void twist(Edge& edge, const Line& line, int64_t a, int64_t b) const {
-    edge.map->twist = Table{Table::Kind::twist, line.real ? line.length / 2 + 1 : line.length, {a, b, 8 * n_}};
+  void twist(LineEnd& stored, const Line& line, int64_t a, int64_t b) const {
+    stored.map->twist =
+        Twist{.count = line.real ? line.length / 2 + 1 : line.length, .step = a, .first = b, .period = 8 * n_};
   }
 
   int64_t n_;

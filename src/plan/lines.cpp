@@ -5,25 +5,25 @@
 namespace skipper {
 namespace {
 
-/// Narrows an edge to the span of `side`, and gives it that side's window.
-void restrict_to(Edge& edge, const Problem& problem, const Extras& extras, std::size_t dimension, Side side) {
-  const int64_t whole = edge.count;
+/// Narrows one end of a line to the span of `side`, and gives it that side's window.
+void restrict_to(LineEnd& stored, const Problem& problem, const Extras& extras, std::size_t dimension, Side side) {
+  const int64_t whole = stored.count;
   const auto [first, count] = span_of(problem.axes[dimension], side);
   const bool windowed = side == Side::input && dimension < extras.windows.size() && extras.windows[dimension];
-  if (count != 0) edge.count = count;
-  if (edge.count == whole && first == 0 && !windowed) return;
-  if (!edge.map) {
-    edge.only_cuts = first == 0 && !windowed;
-    edge.map = Map{.parts = {Map::Part{.first = (whole - first) % whole, .end = whole}},
-                   .turn = whole,
-                   .turned_first = -whole,
-                   .turned_step = first == 0 ? 0 : 1};
+  if (count != 0) stored.count = count;
+  if (stored.count == whole && first == 0 && !windowed) return;
+  if (!stored.map) {
+    stored.only_cuts = first == 0 && !windowed;
+    stored.map = Map{.parts = {Map::Part{.first = (whole - first) % whole, .end = whole}},
+                     .turn = whole,
+                     .turned_first = -whole,
+                     .turned_step = first == 0 ? 0 : 1};
   }
-  for (Map::Part& part : edge.map->parts) {
-    part.end = std::min(part.end, edge.count);
+  for (Map::Part& part : stored.map->parts) {
+    part.end = std::min(part.end, stored.count);
     part.begin = std::min(part.begin, part.end);
   }
-  if (windowed) edge.map->window = Table{Table::Kind::window, static_cast<int64_t>(dimension)};
+  if (windowed) stored.map->window = Window{dimension, stored.count};
 }
 
 Line line_of(const Problem& problem, const Extras& extras, std::size_t dimension, Side samples) {
@@ -40,6 +40,27 @@ Line line_of(const Problem& problem, const Extras& extras, std::size_t dimension
   return line;
 }
 
+void attach(Sketch& sketch, End end, const LineEnd& stored) {
+  sketch.elements[end] = stored.count;
+  if (!stored.map) return;
+  count_positions(sketch, end);
+  Access& access = sketch.pass.ends[end];
+  const int64_t to_second_sample = access.format == Format::real_pair ? *access.imaginary_offset : 0;
+  const bool parts_a_pair = to_second_sample != 0 && stored.count % (2 * to_second_sample) != 0;
+  if (stored.only_cuts && !access.hermitian && !parts_a_pair) {
+    access.limit = stored.count;
+    return;
+  }
+  auto& [real, imaginary] = access.map.emplace(*stored.map).parts;
+  if (access.format == Format::complex && stored.real) {
+    access.format = Format::real_pair;
+    access.imaginary_offset = 0;
+  } else if (access.format != Format::real) {
+    imaginary = real;
+    imaginary.first += real.step * to_second_sample;
+  }
+}
+
 }  // namespace
 
 std::vector<Line> lines_of(const Problem& problem, const Extras& extras, Side samples) {
@@ -54,34 +75,9 @@ std::vector<Line> lines_of(const Problem& problem, const Extras& extras, Side sa
   return lines;
 }
 
-void weigh(Trip& trip, Side side) {
-  const auto weigh_digit = [&](Dimension& digit) {
-    (side == Side::input ? digit.load_weight : digit.store_weight) =
-        side == Side::input ? digit.load_stride : digit.store_stride;
-  };
-  weigh_digit(trip.pass.axes[0]);
-  std::ranges::for_each(trip.pass.loops, weigh_digit);
-}
-
-void meet(Trip& trip, Side side, const Edge& edge) {
-  (side == Side::input ? trip.load_length : trip.store_length) = edge.count;
-  if (!edge.map) return;
-  weigh(trip, side);
-  Access& access = side == Side::input ? trip.pass.load : trip.pass.store;
-  const int64_t to_second_sample = access.format == Format::real_pair ? *access.imaginary_offset : 0;
-  const bool parts_a_pair = to_second_sample != 0 && edge.count % (2 * to_second_sample) != 0;
-  if (edge.only_cuts && !access.hermitian && !parts_a_pair) {
-    access.limit = edge.count;
-    return;
-  }
-  auto& [real, imaginary] = access.map.emplace(*edge.map).parts;
-  if (access.format == Format::complex && edge.real) {
-    access.format = Format::real_pair;
-    access.imaginary_offset = 0;
-  } else if (access.format != Format::real) {
-    imaginary = real;
-    imaginary.first += real.step * to_second_sample;
-  }
+void attach_ends(Candidate& candidate, const LineEnd& first, const LineEnd& last) {
+  attach(candidate.front(), load_end, first);
+  attach(candidate.back(), store_end, last);
 }
 
 }  // namespace skipper

@@ -4,13 +4,13 @@
 #include <optional>
 #include <vector>
 
-#include "plan/planner.hpp"
-#include "plan/trip.hpp"
+#include "plan/extras.hpp"
+#include "plan/sketch.hpp"
 
 namespace skipper {
 
 /// How one end of a DFT is stored.
-struct Edge {
+struct LineEnd {
   int64_t count;
   bool real;
   /// Empty if every value is stored as it is. At the samples of a real DFT, the first part stands for any sample.
@@ -25,27 +25,28 @@ struct Line {
   int64_t length;
   /// Real samples to a half spectrum.
   bool real;
-  Edge samples;
-  Edge spectrum;
+  LineEnd samples;
+  LineEnd spectrum;
   /// The axis is the adjoint of this DFT.
   bool backwards = false;
   /// What the result still has to be multiplied by.
   double gain = 1;
-  /// If it is split, its last trip transposes and not its first. That of a real line always does.
+  /// If it is split, its last pass transposes and not its first. That of a real line always does.
   bool transposes_last = false;
-  /// If it is real and split, it is half-complex between its trips, which takes no more room than its samples.
-  bool stays_real = false;
+  /// It is real, and should take no more room between its passes than its samples do.
+  bool saves_memory = false;
 
+  /// Whether it is to be in half-complex order between its passes, if it is split into `count` digits.
+  [[nodiscard]] bool rests_half_complex(int count, int largest_prime) const {
+    return saves_memory && count > 1 && is_smooth(length, largest_prime);
+  }
   [[nodiscard]] bool is_plain() const { return !samples.map && !spectrum.map; }
 };
 
 /// The axes that do anything, at least one, with the samples on side `samples`. A convolution's spectrum is whole.
 std::vector<Line> lines_of(const Problem& problem, const Extras& extras, Side samples);
 
-/// Makes the positions at one end of a trip count along its whole line.
-void weigh(Trip& trip, Side side);
-
-/// Puts the steps of `edge` on that end.
-void meet(Trip& trip, Side side, const Edge& edge);
+/// Puts the steps of a line's two ends on the first load and the last store of its plain DFT.
+void attach_ends(Candidate& candidate, const LineEnd& first, const LineEnd& last);
 
 }  // namespace skipper

@@ -3,10 +3,10 @@
 #include <limits>
 #include <utility>
 
-#include "model/factors.hpp"
 #include "plan/buffers.hpp"
-#include "plan/cost.hpp"
-#include "plan/rules.hpp"
+#include "plan/rules/convolution.hpp"
+#include "plan/rules/rule.hpp"
+#include "plan/storage.hpp"
 
 namespace skipper {
 namespace {
@@ -14,178 +14,207 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Where the problem's spectrum is, or for a convolution would be.
-Home spectrum_home(const Problem& problem) {
-  Home home = Home::of(problem, spectrum_side(problem.kind));
-  if (!is_convolution(problem.kind)) return home;
-  Shape shape{home.shape.lengths, false};
-  for (std::size_t d = 0; d < problem.axes.size(); ++d) shape.lengths[d] = problem.axes[d].length;
-  if (home.shape.real) shape.lengths[problem.axes.size() - 1] = problem.axes.back().length / 2 + 1;
-  return home.repacked(shape);
+Storage spectrum_storage(const Problem& problem) {
+  Storage storage = Storage::of(problem, spectrum_side(problem.kind));
+  if (!is_convolution(problem.kind)) return storage;
+  ArrayShape shape{storage.shape.lengths, false};
+  for (std::size_t d = 0; d < problem.axes.size(); ++d)
+    shape.lengths[d] = spectrum_length(problem.axes[d].length, storage.shape.real && d + 1 == problem.axes.size());
+  return storage.repacked(shape, computed(problem.precision));
 }
 
-/// Finds the trips of a forward, out-of-place transform from side `samples`.
+bool halves(const Line& line) { return line.samples.real && !line.spectrum.real; }
+
+/// Axes may be done in any order, but for a halved one. A pass that transposes needs two buffers, and has them at no
+/// cost if it is the one that leaves the input. So it goes first; or last, where the whole will be run backwards.
+bool goes_after(const Line& line, const Candidate& own, const Candidate& rest) {
+  if (halves(line) || own.empty() || rest.empty()) return false;
+  if (line.transposes_last) return !own.back().keeps_place();
+  return own.front().keeps_place() && !rest.front().keeps_place();
+}
+
+/// Finds the passes of a forward, out-of-place transform from side `samples`.
 class Search {
  public:
-  Search(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting, Side samples)
-      : machine_(machine),
-        meeting_(meeting),
+  Search(const Problem& problem, const Extras& extras, const Target& target, Handover handover, Side samples)
+      : target_(target),
+        in_cache_(handover == Handover::in_cache),
         precision_(computed(problem.precision)),
-        largest_prime_(precision_ == Precision::f64 ? machine.largest_prime_f64 : machine.largest_prime_f32),
-        source_(Home::of(problem, samples)),
-        spectrum_(spectrum_home(problem)),
+        source_(Storage::of(problem, samples)),
+        spectrum_(spectrum_storage(problem)),
         lines_(lines_of(problem, extras, samples)) {
     for (Line& line : lines_) {
       line.transposes_last = problem.kind == Kind::c2r;
-      line.stays_real = halves(line) && meeting == Meeting::in_least_memory;
+      line.saves_memory = halves(line) && handover == Handover::in_least_memory;
     }
-    // A halved axis must come first. Axes that are neighbours in memory are those worth doing together.
+    // A halved axis must come first. Axes that are neighbours in memory are those worth doing in one pass.
     std::ranges::stable_sort(
         lines_, {}, [&](const Line& line) { return halves(line) ? -1 : std::abs(spectrum_.strides[line.dimension]); });
   }
 
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
-  [[nodiscard]] const Home& spectrum() const { return spectrum_; }
-  [[nodiscard]] bool can_convolve_last() const { return is_smooth(lines_.back().length, largest_prime_); }
+  [[nodiscard]] const Storage& spectrum() const { return spectrum_; }
 
-  /// The cheapest way to cut the first `count` lines into runs, each done by one rule.
-  [[nodiscard]] Trips transform(std::size_t count) const {
-    const std::size_t max_together = machine_.is_gpu() ? 3 : 1;
-    std::vector<Way> from(count + 1);
+  /// The cheapest way to cut the first `count` lines into runs, each done by one rule, by dynamic programming.
+  [[nodiscard]] Candidate transform(std::size_t count) const {
+    std::vector<Priced> from(count + 1);
     from.back().cost = 0;
     for (std::size_t first = count; first-- > 0;) {
-      for (std::size_t run = 1; run <= std::min(max_together, count - first); ++run) {
-        Way way = best_for_run(first, run);
-        const Way& rest = from[first + run];
-        // A trip that transposes needs no work memory of its own if it is the one that leaves the input.
-        const bool rest_goes_first =
-            !halves(lines_[first]) && !rest.trips.empty() && !way.trips.empty() &&
-            (lines_[first].transposes_last ? !way.trips.back().keeps_place()
-                                           : way.trips[0].keeps_place() && !rest.trips[0].keeps_place());
-        way.trips.insert(rest_goes_first ? way.trips.begin() : way.trips.end(), rest.trips.begin(), rest.trips.end());
-        way.cost += rest.cost;
-        if (way.cost < from[first].cost) from[first] = std::move(way);
+      for (std::size_t run = 1; run <= std::min(target_.most_axes, count - first); ++run) {
+        auto [own, cost] = best_for(std::span(lines_).subspan(first, run), first == 0);
+        const auto& [rest, rest_cost] = from[first + run];
+        if (cost + rest_cost >= from[first].cost) continue;
+        own.insert(goes_after(lines_[first], own, rest) ? own.begin() : own.end(), rest.begin(), rest.end());
+        from[first] = {std::move(own), cost + rest_cost};
       }
     }
-    return from.front().trips;
+    return from.front().candidate;
   }
 
-  [[nodiscard]] Trips convolve_last(const Edge& output) const {
-    const auto ways = [&](int parts) { return convolution_in_parts(lines_.back(), output, parts, largest_prime_); };
-    return best_in_parts(ways, lines_.size() == 1).trips;
+  /// The convolution along the last line, from its samples to `output`.
+  [[nodiscard]] Candidate convolve_last(const LineEnd& output) const {
+    const Line& line = lines_.back();
+    const auto offers = [&](int count) {
+      std::vector<Candidate> all;
+      for (const Digits& digits : splits(line.length, count)) {
+        all.push_back(convolution(line.dimension, digits, line.real, Filter{}, target_.largest_prime));
+        attach_ends(all.back(), line.samples, output);
+      }
+      return all;
+    };
+    return best_in_digits(offers, lines_.size() == 1).candidate;
   }
 
  private:
-  struct Way {
-    Trips trips;
+  struct Priced {
+    Candidate candidate{};
     double cost = infinity;
   };
 
-  static bool halves(const Line& line) { return line.samples.real && !line.spectrum.real; }
-
-  [[nodiscard]] Way best_for_run(std::size_t first, std::size_t count) const {
-    if (count == 1)
-      return best_in_parts([&](int parts) { return in_parts(lines_[first], parts, largest_prime_); }, first == 0);
-    const std::optional<Trips> trips = together(std::span(lines_).subspan(first, count), largest_prime_);
-    return trips ? Way{*trips, price(*trips, first == 0, infinity)} : Way{};
+  [[nodiscard]] Priced best_for(std::span<const Line> run, bool leaves_source) const {
+    const int prime = target_.largest_prime;
+    if (run.size() == 1)
+      return best_in_digits([&](int count) { return candidates_for(run[0], count, prime); }, leaves_source);
+    Priced best;
+    keep_cheapest(candidates_for(run, prime), leaves_source, best);
+    return best;
   }
 
-  /// More parts are tried until they stop helping.
-  template <class Rule>
-  [[nodiscard]] Way best_in_parts(const Rule& ways, bool leaves_source) const {
-    // The most even split comes first, and its like tiles suit a relay best.
-    const double margin = meeting_ == Meeting::in_cache ? 0.96 : 1;
-    Way best;
-    for (int parts = 1; true; ++parts) {
+  /// More digits are tried until they stop helping.
+  [[nodiscard]] Priced best_in_digits(const std::function<std::vector<Candidate>(int)>& offers,
+                                      bool leaves_source) const {
+    Priced best;
+    for (int count = 1; true; ++count) {
       const double before = best.cost;
-      for (Trips& trips : ways(parts)) {
-        if (const double cost = price(trips, leaves_source, best.cost); cost < margin * best.cost)
-          best = {std::move(trips), cost};
-      }
+      keep_cheapest(offers(count), leaves_source, best);
       if (before < infinity && best.cost == before) return best;
     }
   }
 
+  void keep_cheapest(std::vector<Candidate> candidates, bool leaves_source, Priced& best) const {
+    // The most even split comes first. Its tiles are alike, which suits passes that share a launch.
+    const double margin = in_cache_ ? 0.96 : 1;
+    for (Candidate& candidate : candidates) {
+      if (const double cost = price(candidate, leaves_source, best.cost); cost < margin * best.cost)
+        best = {std::move(candidate), cost};
+    }
+  }
+
   /// Gives up once the price passes `bound`.
-  [[nodiscard]] double price(const Trips& trips, bool leaves_source, double bound) const {
+  [[nodiscard]] double price(const Candidate& candidate, bool leaves_source, double bound) const {
     double total = 0;
-    Home from = leaves_source ? source_ : spectrum_;
-    for (auto trip = trips.begin(); trip != trips.end() && total < bound; ++trip) {
-      Shape shape = from.shape.after(*trip);
-      Home to =
-          spectrum_.has_room_for(shape) ? spectrum_.cut_to(std::move(shape)) : spectrum_.repacked(std::move(shape));
-      if (trip + 1 != trips.end()) to.precision = precision_;
-      Pass pass = place(*trip, from, to);
-      pass.load.in_cache = meeting_ == Meeting::in_cache && trip != trips.begin();
-      pass.store.in_cache = meeting_ == Meeting::in_cache && trip + 1 != trips.end();
-      if (machine_.is_gpu()) choose_tiles(pass, precision_, machine_);
-      total += (machine_.is_gpu() ? gpu_cost : cpu_cost)(pass, precision_, machine_);
+    Storage from = leaves_source ? source_ : spectrum_;
+    for (std::size_t i = 0; i < candidate.size() && total < bound; ++i) {
+      const bool is_last = i + 1 == candidate.size();
+      ArrayShape shape = from.shape.after(candidate[i]);
+      Storage to = spectrum_.has_room_for(shape) ? spectrum_.cut_to(std::move(shape))
+                                                 : spectrum_.repacked(std::move(shape), precision_);
+      if (!is_last) to.precision = precision_;
+      total += target_.cost(place(candidate[i], from, to), {in_cache_ && i > 0, in_cache_ && !is_last});
       from = std::move(to);
     }
     return total;
   }
 
-  const Machine& machine_;
-  Meeting meeting_;
+  const Target& target_;
+  bool in_cache_;
   Precision precision_;
-  int largest_prime_;
-  Home source_;
-  Home spectrum_;
+  Storage source_;
+  Storage spectrum_;
   std::vector<Line> lines_;
 };
 
-/// Gives the filter's table the other dimensions too, in the order of the data so that both are read in runs.
-void spread_filter(Trip& trip, const Home& spectrum, std::size_t dimensions) {
-  Table& table = *trip.pass.spectrum;
-  const std::vector<int64_t> own = std::exchange(table.factors, {});
-  trip.filter_strides.assign(spectrum.strides.size(), 0);
-  table.length = 1;
+/// Only the product of a convolution, on the spectrum of `line`.
+Sketch multiplication(const Line& line) {
+  Sketch sketch = pointwise(line.dimension, line.spectrum.count);
+  sketch.pass.operation = Operation::convolve;
+  sketch.pass.spectrum = Filter{{{line.spectrum.count, line.dimension, 1}}};
+  sketch.pass.loops[0].spectrum_stride = 1;
+  return sketch;
+}
+
+/// Gives the filter the other dimensions too, in the order of the data so that both are read in runs.
+void spread_filter(Sketch& sketch, const Storage& spectrum, std::size_t dimensions) {
+  std::vector<Filter::Digit>& digits = std::get<Filter>(*sketch.pass.spectrum).digits;
+  const std::vector<Filter::Digit> own = std::exchange(digits, {});
+  sketch.filter_strides.assign(spectrum.strides.size(), 0);
   for (const std::size_t d : spectrum.dimensions_inside_out()) {
     if (d >= dimensions) continue;
-    trip.filter_strides[d] = table.length;
-    const auto digits =
-        d == trip.dimensions[0] ? own : std::vector{spectrum.shape.lengths[d], static_cast<int64_t>(d), int64_t{1}};
-    for (std::size_t i = 0; i < digits.size(); i += 3) table.length *= digits[i];
-    table.factors.insert(table.factors.end(), digits.begin(), digits.end());
+    sketch.filter_strides[d] = entry_count(*sketch.pass.spectrum);
+    if (d == sketch.dimensions[0]) {
+      digits.insert(digits.end(), own.begin(), own.end());
+    } else {
+      digits.push_back({spectrum.shape.lengths[d], d, 1});
+    }
   }
 }
 
-/// The last line goes there and back around its multiplication, in one trip if it fits on chip.
-Trips convolution_trips(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting) {
-  const Search there(problem, extras, machine, meeting, Side::input);
-  const Search back(problem, extras, machine, meeting, Side::output);
-  const std::size_t outer = there.lines().size() - (there.can_convolve_last() ? 1 : 0);
-  Trips middle = there.can_convolve_last() ? there.convolve_last(back.lines().back().samples)
-                                           : Trips{multiplication(there.lines().back())};
+/// The outer lines are transformed there and back. So is the last, unless it is smooth and can convolve.
+Candidate search_convolution(const Problem& problem, const Extras& extras, const Target& target, Handover handover) {
+  const Search there(problem, extras, target, handover, Side::input);
+  const Search back(problem, extras, target, handover, Side::output);
+  const bool last_convolves = is_smooth(there.lines().back().length, target.largest_prime);
+  const std::size_t outer = there.lines().size() - (last_convolves ? 1 : 0);
+  Candidate middle = last_convolves ? there.convolve_last(back.lines().back().samples)
+                                    : Candidate{multiplication(there.lines().back())};
   spread_filter(middle[middle.size() / 2], there.spectrum(), problem.axes.size() + (extras.many_filters ? 1 : 0));
 
-  Trips trips = there.transform(outer);
-  for (const Trips& more : {middle, adjoint(back.transform(outer))})
-    trips.insert(trips.end(), more.begin(), more.end());
-  return trips;
+  Candidate candidate = there.transform(outer);
+  for (const Candidate& more : {middle, adjoint(back.transform(outer))})
+    candidate.insert(candidate.end(), more.begin(), more.end());
+  return candidate;
+}
+
+/// Moves what `sketch` stores as it is.
+Sketch copy_after(const Sketch& sketch) {
+  Sketch copy = pointwise(sketch.dimensions[0], sketch.elements[store_end]);
+  const bool real = sketch.pass.ends[store_end].format != Format::complex;
+  for (Access& access : copy.pass.ends) access.format = real ? Format::real : Format::complex;
+  return copy;
 }
 
 }  // namespace
 
-Trips best_trips(const Problem& problem, const Extras& extras, const Machine& machine, Meeting meeting) {
-  Trips trips;
+Candidate search(const Problem& problem, const Extras& extras, const Target& target, Handover handover) {
+  Candidate candidate;
   double scale = problem.scale;
   if (is_convolution(problem.kind)) {
-    trips = convolution_trips(problem, extras, machine, meeting);
+    candidate = search_convolution(problem, extras, target, handover);
   } else {
-    const Search search(problem, extras, machine, meeting, problem.kind == Kind::c2r ? Side::output : Side::input);
-    trips = search.transform(search.lines().size());
-    for (const Line& line : search.lines()) scale *= line.gain;
+    const Search forward(problem, extras, target, handover, problem.kind == Kind::c2r ? Side::output : Side::input);
+    candidate = forward.transform(forward.lines().size());
+    for (const Line& line : forward.lines()) scale *= line.gain;
   }
-  if (trips.size() == 1 && sides_clash(problem)) trips.push_back(copy_after(trips[0]));
+  if (candidate.size() == 1 && sides_clash(problem)) candidate.push_back(copy_after(candidate[0]));
   if (problem.kind == Kind::c2r) {
-    trips = adjoint(std::move(trips));
+    candidate = adjoint(std::move(candidate));
   } else if (problem.direction == Direction::inverse) {
-    for (Trip& trip : trips) trip.pass.direction = opposite(trip.pass.direction);
+    for (Sketch& sketch : candidate) sketch.pass.direction = opposite(sketch.pass.direction);
   }
   if ((problem.kind == Kind::c2c || problem.kind == Kind::c2r) && problem.placement == Placement::out_of_place)
-    transpose_once(trips);
-  trips.back().pass.scale = scale;
-  return trips;
+    transpose_once(candidate);
+  candidate.back().pass.scale = scale;
+  return candidate;
 }
 
 }  // namespace skipper

@@ -8,8 +8,8 @@
 #include "api/tuner.hpp"
 #include "base/operands.hpp"
 #include "emulator/emulator.hpp"
+#include "gpu/plan/plan.hpp"
 #include "input/random.hpp"
-#include "plan/planner.hpp"
 #include "support/support.hpp"
 
 namespace skipper::test {
@@ -166,14 +166,14 @@ testing::AssertionResult pass_in_miniature(const char* mark, const Tuning& tunin
 const Tuning for_clusters{.relays = Tuning::Relays::never};
 const Tuning for_relays{.cluster_blocks = 1, .relays = Tuning::Relays::always};
 
-Schedule miniature_schedule(const Case& test, const Tuning& tuning) {
-  return plan(test.problem, miniature_gpu(), {test.load_callback, test.store_callback, test.windows, test.spectra},
-              tuning);
+gpu::TiledSchedule miniature_schedule(const Case& test, const Tuning& tuning) {
+  return gpu::plan(test.problem, miniature_gpu(), gpu::KernelKind::specialised,
+                   {test.load_callback, test.store_callback, test.windows, test.spectra}, tuning);
 }
 
 bool has_cluster(const Case& test) {
   return std::ranges::any_of(miniature_schedule(test, for_clusters).passes,
-                             [](const Pass& pass) { return pass.cluster_blocks > 1; });
+                             [](const gpu::TiledPass& pass) { return pass.cluster_blocks > 1; });
 }
 
 bool has_relay(const Case& test) { return !miniature_schedule(test, for_relays).relays.empty(); }
@@ -181,10 +181,10 @@ bool has_relay(const Case& test) { return !miniature_schedule(test, for_relays).
 /// Whether the case has a relay of that many passes, with `rings` rings in work memory that hold too few chunks for
 /// the whole problem, so that a block must wait for its place.
 bool wraps_rings(const Case& test, std::size_t passes, int rings) {
-  const Schedule schedule = miniature_schedule(test, for_relays);
-  return std::ranges::any_of(schedule.relays, [&](const Relay& relay) {
+  const gpu::TiledSchedule schedule = miniature_schedule(test, for_relays);
+  return std::ranges::any_of(schedule.relays, [&](const gpu::Relay& relay) {
     const auto storing = std::span(schedule.passes).subspan(relay.first_pass, relay.passes() - 1);
-    const auto stores_in_ring = [](const Pass& pass) { return pass.store.buffer == Buffer::work; };
+    const auto stores_in_ring = [](const gpu::TiledPass& pass) { return pass.ends[store_end].buffer == Buffer::work; };
     return relay.passes() == passes && relay.ring_chunks < relay.chunks &&
            std::ranges::count_if(storing, stores_in_ring) == rings;
   });

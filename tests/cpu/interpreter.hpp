@@ -1,4 +1,4 @@
-// A pass carried out element by element, in the words of model/schedule.hpp.
+// A pass carried out element by element, in the words of model/pass.hpp.
 #pragma once
 
 #include <complex>
@@ -56,10 +56,13 @@ class Interpreter {
   [[nodiscard]] Dimension sum_of_steps(int64_t index) const {
     Dimension sum;
     for (const Dimension& loop : pass_.loops) {
-      for (const auto step : {&Dimension::spectrum_stride, &Dimension::load_stride, &Dimension::store_stride,
-                              &Dimension::load_weight, &Dimension::store_weight, &Dimension::twiddle_weight}) {
-        sum.*step += index % loop.length * (loop.*step);
+      const int64_t steps = index % loop.length;
+      for (const End end : both_ends) {
+        sum.stride[end] += steps * loop.stride[end];
+        sum.weight[end] += steps * loop.weight[end];
       }
+      sum.twiddle_weight += steps * loop.twiddle_weight;
+      sum.spectrum_stride += steps * loop.spectrum_stride;
       index /= loop.length;
     }
     return sum;
@@ -79,7 +82,7 @@ class Interpreter {
   }
 
   [[nodiscard]] Row load(const Dimension& row, const std::vector<double>& input) const {
-    const Access& access = pass_.load;
+    const Access& access = pass_.ends[load_end];
     const auto fetch = [&](int64_t at) {
       return Value(input.at(at),
                    access.format == Format::real ? 0 : input.at(at + access.imaginary_offset.value_or(plane_)));
@@ -95,10 +98,10 @@ class Interpreter {
     };
     Row x(axis_.length + (pass_.operation == Operation::c2r));
     for (int64_t a = 0; a < std::ssize(x); ++a) {
-      x[a] = oriented(
-          element(access.offset + row.load_stride + a * axis_.load_stride, row.load_weight + a * axis_.load_weight));
+      x[a] = oriented(element(access.offset + row.stride[load_end] + a * axis_.stride[load_end],
+                              row.weight[load_end] + a * axis_.weight[load_end]));
     }
-    multiply(x, access, row.load_weight, axis_.load_weight, row.twiddle_weight);
+    multiply(x, access, row.weight[load_end], axis_.weight[load_end], row.twiddle_weight);
     return x;
   }
 
@@ -122,12 +125,12 @@ class Interpreter {
   }
 
   void store(const Dimension& row, Row y, std::vector<double>& output) const {
-    const Access& access = pass_.store;
-    multiply(y, access, row.store_weight, axis_.store_weight, row.twiddle_weight);
+    const Access& access = pass_.ends[store_end];
+    multiply(y, access, row.weight[store_end], axis_.weight[store_end], row.twiddle_weight);
     for (int64_t a = 0; a < std::ssize(y); ++a) {
       Value value = oriented(y[a]) * pass_.scale;
-      int64_t at = access.offset + row.store_stride + a * axis_.store_stride;
-      const int64_t position = row.store_weight + a * axis_.store_weight;
+      int64_t at = access.offset + row.stride[store_end] + a * axis_.stride[store_end];
+      const int64_t position = row.weight[store_end] + a * axis_.weight[store_end];
       if (access.limit && position >= *access.limit) continue;
       if (access.hermitian && 2 * position > access.hermitian->length) {
         if (2 * position % access.hermitian->period == 0) continue;

@@ -1,4 +1,4 @@
-add_executable(plan_tests lowering_test.cpp planner_test.cpp roots_test.cpp)
+add_executable(plan_tests check_test.cpp lowering_test.cpp planner_test.cpp roots_test.cpp)
 target_link_libraries(plan_tests PRIVATE skipper_test_support skipper_plan skipper_gpu)
 target_compile_options(plan_tests PRIVATE -O0)
 gtest_discover_tests(plan_tests DISCOVERY_MODE PRE_TEST)

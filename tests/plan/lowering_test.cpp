@@ -1,15 +1,14 @@
 // The rules that make a kernel fast: no spills, no bank conflicts, and whole sectors.
-#include "gpu/plan/lowering.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
 #include <set>
 
 #include "api/kernels.hpp"
+#include "gpu/plan/draft.hpp"
+#include "gpu/plan/plan.hpp"
 #include "infra/parallel.hpp"
 #include "input/random.hpp"
-#include "plan/planner.hpp"
 #include "support/support.hpp"
 
 namespace skipper::test {
@@ -50,20 +49,27 @@ double bank_cycles(const Stage& stage, int Digit::* stride, int value_bytes) {
   return cycles / accesses;
 }
 
+std::vector<gpu::LoweredPass> lowered_passes(const Problem& problem, const Machine& machine,
+                                             gpu::KernelKind kind = gpu::KernelKind::specialised) {
+  std::vector<gpu::LoweredPass> all;
+  for (const gpu::KernelPlan& kernel : gpu::lower(gpu::plan(problem, machine, kind), machine, kind))
+    all.insert(all.end(), kernel.passes.begin(), kernel.passes.end());
+  return all;
+}
+
 /// Calls `check` with each pass of each shape.
-void for_each_kernel(const std::function<void(const Pass&, const gpu::Lowered&, int value_bytes)>& check) {
-  const Machine machine = machine_named("sm_90");
+void for_each_kernel(
+    const std::function<void(const gpu::TiledPass&, const gpu::LoweredPass&, int value_bytes)>& check) {
   for (const char* shape : shapes) {
     SCOPED_TRACE(shape);
-    const Schedule schedule = plan(batch_of(shape), machine);
-    const std::vector<gpu::Lowered> lowered = gpu::lower(schedule, machine, {});
-    for (std::size_t p = 0; p < lowered.size(); ++p)
-      check(schedule.passes[p], lowered[p], value_bytes(schedule.precision));
+    const Problem problem = batch_of(shape);
+    for (const gpu::LoweredPass& lowered : lowered_passes(problem, machine_named("sm_90")))
+      check(lowered.pass, lowered, value_bytes(problem.precision));
   }
 }
 
 TEST(Kernels, HaveFewBankConflictsAndNoneInRowsOfPowersOfTwo) {
-  for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
+  for_each_kernel([](const gpu::TiledPass& pass, const gpu::LoweredPass& lowered, int value_bytes) {
     if (has_real_step(pass.operation)) return;  // Their places depend on the frequency, not on its digits alone.
     double cycles = 0;
     for (std::size_t s = 1; s < lowered.stages.size(); ++s) {
@@ -71,18 +77,18 @@ TEST(Kernels, HaveFewBankConflictsAndNoneInRowsOfPowersOfTwo) {
                 bank_cycles(lowered.stages[s], &Digit::read_stride, value_bytes);
     }
     const double most =
-        pass.axes.size() == 1 && std::has_single_bit(static_cast<std::uint64_t>(tile_values(pass))) ? 1 : 1.5;
+        pass.axes.size() == 1 && std::has_single_bit(static_cast<std::uint64_t>(pass.tile_values())) ? 1 : 1.5;
     EXPECT_LE(cycles, most * 2 * static_cast<double>(lowered.stages.size() - 1));
   });
 }
 
 TEST(Kernels, LoadAndStoreNearlyWholeSectors) {
-  for_each_kernel([](const Pass& pass, const gpu::Lowered& lowered, int value_bytes) {
-    const std::vector<Dimension> dimensions = gpu::kernel_dimensions(pass);
-    for (const kernel::End end : {kernel::load_end, kernel::store_end}) {
-      const Stage& stage = end == kernel::load_end ? lowered.stages.front() : lowered.stages.back();
+  for_each_kernel([](const gpu::TiledPass& pass, const gpu::LoweredPass& lowered, int value_bytes) {
+    const auto dimensions = gpu::kernel_dimensions(pass);
+    for (const End end : both_ends) {
+      const Stage& stage = end == load_end ? lowered.stages.front() : lowered.stages.back();
       if (stage.real_step != Stage::none) continue;
-      const auto stride_of = [&](const Digit& d) { return d.weight * gpu::stride_at(dimensions[d.dimension], end); };
+      const auto stride_of = [&](const Digit& d) { return d.weight * dimensions[d.dimension].stride[end]; };
       const int lanes = std::min(32, stage.butterflies);
       std::set<int64_t> sectors;
       for (int lane = 0; lane < lanes; ++lane) sectors.insert(place(stage, lane, stride_of) * value_bytes / 2 / 32);
@@ -91,8 +97,8 @@ TEST(Kernels, LoadAndStoreNearlyWholeSectors) {
   });
 }
 
-void expect_within_limits(const std::vector<gpu::Lowered>& kernels, const Machine& machine) {
-  for (const gpu::Lowered& lowered : kernels) {
+void expect_within_limits(const std::vector<gpu::LoweredPass>& kernels, const Machine& machine) {
+  for (const gpu::LoweredPass& lowered : kernels) {
     EXPECT_LE(lowered.shared_bytes, machine.block_bytes);
     EXPECT_LE(lowered.program.threads, machine.block_threads);
     EXPECT_EQ(lowered.program.threads % machine.warp_threads, 0);
@@ -106,17 +112,16 @@ TEST(Kernels, KeepWithinTheLimitsOfEveryMachine) {
     std::ranges::copy(tools::parse_cases(text), std::back_inserter(cases));
   for (const char* architecture : {"sm_75", "sm_86", "sm_90", "gfx90a", "gfx1100", "miniature"}) {
     const Machine machine = machine_named(architecture);
-    const Machine general = gpu::general_machine(machine);
     for (const tools::Case& test : cases) {
       SCOPED_TRACE(fmt::format("{} on {}", to_string(test.problem), architecture));
-      expect_within_limits(gpu::lower(plan(test.problem, machine), machine, {}), machine);
-      expect_within_limits(gpu::lower_for_general_kernels(plan(test.problem, general), general), machine);
+      for (const auto kind : {gpu::KernelKind::specialised, gpu::KernelKind::general})
+        expect_within_limits(lowered_passes(test.problem, machine, kind), machine);
     }
   }
 }
 
 /// Whether the values that a stage reads have a place each within the kernel's shared memory.
-bool reads_distinct_places(const Stage& stage, const gpu::Lowered& lowered, int value_bytes) {
+bool reads_distinct_places(const Stage& stage, const gpu::LoweredPass& lowered, int value_bytes) {
   const auto place_of = [&](const Digit& digit, int value) {
     if (digit.kind != Digit::digit_reversed) return value * digit.read_stride;
     int sum = 0;
@@ -153,19 +158,17 @@ TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
   }
   int real_clusters = 0;
   for (const tools::Case& test : cases) {
-    const Schedule schedule = plan(test.problem, machine);
-    for (const Pass& pass : schedule.passes) {
-      if (pass.cluster_blocks == 1) continue;
-      real_clusters += has_real_step(pass.operation);
-      const gpu::Lowered lowered =
-          gpu::lower(pass, gpu::best_choice(pass, schedule.precision, machine), schedule.precision, machine);
+    for (const gpu::LoweredPass& lowered : lowered_passes(test.problem, machine)) {
+      if (lowered.pass.cluster_blocks == 1) continue;
+      real_clusters += has_real_step(lowered.pass.operation);
       for (const Stage& stage : lowered.stages) {
         EXPECT_EQ(std::ranges::count(std::span(stage.digits, stage.digit_count), Digit::across_cluster, &Digit::kind),
                   1)
             << to_string(test.problem);
       }
       for (const Stage& stage : std::span(lowered.stages).subspan(1)) {
-        EXPECT_TRUE(stage.real_step || reads_distinct_places(stage, lowered, value_bytes(schedule.precision)))
+        EXPECT_TRUE(stage.real_step ||
+                    reads_distinct_places(stage, lowered, value_bytes(computed(test.problem.precision))))
             << to_string(test.problem);
       }
     }
@@ -176,7 +179,7 @@ TEST(Kernels, OfClustersGiveEachValueABlockAndAPlaceOfItsOwn) {
 TEST(Kernels, OfASmallProblemGiveEachThreadFewValues) {
   const Machine machine = machine_named("sm_90");
   for (const char* problem : {"r2c f32 262144", "c2r f32 524288", "c2c f32 512x512", "c2c f32 65537"}) {
-    for (const gpu::Lowered& lowered : gpu::lower(plan(parse_problem(problem), machine), machine, {})) {
+    for (const gpu::LoweredPass& lowered : lowered_passes(parse_problem(problem), machine)) {
       for (const Stage& stage : lowered.stages) EXPECT_LE(stage.radix * stage.batch, 12) << problem;
     }
   }

@@ -1,23 +1,25 @@
 // What the planner makes of problems, for cards that need not be there.
-#include "plan/planner.hpp"
-
 #include <fmt/core.h>
 
 #include <random>
 
+#include "gpu/plan/plan.hpp"
 #include "input/random.hpp"
 #include "support/support.hpp"
 
 namespace skipper::test {
 namespace {
 
-Schedule plan_for(const std::string& problem, std::string_view architecture = "sm_90", const Tuning& tuning = {}) {
-  return plan(parse_problem(problem), machine_named(architecture), {}, tuning);
+using gpu::plan;
+
+gpu::TiledSchedule plan_for(const std::string& problem, std::string_view architecture = "sm_90",
+                            const Tuning& tuning = {}) {
+  return plan(parse_problem(problem), machine_named(architecture), gpu::KernelKind::specialised, {}, tuning);
 }
 
 /// How often the data goes to device memory and back.
-std::size_t trips(const Schedule& schedule) {
-  return std::ranges::count_if(schedule.passes, [](const Pass& pass) { return !pass.store.in_cache; });
+std::size_t trips(const gpu::TiledSchedule& schedule) {
+  return std::ranges::count_if(schedule.passes, [](const gpu::TiledPass& pass) { return !pass.in_cache[store_end]; });
 }
 
 double work_over_larger_side(const Problem& problem, const Machine& machine) {
@@ -51,7 +53,7 @@ TEST(Planner, DoesInOnePassWhatFitsOnChip) {
   for (const char* shape :
        {"c2c f32 16384", "c2c f64 8192", "r2c f32 32768", "c2c f16 4096", "c2c f32 64x64", "c2c f64 16x16x16",
         "c2r f32 24x24x24", "c2c f32 1009", "r2c f64 2003", "r2r f32 4096", "rconv f32 16384 in=8192 out=8192"}) {
-    const Schedule schedule = plan_for(fmt::format("{} batch=4000", shape));
+    const gpu::TiledSchedule schedule = plan_for(fmt::format("{} batch=4000", shape));
     EXPECT_EQ(schedule.passes.size(), 1) << shape;
     EXPECT_EQ(schedule.work_bytes, 0) << shape;
   }
@@ -71,9 +73,9 @@ TEST(Planner, GivesShortRowsOnePassOfFullTilesAtEverySizeAroundThatOfTheCache) {
     for (int batch = 10'000; batch < 1'000'000; batch += batch / 20) {
       for (const char* layout : {"", " columns"}) {
         const std::string problem = fmt::format("{} batch={}{}", shape, batch, layout);
-        const Schedule schedule = plan_for(problem);
+        const gpu::TiledSchedule schedule = plan_for(problem);
         ASSERT_EQ(schedule.passes.size(), 1) << problem;
-        EXPECT_GE(tile_values(schedule.passes[0]), 128) << problem;
+        EXPECT_GE(schedule.passes[0].tile_values(), 128) << problem;
       }
     }
   }
@@ -88,11 +90,11 @@ TEST(Planner, UsesOnlyWhatTheMachineHas) {
   for (const char* architecture : {"sm_75", "sm_80", "sm_90", "gfx90a", "gfx1100"}) {
     const Machine machine = machine_named(architecture);
     for (const Problem& problem : smooth_problems(Kind::r2c, Placement::out_of_place)) {
-      const Schedule schedule = plan(problem, machine);
+      const gpu::TiledSchedule schedule = plan(problem, machine);
       EXPECT_TRUE(machine.has_relays || schedule.relays.empty()) << architecture << ' ' << to_string(problem);
-      for (const Pass& pass : schedule.passes) {
+      for (const gpu::TiledPass& pass : schedule.passes) {
         EXPECT_LE(pass.cluster_blocks, machine.cluster_blocks) << architecture << ' ' << to_string(problem);
-        EXPECT_LE(tile_bytes(pass, schedule.precision), machine.block_bytes * pass.cluster_blocks);
+        EXPECT_LE(pass.tile_values() * value_bytes(schedule.precision), machine.block_bytes * pass.cluster_blocks);
       }
     }
   }
@@ -101,14 +103,15 @@ TEST(Planner, UsesOnlyWhatTheMachineHas) {
 TEST(Planner, LeavesTheInputAloneUnlessAllowed) {
   for (const tools::Case& test : tools::random_cases(8, 300, 1 << 24, tools::Variety::all)) {
     if (test.problem.placement == Placement::in_place || test.problem.may_overwrite_input) continue;
-    for (const Pass& pass : plan(test.problem, machine_named("sm_90")).passes)
-      EXPECT_NE(pass.store.buffer, Buffer::input) << to_string(test.problem);
+    for (const gpu::TiledPass& pass : plan(test.problem, machine_named("sm_90")).passes)
+      EXPECT_NE(pass.ends[store_end].buffer, Buffer::input) << to_string(test.problem);
   }
 }
 
 TEST(Planner, FollowsATuning) {
   const std::string problem = "c2c f32 65536 batch=1024";
-  for (const Pass& pass : plan_for(problem, "sm_90", {.cluster_blocks = 1}).passes) EXPECT_EQ(pass.cluster_blocks, 1);
+  for (const gpu::TiledPass& pass : plan_for(problem, "sm_90", {.cluster_blocks = 1}).passes)
+    EXPECT_EQ(pass.cluster_blocks, 1);
   EXPECT_EQ(trips(plan_for(problem, "sm_90", {.cluster_blocks = 1, .relays = Tuning::Relays::never})), 2);
   EXPECT_EQ(plan_for(problem, "sm_90", {.cluster_blocks = 1, .relays = Tuning::Relays::always}).relays.size(), 1);
 }

@@ -19,15 +19,16 @@ struct Slab {
   Bytes stride;
 };
 
-Slab slab_of(Pass pass, int64_t chunks, const Access& access, int64_t Dimension::* stride, bool has_nyquist) {
+Slab slab_of(Pass pass, int64_t chunks, End end) {
+  const Access& access = pass.ends[end];
   const Dimension outer = take_chunk_loop(pass, chunks);
-  pass.axes[0].length += has_nyquist;
+  pass.axes[0].length = points_at(pass, end);
   pass.loops.push_back(pass.axes[0]);
   Array array{.real = true, .planar = false, .offset = access.offset, .extents = {}};
-  for (const Dimension& loop : pass.loops) array.extents.push_back({loop.length, loop.*stride});
+  for (const Dimension& loop : pass.loops) array.extents.push_back({loop.length, loop.stride[end]});
   if (access.format != Format::real) array.extents.push_back({2, access.imaginary_offset.value_or(0)});
   const int bytes = scalar_bytes(access.precision);
-  return {array.begin() * bytes, array.end() * bytes, outer.*stride * bytes};
+  return {array.begin() * bytes, array.end() * bytes, outer.stride[end] * bytes};
 }
 
 /// Whether no two chunks touch the same memory.
@@ -42,10 +43,7 @@ bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place
     return !mirrors && slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
   };
   return std::ranges::all_of(passes, [&](const Pass& pass) {
-    return fits(pass.load,
-                slab_of(pass, chunks, pass.load, &Dimension::load_stride, pass.operation == Operation::c2r)) &&
-           fits(pass.store,
-                slab_of(pass, chunks, pass.store, &Dimension::store_stride, pass.operation == Operation::r2c));
+    return std::ranges::all_of(both_ends, [&](End end) { return fits(pass.ends[end], slab_of(pass, chunks, end)); });
   });
 }
 
@@ -74,15 +72,8 @@ Chunking choose_chunking(std::span<const Pass> passes, Precision precision, cons
 }
 
 Dimension take_chunk_loop(Pass& pass, int64_t chunks) {
-  Dimension& inner = pass.loops.back();
-  const int64_t steps = inner.length /= chunks;
-  return {chunks,
-          inner.load_stride * steps,
-          inner.store_stride * steps,
-          inner.load_weight * steps,
-          inner.store_weight * steps,
-          inner.twiddle_weight * steps,
-          inner.spectrum_stride * steps};
+  pass.loops.back().length /= chunks;
+  return loop_around(pass.loops.back(), chunks);
 }
 
 }  // namespace skipper::cpu

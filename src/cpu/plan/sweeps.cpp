@@ -8,9 +8,9 @@
 #include <limits>
 
 #include "cpu/loops.hpp"
+#include "cpu/plan/rows.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/scalars.hpp"
-#include "model/rows.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -51,17 +51,17 @@ Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const 
   double scalars = 0;
   int visits_by_point = 0;
   bool far_columns = false;
-  for (const auto& [access, stride] :
-       {std::pair(&pass.load, &Dimension::load_stride), {&pass.store, &Dimension::store_stride}}) {
-    const int64_t next = access->format != Format::real && access->imaginary_offset == 1 ? 2 : 1;
-    if (ScalarMover::is_needed(*access, precision)) {
+  for (const End end : both_ends) {
+    const Access& access = pass.ends[end];
+    const int64_t next = is_interleaved(access) ? 2 : 1;
+    if (ScalarMover::is_needed(access, precision)) {
       scalars += 6;
       ++visits_by_point;
-    } else if (loop.*stride == next) {
-      far_columns |= std::abs(axis.*stride) * scalar_bytes(access->precision) >= page_bytes / 2;
+    } else if (loop.stride[end] == next) {
+      far_columns |= std::abs(axis.stride[end]) * scalar_bytes(access.precision) >= page_bytes / 2;
       if (loop.length % kernels.lanes != 0)
         cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
-    } else if (axis.*stride == next) {
+    } else if (axis.stride[end] == next) {
       // Rows are transposed in squares of half a vector's lanes.
       cost += transposing_cost * waste(2 * axis.length, kernels);
     } else {
@@ -168,7 +168,7 @@ std::vector<SweepPlan> lower(const Schedule& schedule, const Machine& machine) {
       const Bytes chunk_bytes = computed_bytes(pass, schedule.precision) / chunking.chunks;
       const Dimension outer = take_chunk_loop(pass, chunking.chunks);
       const bool warm = sweeps.size() > first && chunk_bytes <= machine.block_bytes / 2;
-      const Bytes stride = step_along(outer, pass, Side::input).offset;
+      const Bytes stride = step_along(outer, pass, load_end).offset;
       SweepPlan& sweep = sweeps.emplace_back(choose_sweep(std::move(pass), outer, warm, schedule.precision, machine));
       sweep.chunking = chunking;
       if (4 * chunk_bytes <= machine.block_bytes && stride > 0 && stride < 2 * chunk_bytes)

@@ -6,6 +6,7 @@
 
 #include "cpu/dft.hpp"
 #include "cpu/plan/chunks.hpp"
+#include "plan/extras.hpp"
 
 namespace skipper::cpu {
 
@@ -26,6 +27,9 @@ struct SweepPlan {
   /// From one chunk of its input to the next, if they are packed and the cache has room for two. Otherwise 0.
   Bytes prefetch_stride;
 };
+
+/// The cheapest schedule that the rules give. Throws as validate() does; every valid problem has one.
+Schedule plan(const Problem& problem, const Machine& machine, const Extras& extras = {});
 
 /// One for each pass.
 std::vector<SweepPlan> lower(const Schedule& schedule, const Machine& machine);

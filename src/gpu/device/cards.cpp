@@ -34,7 +34,7 @@ constexpr Card cards[] = {
     {"sm_120", 32, 1536, 65536, 99, 100, clusters, 170, 96},    // RTX 5090
     {"gfx90a", 64, 2048, 131072, 64, 64, 1, 110, 8},            // one die of an MI250X
     {"gfx942", 64, 2048, 131072, 64, 64, 1, 304, 4},            // MI300X
-    {"gfx1100", 32, 2048, 196608, 64, 128, 1, 48, 6},           // RX 7900 XTX, whose unit is a pair of compute sm_count
+    {"gfx1100", 32, 2048, 196608, 64, 128, 1, 48, 6},           // RX 7900 XTX, whose SM is a pair of compute units
 };
 
 }  // namespace

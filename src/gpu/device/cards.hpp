@@ -14,8 +14,7 @@ constexpr int portable_cluster_blocks = 8;
 
 /// A card's numbers, together with what our GPU kernels can do.
 constexpr Machine gpu_machine(Machine card) {
-  card.largest_prime_f32 = 61;
-  card.largest_prime_f64 = 31;
+  card.has_dependent_launch = card.cluster_blocks > 1;  // Both came with compute capability 9.0.
   card.has_relays = card.cache_bytes >= 24 << 20;
   return card;
 }

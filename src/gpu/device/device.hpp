@@ -29,8 +29,8 @@ struct Launch {
   /// Divides `blocks`.
   int cluster_blocks = 1;
   void* stream = nullptr;
-  /// The kernel calls wait_for_grid_dependency() before it touches memory that others write, so where the device can,
-  /// it may start while the kernel before it is still running.
+  /// Programmatic dependent launch. The kernel calls wait_for_grid_dependency() before it touches memory that others
+  /// write, so where the device can, it may start while the kernel before it is still running.
   bool dependent_launch = false;
 };
 

@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstring>
 
+#include "gpu/plan/draft.hpp"
 #include "infra/fail.hpp"
-#include "model/factors.hpp"
 #include "model/roots.hpp"
 
 namespace skipper::gpu {
@@ -35,12 +35,12 @@ Bytes narrowed(const Values& values) {
   return bytes_of(raw(narrow.data(), narrow.size()));
 }
 
-/// The period of a stage's twiddles; that of a mix is the real length.
-int64_t twiddle_period(const Lowered& lowered, const kernel::Stage& stage) {
+/// The period of a stage's twiddles; that of a real step is the real length.
+int64_t twiddle_period(const LoweredPass& lowered, const kernel::Stage& stage) {
   return stage.real_step ? 2 * lowered.program.length : stage.twiddle_count * stage.radix;
 }
 
-Values twiddles(const Lowered& lowered) {
+Values twiddles(const LoweredPass& lowered) {
   Values values;
   for (const kernel::Stage& stage : lowered.stages) {
     for (int power = 1; power < stage.radix; power *= 2) {
@@ -52,17 +52,17 @@ Values twiddles(const Lowered& lowered) {
 }
 
 /// Plans share a table by its key, unless its values are the caller's.
-std::string key_of(const Table& table) {
+std::string device_key(const Table& table) {
   static std::atomic<std::uint64_t> given = 0;
-  if (table.kind == Table::Kind::window || table.kind == Table::Kind::filter) return fmt::format("given {}", ++given);
-  return fmt::format("table {} {} {}", static_cast<int>(table.kind), table.length, fmt::join(table.factors, " "));
+  const std::string key = key_of(table);
+  return key.empty() ? fmt::format("given {}", ++given) : key;
 }
 
-kernel::Range range_of(const Dimension& dimension) {
+kernel::Range range_of(const TiledDimension& dimension) {
   const auto tiles = static_cast<std::uint64_t>(divide_up(dimension.length, dimension.tile));
   const auto shift = static_cast<unsigned>(std::bit_width(tiles - 1));
-  return {.stride = {dimension.load_stride, dimension.store_stride},
-          .weight = {dimension.load_weight, dimension.store_weight},
+  return {.stride = {dimension.stride[load_end], dimension.stride[store_end]},
+          .weight = {dimension.weight[load_end], dimension.weight[store_end]},
           .twiddle_weight = dimension.twiddle_weight,
           .spectrum_stride = dimension.spectrum_stride,
           .length = dimension.length,
@@ -73,8 +73,8 @@ kernel::Range range_of(const Dimension& dimension) {
 }
 
 template <class Real>
-kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
-  const Access& access = access_at(pass, end);
+kernel::Memory<Real> memory_of(const Pass& pass, End end) {
+  const Access& access = pass.ends[end];
   kernel::Memory<Real> memory{};
   memory.offset = access.offset;
   memory.limit = access.limit.value_or(0);
@@ -88,7 +88,7 @@ kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
     memory.map.stride = access.map->stride;
   }
   if (access.twiddle_period != 0) memory.twiddle_period = Period<Real>::of(access.twiddle_period);
-  const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || stride_at(d, end) % 2 == 0; };
+  const auto keeps_alignment = [&](const Dimension& d) { return d.length == 1 || d.stride[end] % 2 == 0; };
   memory.aligned = std::ranges::all_of(pass.axes, keeps_alignment) && std::ranges::all_of(pass.loops, keeps_alignment);
   return memory;
 }
@@ -96,16 +96,16 @@ kernel::Memory<Real> memory_of(const Pass& pass, kernel::End end) {
 }  // namespace
 
 template <class Real>
-PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, const Device& device,
-                                   const TableSource& tables)
-    : pass_(pass) {
+PassArguments<Real>::PassArguments(const LoweredPass& lowered, const Device& device, const TableSource& tables)
+    : pass_(lowered.pass) {
+  const TiledPass& pass = lowered.pass;
   const auto keep = [&](const std::string& key, const auto& values) {
     constants_.push_back(
         device.constants(fmt::format("{} {}", sizeof(Real), key), [&] { return narrowed<Real>(values()); }));
     return static_cast<const Complex<Real>*>(constants_.back().get());
   };
   const auto keep_table = [&](const std::optional<Table>& table) {
-    return table ? keep(key_of(*table), [&] { return tables(*table); }) : nullptr;
+    return table ? keep(device_key(*table), [&] { return tables(*table); }) : nullptr;
   };
 
   auto& arguments = prepared_;
@@ -118,8 +118,8 @@ PassArguments<Real>::PassArguments(const Pass& pass, const Lowered& lowered, con
     arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
   }
   arguments.spectrum = keep_table(pass.spectrum);
-  for (const auto end : {kernel::load_end, kernel::store_end}) {
-    const Access& access = access_at(pass, end);
+  for (const End end : both_ends) {
+    const Access& access = pass.ends[end];
     kernel::Memory<Real>& memory = arguments.memory[end] = memory_of<Real>(pass, end);
     memory.factors = keep_table(access.factors);
     if (!access.map) continue;
@@ -136,53 +136,53 @@ void PassArguments<Real>::fill(void* arguments, const Call& call) const {
   std::memcpy(arguments, &prepared_, bytes_);
   auto& filled = *static_cast<kernel::Arguments<Real, 1>*>(arguments);
   filled.sign = call.is_inverse(pass_) ? -1 : 1;
-  for (const auto end : {kernel::load_end, kernel::store_end}) {
-    const Access& access = access_at(pass_, end);
+  for (const End end : both_ends) {
+    const Access& access = pass_.ends[end];
     const auto [real, imaginary] = call.origin(access);
     kernel::Memory<Real>& memory = filled.memory[end];
     memory.real = real;
     memory.imaginary_offset =
         (static_cast<char*>(imaginary) - static_cast<char*>(real)) / scalar_bytes(access.precision);
     memory.aligned &= reinterpret_cast<std::uintptr_t>(real) % (2 * scalar_bytes(access.precision)) == 0;
-    memory.buffer = end == kernel::load_end ? call.input.data : call.output.data;
-    memory.data = end == kernel::load_end ? call.load_data : call.store_data;
+    memory.buffer = end == load_end ? call.input.data : call.output.data;
+    memory.data = end == load_end ? call.load_data : call.store_data;
   }
 }
 
 template class PassArguments<float>;
 template class PassArguments<double>;
 
-std::uint32_t tile_count(const Pass& pass) {
-  const int64_t tiles = tiles_of(pass);
+std::uint32_t tile_count(const TiledPass& pass) {
+  const int64_t tiles = pass.tile_count();
   if (tiles > max_tiles)
     fail(Cause::invalid_size, "a pass would have {} tiles, and a launch at most {}", tiles, max_tiles);
   return static_cast<std::uint32_t>(tiles);
 }
 
-kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const Pass> passes) {
+kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const LoweredPass> passes) {
   kernel::RelaySchedule schedule{};
   schedule.chunks = relay.chunks;
   schedule.chunk_rounds = relay.chunk_rounds;
   schedule.lag_rounds = relay.lag_rounds;
   schedule.ring_chunks = relay.ring_chunks;
   for (std::size_t p = 0; p < passes.size(); ++p) {
-    const Dimension& outermost = passes[p].loops.back();
-    kernel::RelayPass& leg = schedule.legs[p];
-    leg.tiles = tile_count(passes[p]);
-    leg.chunk_tiles =
-        leg.tiles / divide_up(outermost.length, outermost.tile) * (relay.chunk_indices[p] / outermost.tile);
-    leg.round_tiles = divide_up(leg.chunk_tiles, relay.chunk_rounds);
-    schedule.round_tickets += leg.round_tiles;
-    for (const auto end : {kernel::load_end, kernel::store_end}) {
-      const Access& access = access_at(passes[p], end);
-      if (!access.in_cache || access.buffer != Buffer::work) continue;
-      leg.ring_scalars[end] = relay.ring_chunks * relay.chunk_indices[p] * stride_at(outermost, end);
+    const TiledPass& pass = passes[p].pass;
+    const Dimension& outermost = pass.loops.back();
+    kernel::RelayPass& part = schedule.passes[p];
+    part.tiles = tile_count(pass);
+    part.chunk_tiles =
+        part.tiles / divide_up(outermost.length, pass.tile.back()) * (relay.chunk_indices[p] / pass.tile.back());
+    part.round_tiles = divide_up(part.chunk_tiles, relay.chunk_rounds);
+    schedule.round_tickets += part.round_tiles;
+    for (const End end : both_ends) {
+      if (!pass.in_cache[end] || pass.ends[end].buffer != Buffer::work) continue;
+      part.ring_scalars[end] = relay.ring_chunks * relay.chunk_indices[p] * outermost.stride[end];
     }
   }
   return schedule;
 }
 
-std::shared_ptr<const void> upload_program(const Lowered& lowered, const Device& device) {
+std::shared_ptr<const void> upload_program(const LoweredPass& lowered, const Device& device) {
   const auto program = fmt::format("{}{}", raw(&lowered.program, 1), raw(lowered.stages.data(), lowered.stages.size()));
   return device.constants(program, [&] { return bytes_of(program); });
 }

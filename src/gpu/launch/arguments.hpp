@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpu/device/device.hpp"
-#include "gpu/plan/lowering.hpp"
+#include "gpu/plan/plan.hpp"
 #include "model/executor.hpp"
 
 namespace skipper::gpu {
@@ -14,7 +14,7 @@ namespace skipper::gpu {
 template <class Real>
 class PassArguments {
  public:
-  PassArguments(const Pass& pass, const Lowered& lowered, const Device& device, const TableSource& tables);
+  PassArguments(const LoweredPass& lowered, const Device& device, const TableSource& tables);
 
   /// Of kernel::Arguments, up to its last range in use.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -30,12 +30,12 @@ class PassArguments {
 };
 
 /// How many tiles a pass has. Throws if that is more than a launch can have.
-std::uint32_t tile_count(const Pass& pass);
+std::uint32_t tile_count(const TiledPass& pass);
 
 /// All but the counters and the assignment's offset.
-kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const Pass> passes);
+kernel::RelaySchedule schedule_of(const Relay& relay, std::span<const LoweredPass> passes);
 
 /// A program with its stages after it, on the device, for a general kernel to read.
-std::shared_ptr<const void> upload_program(const Lowered& lowered, const Device& device);
+std::shared_ptr<const void> upload_program(const LoweredPass& lowered, const Device& device);
 
 }  // namespace skipper::gpu

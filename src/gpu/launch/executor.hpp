@@ -2,27 +2,16 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
 #include "gpu/device/device.hpp"
-#include "gpu/plan/lowering.hpp"
+#include "gpu/plan/plan.hpp"
 #include "model/executor.hpp"
 
 namespace skipper::gpu {
 
-/// What specialised kernels need compiled, one for each launch, with the callbacks of `options` fused in.
-std::vector<KernelSource> kernel_sources(const Schedule& schedule, std::span<const Lowered> lowered,
-                                         const Options& options);
-
-/// Throws as Device::kernels() does.
-std::unique_ptr<Executor> make_specialised_executor(const Schedule& schedule, std::span<const Lowered> lowered,
-                                                    const Device& device, const Options& options,
-                                                    const TableSource& tables);
-
-/// `reason` is what the executor will give for using them.
-std::unique_ptr<Executor> make_general_executor(const Schedule& schedule, std::span<const Lowered> lowered,
-                                                const Device& device, const std::string& reason,
-                                                const TableSource& tables);
+/// Specialised kernels have the callbacks of `options` fused in. Throws as the device's kernels() or general_kernel()
+/// does. `table_bytes` is what its tables will take.
+std::unique_ptr<Executor> make_executor(std::span<const KernelPlan> plans, std::size_t table_bytes,
+                                        const Device& device, const Options& options, const TableSource& tables);
 
 }  // namespace skipper::gpu

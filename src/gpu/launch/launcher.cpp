@@ -1,32 +1,28 @@
 #include "gpu/launch/launcher.hpp"
 
-#include "model/factors.hpp"
-
 namespace skipper::gpu {
 
-static_assert(kernel::max_relay_passes == max_relay_passes);
-
 template <class Real>
-Launcher<Real>::Launcher(const Blueprint& blueprint, std::shared_ptr<const Kernel> kernel, const Device& device,
+Launcher<Real>::Launcher(const KernelPlan& plan, std::shared_ptr<const Kernel> kernel, const Device& device,
                          const TableSource& tables)
     : device_(device), kernel_(std::move(kernel)) {
-  const auto& [passes, relay, lowered, source] = blueprint;
-  for (std::size_t p = 0; p < passes.size(); ++p) passes_.emplace_back(passes[p], lowered[p], device, tables);
-  launch_ = {.blocks = tile_count(passes[0]) * passes[0].cluster_blocks,
-             .threads = lowered[0].program.threads,
-             .shared_bytes = std::ranges::max_element(lowered, {}, &Lowered::shared_bytes)->shared_bytes,
-             .cluster_blocks = passes[0].cluster_blocks};
-  if (source.text.empty()) {
-    program_ = upload_program(lowered[0], device);
-  } else if (relay == nullptr) {
-    launch_.dependent_launch = device.machine().cluster_blocks > 1;  // The two came with the same hardware.
+  const LoweredPass& first = plan.passes[0];
+  for (const LoweredPass& lowered : plan.passes) passes_.emplace_back(lowered, device, tables);
+  launch_ = {.blocks = tile_count(first.pass) * first.pass.cluster_blocks,
+             .threads = first.program.threads,
+             .shared_bytes = std::ranges::max_element(plan.passes, {}, &LoweredPass::shared_bytes)->shared_bytes,
+             .cluster_blocks = first.pass.cluster_blocks};
+  if (plan.kind == KernelKind::general) {
+    program_ = upload_program(first, device);
+  } else if (!plan.relay) {
+    launch_.dependent_launch = device.machine().has_dependent_launch;
   } else {
-    relay_ = *relay;
-    schedule_ = schedule_of(relay_, passes);
-    schedule_.assignment_offset = round_up(launch_.shared_bytes, assignment_bytes);
-    launch_.shared_bytes = static_cast<int>(schedule_.assignment_offset) + assignment_bytes;
+    relay_ = *plan.relay;
+    schedule_ = schedule_of(relay_, plan.passes);
+    schedule_.assignment_offset = round_up(launch_.shared_bytes, alignof(kernel::Assignment));
+    launch_.shared_bytes = static_cast<int>(schedule_.assignment_offset + sizeof(kernel::Assignment));
     launch_.blocks =
-        schedule_.round_tickets * (relay_.chunks * relay_.chunk_rounds + (std::ssize(passes) - 1) * relay_.lag_rounds);
+        schedule_.round_tickets * (relay_.chunks * relay_.chunk_rounds + (std::ssize(passes_) - 1) * relay_.lag_rounds);
   }
 }
 

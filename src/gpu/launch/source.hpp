@@ -1,13 +1,12 @@
 #pragma once
 
 #include "gpu/device/device.hpp"
-#include "gpu/plan/lowering.hpp"
+#include "gpu/plan/plan.hpp"
 
 namespace skipper::gpu {
 
-/// The text of the specialised kernel for one pass or a relay: each program as a constant, any callbacks, and a call.
+/// The text of each specialised kernel: its programs as constants, any callbacks, and a call.
 /// The callbacks in `options` stand in front of the accesses to the input and the output.
-KernelSource kernel_source(std::span<const Pass> passes, std::span<const Lowered> lowered, Precision computed,
-                           const Options& options);
+std::vector<KernelSource> kernel_sources(std::span<const KernelPlan> plans, const Options& options);
 
 }  // namespace skipper::gpu

@@ -3,13 +3,10 @@
 namespace skipper::gpu {
 namespace {
 
-using kernel::load_end;
-using kernel::store_end;
-
 /// Writes the stages of a forward pass; every other kind is made of those, forwards or backwards.
 class Drafter {
  public:
-  Drafter(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice)
+  Drafter(const TiledPass& pass, const std::vector<TiledDimension>& dimensions, const KernelChoice& choice)
       : pass_(pass), choice_(choice), count_(static_cast<int>(choice.order.size())) {
     int done[kernel::max_axes] = {1, 1, 1};
     for (const auto& [axis, radix] : choice.order) {
@@ -17,7 +14,7 @@ class Drafter {
       done[axis] *= radix;
       add_digit(axis, radix, static_cast<int>(pass.axes[axis].length) / done[axis]);
       if (axis == 0 && has_real_step(pass.operation)) {
-        mixed_after_ = static_cast<int>(digits_.size());
+        real_step_after_ = static_cast<int>(digits_.size());
       }
     }
     for (std::size_t d = kernel::max_axes; d < dimensions.size() && dimensions[d].tile > 1; ++d) {
@@ -33,7 +30,7 @@ class Drafter {
     for (int i = 0; i < count_; ++i) {
       const bool is_idle = digits_[i].extent == 1 && pass_.operation != Operation::convolve;
       if (!is_idle || !choice_.copies[backwards ? store_end : load_end]) stages.push_back(butterflies(i));
-      if (i + 1 == mixed_after_) stages.push_back(mix());
+      if (i + 1 == real_step_after_) stages.push_back(real_step());
     }
     if (backwards) stages = transposed(stages);
     if (convolves(pass_.operation)) {
@@ -74,15 +71,15 @@ class Drafter {
     if (choice_.exchange_after >= 0)
       draft.cluster_digit = done <= choice_.exchange_after ? choice_.exchange_after + 1 : choice_.exchange_after;
     draft.digits.reserve(digits_.size());
-    const bool mixed = mixed_after_ > 0 && done >= mixed_after_;
-    if (mixed) {
+    const bool stepped = real_step_after_ > 0 && done >= real_step_after_;
+    if (stepped) {
       DraftDigit& spectrum = draft.digits.emplace_back();
       spectrum.extent = static_cast<int>(pass_.axes[0].length) + 1;
       spectrum.weight = 1;
       spectrum.kind = kernel::Digit::digit_reversed;
     }
     for (DraftDigit digit : digits_) {
-      if (digit.id == own || digit.extent == 1 || (mixed && digit.dimension == 0)) continue;
+      if (digit.id == own || digit.extent == 1 || (stepped && digit.dimension == 0)) continue;
       if (digit.id < done) digit.weight = frequency_weights_[digit.id];
       if (digit.id < done && own != no_digit && digit.dimension == digits_[own].dimension)
         digit.twiddle_weight = digit.weight;
@@ -112,8 +109,8 @@ class Drafter {
     return draft;
   }
 
-  [[nodiscard]] DraftStage mix() const {
-    DraftStage draft = over_digits(mixed_after_, no_digit);
+  [[nodiscard]] DraftStage real_step() const {
+    DraftStage draft = over_digits(real_step_after_, no_digit);
     draft.stage.radix = 2;
     draft.stage.real_step = kernel::Stage::postprocess;
     draft.stage.twiddle_count = draft.digits[0].extent = static_cast<int>(pass_.axes[0].length) / 2 + 1;
@@ -121,17 +118,17 @@ class Drafter {
     return draft;
   }
 
-  const Pass& pass_;
-  const Choice& choice_;
+  const TiledPass& pass_;
+  const KernelChoice& choice_;
   int count_;
-  int mixed_after_ = 0;
+  int real_step_after_ = 0;
   std::vector<DraftDigit> digits_;
   std::vector<int> frequency_weights_;
 };
 
 /// Gives each thread of a copy several values for one address: the upper part of whichever digit yields the most while
 /// leaving the threads a long run.
-void choose_own_digit(DraftStage& copy, const Access& access, const Choice& choice) {
+void choose_own_digit(DraftStage& copy, const Access& access, const KernelChoice& choice) {
   constexpr int long_run = 16;
   const int largest = access.map ? choice.map_radix : kernel::largest_copy_radix;
   DraftDigit* best = nullptr;
@@ -152,37 +149,37 @@ void choose_own_digit(DraftStage& copy, const Access& access, const Choice& choi
   copy.own.extent = copy.stage.radix;
   copy.own.lower_extent = best->extent;
   copy.own.weight *= best->extent;
-  // Only this one goes: a cluster_digit digit with one value to a block still tells the blocks apart.
+  // Only this one goes: a digit across a cluster with one value to a block still tells the blocks apart.
   if (best->extent == 1) copy.digits.erase(copy.digits.begin() + (best - copy.digits.data()));
 }
 
 }  // namespace
 
-Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice) {
+Draft::Draft(const TiledPass& pass, const KernelChoice& choice) : dimensions(kernel_dimensions(pass)) {
   const Drafter drafter(pass, dimensions, choice);
-  Draft result{drafter.digits(), drafter.stages()};
-  auto& stages = result.stages;
-  for (const kernel::End end : {load_end, store_end}) {
-    std::ranges::sort((end == load_end ? stages.front() : stages.back()).digits, {}, [&](const DraftDigit& digit) {
-      return std::pair{std::abs(digit.weight * stride_at(dimensions[digit.dimension], end)), digit.id};
-    });
+  digits = drafter.digits();
+  stages = drafter.stages();
+  for (const End end : both_ends) {
+    std::ranges::sort((end == load_end ? stages.front() : stages.back()).digits, {},
+                      [&](const DraftDigit& digit) { return std::pair{stride_of(digit, end), digit.id}; });
   }
   for (std::size_t s = 0; s < stages.size(); ++s) {
     kernel::Stage& stage = stages[s].stage;
-    if (stage.copies) choose_own_digit(stages[s], s == 0 ? pass.load : pass.store, choice);
+    if (stage.copies) choose_own_digit(stages[s], pass.ends[s == 0 ? load_end : store_end], choice);
     stage.exchanges = s + 1 < stages.size() && stages[s].cluster_digit != stages[s + 1].cluster_digit;
     stage.butterflies = 1;
     for (const DraftDigit& digit : stages[s].digits) stage.butterflies *= digit.extent;
   }
-  return result;
 }
 
-std::vector<Dimension> kernel_dimensions(const Pass& pass) {
-  std::vector<Dimension> dimensions = pass.axes;
-  dimensions.resize(kernel::max_axes);
-  dimensions.insert(dimensions.end(), pass.loops.begin(), pass.loops.end());
-  std::stable_partition(dimensions.begin() + kernel::max_axes, dimensions.end(),
-                        [](const Dimension& loop) { return loop.tile > 1; });
+std::vector<TiledDimension> kernel_dimensions(const TiledPass& pass) {
+  std::vector<TiledDimension> dimensions(kernel::max_axes);
+  for (std::size_t a = 0; a < pass.axes.size(); ++a) dimensions[a] = {pass.axes[a]};
+  for (const bool tiled : {true, false}) {
+    for (std::size_t l = 0; l < pass.loops.size(); ++l) {
+      if ((pass.tile[l] > 1) == tiled) dimensions.push_back({pass.loops[l], pass.tile[l]});
+    }
+  }
   // Room for a batch loop, so that a batch of one needs no kernel of its own.
   dimensions.resize(std::max<std::size_t>(dimensions.size(), kernel::max_axes + 2));
   return dimensions;

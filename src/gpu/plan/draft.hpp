@@ -1,14 +1,21 @@
-// The stages of a choice, before shared memory is laid out.
+// The stages of a kernel, before shared memory is laid out.
 #pragma once
 
-#include "gpu/plan/lowering.hpp"
+#include "gpu/plan/choice.hpp"
 
 namespace skipper::gpu {
+
+struct TiledDimension : Dimension {
+  int tile = 1;
+};
+
+/// The pass's axes and loops as a kernel numbers them: loops from kernel::max_axes on, the tiled ones first.
+std::vector<TiledDimension> kernel_dimensions(const TiledPass& pass);
 
 constexpr int no_digit = -1;
 
 struct DraftDigit : kernel::Digit {
-  /// Which of Draft::digits this is; no_digit if it is digit_reversed or stands for nothing.
+  /// Which of Draft::digits this is; no_digit if it is a digit-reversed axis or stands for nothing.
   int id = no_digit;
   /// If this is only the upper part of that digit, the extent of the rest.
   int lower_extent = 1;
@@ -24,16 +31,23 @@ struct DraftStage {
 };
 
 struct Draft {
-  /// Those of Choice::order and then the tiled loops, weighted as digits of a sample's index.
+  Draft(const TiledPass& pass, const KernelChoice& choice);
+
+  std::vector<TiledDimension> dimensions;
+  /// Those of KernelChoice::order and then the tiled loops, weighted as digits of a sample's index.
   std::vector<DraftDigit> digits;
   /// A stage that reaches device memory has its digits in the order of their strides there.
   std::vector<DraftStage> stages;
+
+  [[nodiscard]] const DraftStage& stage_at(End end) const { return end == load_end ? stages.front() : stages.back(); }
+  /// How far a step of the digit goes in device memory.
+  [[nodiscard]] int64_t stride_of(const kernel::Digit& digit, End end) const {
+    return std::abs(digit.weight * dimensions[digit.dimension].stride[end]);
+  }
 };
 
-Draft draft(const Pass& pass, const std::vector<Dimension>& dimensions, const Choice& choice);
-
 /// Sets the shared-memory strides of all digits, and their order in the stages that are free to choose it, for few
-/// bank conflicts in little padding. Returns the values that a block holds, and sets `bank_cycles` as in Lowered.
-int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles);
+/// bank conflicts in little padding. Returns the values that a block holds, and sets `bank_cycles` as in LoweredPass.
+int pad_tile(Draft& draft, const TiledPass& pass, Precision computed, const Machine& machine, double& bank_cycles);
 
 }  // namespace skipper::gpu

@@ -6,10 +6,18 @@
 #include <limits>
 
 #include "gpu/plan/draft.hpp"
-#include "model/factors.hpp"
 
 namespace skipper::gpu {
 namespace {
+
+// Kernels cannot include the model, so they have these numbers again.
+static_assert(kernel::max_axes == max_pass_axes);
+static_assert(kernel::Steps::f16 == int(Precision::f16) && kernel::Steps::f32 == int(Precision::f32) &&
+              kernel::Steps::f64 == int(Precision::f64) && kernel::Steps::bf16 == int(Precision::bf16) &&
+              kernel::Steps::i8 == int(Precision::i8) && kernel::Steps::u8 == int(Precision::u8) &&
+              kernel::Steps::i16 == int(Precision::i16) && kernel::Steps::u16 == int(Precision::u16));
+static_assert(kernel::Steps::complex == int(Format::complex) && kernel::Steps::real == int(Format::real) &&
+              kernel::Steps::real_pair == int(Format::real_pair));
 
 kernel::Digit finished(kernel::Digit digit) {
   digit.reciprocal = static_cast<int>(divide_up(int64_t{1} << 32, digit.extent));
@@ -35,10 +43,10 @@ void add_digit(kernel::Stage& stage, const kernel::Digit& digit) {
 }
 
 /// A batch is unrolled, which takes compile time, so only stages that wait for device memory have one.
-int batch_of(const kernel::Stage& stage, const Choice& choice, bool waits) {
+int batch_of(const kernel::Stage& stage, const KernelChoice& choice, bool waits) {
   const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
   if (stage.exchanges) return rounds;
-  // A mix has one butterfly more than half of its axis, which is not worth a batch of its own.
+  // A real step has one butterfly more than half of its axis, which is not worth a batch of its own.
   const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.real_step ? 1 : 0);
   constexpr int roots_at_once = 3;
   const int most = waits ? fair : stage.real_step ? std::min(fair, roots_at_once) : 1;
@@ -46,14 +54,14 @@ int batch_of(const kernel::Stage& stage, const Choice& choice, bool waits) {
 }
 
 /// Half of the axis where that is enough, so that all lengths with the same padding share a kernel.
-int index_bound(const Pass& pass, kernel::End end) {
-  const Access& access = access_at(pass, end);
+int index_bound(const TiledPass& pass, End end) {
+  const Access& access = pass.ends[end];
   const Dimension& axis = pass.axes[0];
   const bool halved = access.hermitian && access.hermitian->period == 1;
   const int64_t limit =
       halved ? access.hermitian->length / 2 + 1 : access.limit.value_or(std::numeric_limits<int64_t>::max());
   const int64_t half = divide_up(axis.length, 2);
-  return static_cast<int>(half * weight_at(axis, end) >= limit ? half : axis.length);
+  return static_cast<int>(half * axis.weight[end] >= limit ? half : axis.length);
 }
 
 kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
@@ -68,17 +76,14 @@ kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
           .fixed_stride = map.stride == 1 || map.stride == 2 ? static_cast<int>(map.stride) : 0};
 }
 
-kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimensions, kernel::End end) {
-  const Access& access = access_at(pass, end);
-  const int64_t weight = weight_at(pass.axes[0], end);
+kernel::Steps steps_of(const TiledPass& pass, const std::vector<TiledDimension>& dimensions, End end) {
+  const Access& access = pass.ends[end];
+  const int64_t weight = pass.axes[0].weight[end];
   const int fixed_weight = weight <= (access.format == Format::real_pair ? 2 : 1) ? static_cast<int>(weight) : -1;
-  const bool whole_line = fixed_weight > 0 && std::ranges::all_of(pass.loops, [&](const Dimension& loop) {
-                            return weight_at(loop, end) == 0;
-                          });
+  const bool whole_line = fixed_weight > 0 && has_whole_lines(pass, end);
   kernel::Steps steps{.precision = static_cast<int>(access.precision),
                       .format = static_cast<int>(access.format),
-                      .adjacent = access.format != Format::real && access.imaginary_offset == 1 &&
-                                  !(access.map && access.format == Format::real_pair),
+                      .adjacent = is_interleaved(access) && !(access.map && access.format == Format::real_pair),
                       .limits = access.limit.has_value(),
                       .hermitian = access.hermitian.has_value(),
                       .hermitian_rows = access.hermitian && access.hermitian->period > 1,
@@ -88,14 +93,14 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
                       .index_bound = index_bound(pass, end),
                       .fixed_weight = fixed_weight,
                       .whole_line = whole_line,
-                      .non_temporal = !access.in_cache && (pass.load.in_cache || pass.store.in_cache),
+                      .non_temporal = pass.in_relay() && !pass.in_cache[end],
                       .fixed_dimension = -1,
                       .fixed_stride = 0,
                       .maps = access.map.has_value(),
                       .map = access.map ? map_steps_of(*access.map, whole_line) : kernel::MapSteps{}};
   // Only the unit stride is fixed, so that padding and placement leave the kernel as it is.
   const int unit = steps.adjacent || fixed_weight == 2 ? 2 : 1;
-  const auto found = std::ranges::find(dimensions, unit, [&](const Dimension& d) { return stride_at(d, end); });
+  const auto found = std::ranges::find(dimensions, unit, [&](const Dimension& d) { return d.stride[end]; });
   if (found != dimensions.end()) {
     steps.fixed_dimension = static_cast<int>(found - dimensions.begin());
     steps.fixed_stride = unit;
@@ -105,16 +110,17 @@ kernel::Steps steps_of(const Pass& pass, const std::vector<Dimension>& dimension
 
 }  // namespace
 
-Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const Machine& machine) {
-  const std::vector<Dimension> dimensions = kernel_dimensions(pass);
-  Draft stages = draft(pass, dimensions, choice);
-  Lowered lowered;
-  lowered.shared_bytes = lay_out(stages, pass, computed, machine, lowered.bank_cycles) * value_bytes(computed);
+LoweredPass lower(const TiledPass& pass, const KernelChoice& choice, Precision computed, Machine machine) {
+  if (pass.in_relay()) machine.block_bytes -= sizeof(kernel::Assignment);
+  Draft draft(pass, choice);
+  LoweredPass lowered{pass};
+  lowered.shared_bytes = pad_tile(draft, pass, computed, machine, lowered.bank_cycles) * value_bytes(computed);
 
   int twiddles = 0;
-  for (const DraftStage& drafted : stages.stages) {
+  for (const DraftStage& drafted : draft.stages) {
     kernel::Stage& stage = lowered.stages.emplace_back(drafted.stage);
-    const bool twists = stage.real_step && &drafted == &stages.stages.back() && pass.store.map && pass.store.map->twist;
+    const bool twists = stage.real_step && &drafted == &draft.stages.back() && pass.ends[store_end].map &&
+                        pass.ends[store_end].map->twist;
     stage.batch = batch_of(stage, choice, lowered.stages.size() == 1 || twists);
     stage.twiddle_offset = twiddles;
     twiddles += stage.twiddle_count * binary_powers(stage.radix);
@@ -127,13 +133,13 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   program.cluster_blocks = pass.cluster_blocks;
   program.stage_count = static_cast<int>(lowered.stages.size());
   program.axis_count = static_cast<int>(pass.axes.size());
-  program.loop_count = static_cast<int>(dimensions.size()) - kernel::max_axes;
+  program.loop_count = static_cast<int>(draft.dimensions.size()) - kernel::max_axes;
   program.length = static_cast<int>(pass.axes[0].length);
   program.convolves = convolves(pass.operation);
   program.unit_spectrum_stride = pass.axes[0].spectrum_stride == 1;
-  for (const auto end : {kernel::load_end, kernel::store_end}) program.steps[end] = steps_of(pass, dimensions, end);
+  for (const End end : both_ends) program.steps[end] = steps_of(pass, draft.dimensions, end);
   if (has_real_step(pass.operation)) {
-    for (const DraftDigit& digit : stages.digits) {
+    for (const DraftDigit& digit : draft.digits) {
       if (digit.dimension == 0) program.spectrum_digits[program.spectrum_digit_count++] = finished(digit);
     }
   }
@@ -147,20 +153,20 @@ Lowered lower(const Pass& pass, const Choice& choice, Precision computed, const 
   return lowered;
 }
 
-std::string to_string(const Lowered& lowered) {
+std::string to_string(const LoweredPass& lowered) {
   std::vector<std::string> stages;
   for (const kernel::Stage& stage : lowered.stages) {
-    const char* hermitian = stage.convolves                                 ? "real convolve"
+    const char* real_step = stage.convolves                                 ? "real convolve"
                             : stage.real_step == kernel::Stage::postprocess ? "r2c"
                                                                             : "c2r";
-    stages.push_back(stage.real_step ? hermitian
+    stages.push_back(stage.real_step ? real_step
                      : stage.copies  ? "copy"
                                      : fmt::format("{}{}", stage.radix, stage.convolves ? " convolve" : ""));
     if (stage.exchanges) stages.back() += fmt::format(" across {} blocks", lowered.program.cluster_blocks);
   }
-  return fmt::format("{}; stages {}; {} threads; {} bytes shared; occupancy {}; {:.2f} bank cycles",
-                     lowered.kernel_name, fmt::join(stages, ", "), lowered.program.threads, lowered.shared_bytes,
-                     lowered.occupancy, lowered.bank_cycles);
+  return fmt::format("stages {}; {} threads; {} bytes shared; occupancy {}; {:.2f} bank cycles",
+                     fmt::join(stages, ", "), lowered.program.threads, lowered.shared_bytes, lowered.occupancy,
+                     lowered.bank_cycles);
 }
 
 }  // namespace skipper::gpu

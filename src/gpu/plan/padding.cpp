@@ -1,10 +1,16 @@
-// Pads a tile in shared memory by trying the strides on the first threads of each stage.
+// Pads a tile in shared memory against bank conflicts, by trying strides on the first threads of each stage.
+//
+// A bank row has 16 values in single precision. In a packed tile of 16 × 16, threads that go along a row meet 16 banks,
+// but those that go down a column all meet one, and take 16 cycles. With a stride of 17 both take one cycle:
+//
+//   stride 16:  value (r, c) is in bank c          stride 17:  value (r, c) is in bank (r + c) mod 16
+//
+// Only a stride's residue modulo the banks matters, so the search is over one residue for each digit.
 #include <array>
 #include <limits>
 #include <optional>
 
 #include "gpu/plan/draft.hpp"
-#include "model/factors.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -32,34 +38,32 @@ class Padding {
  public:
   /// For the stages in which `cluster_digit` is the digit that the cluster shares out. A kernel has one way to find a
   /// frequency of a real axis, so with `other` that axis lies as it does there.
-  Padding(Draft& draft, int cluster_digit, const Padding* other, const Pass& pass, Precision computed,
+  Padding(Draft& draft, int cluster_digit, const Padding* other, const TiledPass& pass, Precision computed,
           const Machine& machine)
       : draft_(draft),
         banks_(bank_row_bytes / value_bytes(computed)),
         capacity_(static_cast<int>(machine.block_bytes) / value_bytes(computed)) {
-    const auto dimensions = kernel_dimensions(pass);
-    const auto sample_end = pass.operation == Operation::c2r ? kernel::store_end : kernel::load_end;
+    const auto sample_end = pass.operation == Operation::c2r ? store_end : load_end;
     for (const DraftDigit& digit : draft.digits) {
-      rooms_[digit.id] = digit.id == cluster_digit ? digit.extent / pass.cluster_blocks : digit.extent;
+      places_[digit.id] = digit.id == cluster_digit ? digit.extent / pass.cluster_blocks : digit.extent;
       nesting_.push_back(digit.id);
       if (digit.dimension == 0) first_axis_.push_back(digit.id);
     }
     // Digits nest as they do among the samples in device memory, so that end has no conflicts to begin with.
-    std::ranges::stable_sort(nesting_, {}, [&](int id) {
-      return std::abs(draft.digits[id].weight * stride_at(dimensions[draft.digits[id].dimension], sample_end));
-    });
-    if (holds_last_frequency(pass)) ++rooms_[first_axis_.back()];
+    std::ranges::stable_sort(nesting_, {}, [&](int id) { return draft.stride_of(draft.digits[id], sample_end); });
+    if (holds_nyquist(pass)) ++places_[first_axis_.back()];
     residues_.fill(unpadded);
     if (has_real_step(pass.operation) && pass.cluster_blocks > 1) {
       std::ranges::stable_partition(nesting_, [&](int id) { return draft.digits[id].dimension == 0; });
-      for (; other != nullptr && settled_digits_ < std::ssize(first_axis_); ++settled_digits_)
-        residues_[nesting_[settled_digits_]] = other->residues_[nesting_[settled_digits_]];
+      for (; other != nullptr && fixed_digits_ < std::ssize(first_axis_); ++fixed_digits_)
+        residues_[nesting_[fixed_digits_]] = other->residues_[nesting_[fixed_digits_]];
     }
 
     for (std::size_t s = 0; s < draft.stages.size(); ++s) {
       const bool reads = s > 0 && draft.stages[s].cluster_digit == cluster_digit;
       const bool writes = s + 1 < draft.stages.size() && draft.stages[s + 1].cluster_digit == cluster_digit;
-      if (reads || writes) users_.push_back({&draft.stages[s], reads, writes, walks(draft.stages[s], reads && writes)});
+      if (reads || writes)
+        visitors_.push_back({&draft.stages[s], reads, writes, orders(draft.stages[s], reads && writes)});
     }
     pad();
   }
@@ -69,19 +73,19 @@ class Padding {
 
   void apply() {
     const PerDigit strides = arranged(residues_).first;
-    for (User& user : users_) {
+    for (Visitor& visitor : visitors_) {
       // The two layouts of a stage that exchanges agree on its order.
-      std::ranges::sort(user.stage->digits, {},
-                        [&order = cheapest_walk(user, strides).first->order](const DraftDigit& digit) {
+      std::ranges::sort(visitor.stage->digits, {},
+                        [&order = cheapest_order(visitor, strides).first->order](const DraftDigit& digit) {
                           return std::ranges::find(order, digit.id, &DraftDigit::id);
                         });
       const auto set_strides = [&](DraftDigit& digit) {
-        if (digit.id != no_digit && user.reads) digit.read_stride = strides[digit.id] * digit.lower_extent;
-        if (digit.id != no_digit && user.writes) digit.write_stride = strides[digit.id] * digit.lower_extent;
+        if (digit.id != no_digit && visitor.reads) digit.read_stride = strides[digit.id] * digit.lower_extent;
+        if (digit.id != no_digit && visitor.writes) digit.write_stride = strides[digit.id] * digit.lower_extent;
       };
-      set_strides(user.stage->own);
-      std::ranges::for_each(user.stage->digits, set_strides);
-      if (user.stage->stage.real_step) {
+      set_strides(visitor.stage->own);
+      std::ranges::for_each(visitor.stage->digits, set_strides);
+      if (visitor.stage->stage.real_step) {
         for (const int id : first_axis_) draft_.digits[id].read_stride = strides[id];
       }
     }
@@ -90,20 +94,21 @@ class Padding {
  private:
   static constexpr int unpadded = -1;
 
-  struct User {
+  /// A stage that reads or writes this layout, with the orders that its threads could take.
+  struct Visitor {
     DraftStage* stage;
     bool reads;
     bool writes;
-    std::vector<ThreadOrder> walks;
+    std::vector<ThreadOrder> orders;
   };
 
-  /// Frequency M needs a place unless the stage that makes or takes it reaches device memory itself.
-  [[nodiscard]] bool holds_last_frequency(const Pass& pass) const {
-    return (pass.operation == Operation::r2c && !draft_.stages.back().stage.real_step) ||
-           (pass.operation == Operation::c2r && !draft_.stages.front().stage.real_step);
+  /// The Nyquist bin needs a place unless the real step reaches device memory itself.
+  [[nodiscard]] bool holds_nyquist(const Pass& pass) const {
+    return std::ranges::any_of(
+        both_ends, [&](End end) { return has_nyquist(pass, end) && !draft_.stage_at(end).stage.real_step; });
   }
 
-  [[nodiscard]] ThreadOrder walk(const DraftStage& stage, std::vector<DraftDigit> order) const {
+  [[nodiscard]] ThreadOrder thread_order(const DraftStage& stage, std::vector<DraftDigit> order) const {
     ThreadOrder result{std::move(order), std::min(stage.stage.butterflies, sampled_threads)};
     int table_lines = 0;
     int previous_line = 0;
@@ -130,23 +135,23 @@ class Padding {
   }
 
   /// A stage that is free to choose goes through the tile in the order of its layout, or of its twiddles.
-  [[nodiscard]] std::vector<ThreadOrder> walks(const DraftStage& stage, bool is_free) const {
+  [[nodiscard]] std::vector<ThreadOrder> orders(const DraftStage& stage, bool is_free) const {
     std::vector<DraftDigit> order = stage.digits;
     const bool keeps_order = &stage == &draft_.stages.front() || &stage == &draft_.stages.back();
-    if (keeps_order) return {walk(stage, order)};
+    if (keeps_order) return {thread_order(stage, order)};
     const auto depth = [&](const DraftDigit& digit) {
       return std::ranges::find(nesting_, digit.kind == kernel::Digit::digit_reversed ? first_axis_.back() : digit.id) -
              nesting_.begin();
     };
     std::ranges::sort(order, {}, depth);
-    std::vector<ThreadOrder> all{walk(stage, order)};
+    std::vector<ThreadOrder> all{thread_order(stage, order)};
     if (!is_free) return all;
     std::ranges::stable_sort(order, {}, [](const DraftDigit& digit) {
       return digit.twiddle_weight > 0 ? digit.twiddle_weight : std::numeric_limits<int>::max();
     });
-    all.push_back(walk(stage, order));
+    all.push_back(thread_order(stage, order));
     std::ranges::sort(order, std::greater<>(), depth);
-    all.push_back(walk(stage, order));
+    all.push_back(thread_order(stage, order));
     return all;
   }
 
@@ -156,17 +161,17 @@ class Padding {
     int size = 1;
     for (const int id : nesting_) {
       strides[id] = residues[id] == unpadded ? size : size + ((residues[id] - size) & (banks_ - 1));
-      size += strides[id] * (rooms_[id] - 1);
+      size += strides[id] * (places_[id] - 1);
     }
     return {strides, size};
   }
 
   /// Threads are served a bank row's worth at a time, in as many cycles as the busiest bank needs.
-  [[nodiscard]] double cycles(const ThreadOrder& walk, const PerDigit& strides) const {
-    const int threads = walk.threads;
+  [[nodiscard]] double cycles(const ThreadOrder& way, const PerDigit& strides) const {
+    const int threads = way.threads;
     PerThread places{};
     for (const int id : nesting_) {
-      for (int thread = 0; thread < sampled_threads; ++thread) places[thread] += strides[id] * walk.values[id][thread];
+      for (int thread = 0; thread < sampled_threads; ++thread) places[thread] += strides[id] * way.values[id][thread];
     }
     int total = 0;
     for (int first = 0; first < threads; first += banks_) {
@@ -179,13 +184,14 @@ class Padding {
   }
 
   /// With its cycles.
-  [[nodiscard]] std::pair<const ThreadOrder*, double> cheapest_walk(const User& user, const PerDigit& strides) const {
+  [[nodiscard]] std::pair<const ThreadOrder*, double> cheapest_order(const Visitor& visitor,
+                                                                     const PerDigit& strides) const {
     const ThreadOrder* best = nullptr;
     double least = 0;
-    for (const ThreadOrder& walk : user.walks) {
-      const double needed = cycles(walk, strides);
-      if (best == nullptr || 2 * needed + walk.table_cycles < 2 * least + best->table_cycles)
-        best = &walk, least = needed;
+    for (const ThreadOrder& way : visitor.orders) {
+      const double needed = cycles(way, strides);
+      if (best == nullptr || 2 * needed + way.table_cycles < 2 * least + best->table_cycles)
+        best = &way, least = needed;
     }
     return {best, least};
   }
@@ -194,10 +200,10 @@ class Padding {
   [[nodiscard]] double cycles(const PerDigit& strides, bool with_tables) const {
     double total = 0;
     int accesses = 0;
-    for (const User& user : users_) {
-      const auto [walk, needed] = cheapest_walk(user, strides);
-      const int count = user.reads && user.writes ? 2 : 1;
-      total += count * needed + (with_tables && user.walks.size() > 1 ? walk->table_cycles : 0);
+    for (const Visitor& visitor : visitors_) {
+      const auto [way, needed] = cheapest_order(visitor, strides);
+      const int count = visitor.reads && visitor.writes ? 2 : 1;
+      total += count * needed + (with_tables && visitor.orders.size() > 1 ? way->table_cycles : 0);
       accesses += count;
     }
     return total / accesses;
@@ -214,7 +220,7 @@ class Padding {
     double best = price(residues_, std::numeric_limits<double>::max());
     for (double before = best + 1; best < before;) {
       before = best;
-      for (auto id = nesting_.rbegin(); id + settled_digits_ != nesting_.rend(); ++id) {
+      for (auto id = nesting_.rbegin(); id + fixed_digits_ != nesting_.rend(); ++id) {
         PerDigit trial = residues_;
         for (trial[*id] = unpadded; trial[*id] < banks_; ++trial[*id]) {
           if (const double cost = price(trial, best); cost < best) {
@@ -229,29 +235,29 @@ class Padding {
   Draft& draft_;
   int banks_;
   int capacity_;
-  PerDigit rooms_{};
+  /// The places that each digit has in a block, and its stride modulo the banks.
+  PerDigit places_{};
   PerDigit residues_{};
   /// Digits by id, innermost first.
   std::vector<int> nesting_;
   /// How many of those keep the padding that they have. The innermost needs none.
-  int settled_digits_ = 1;
+  int fixed_digits_ = 1;
   std::vector<int> first_axis_;
-  std::vector<User> users_;
+  std::vector<Visitor> visitors_;
 };
 
 }  // namespace
 
-int lay_out(Draft& draft, const Pass& pass, Precision computed, const Machine& machine, double& bank_cycles) {
-  // The stages on each side of a cluster's exchange_after have a layout of their own. The side that mixes chooses
-  // first.
-  std::vector<int> cluster_digit;
+int pad_tile(Draft& draft, const TiledPass& pass, Precision computed, const Machine& machine, double& bank_cycles) {
+  // The stages on each side of a cluster's exchange have a layout of their own. That of the real step chooses first.
+  std::vector<int> cluster_digits;
   for (const DraftStage& stage : std::span(draft.stages).subspan(1)) {
-    if (std::ranges::count(cluster_digit, stage.cluster_digit) == 0) cluster_digit.push_back(stage.cluster_digit);
+    if (std::ranges::count(cluster_digits, stage.cluster_digit) == 0) cluster_digits.push_back(stage.cluster_digit);
   }
-  if (pass.operation == Operation::c2r) std::ranges::reverse(cluster_digit);
+  if (pass.operation == Operation::c2r) std::ranges::reverse(cluster_digits);
   std::optional<Padding> first;
   int size = 0;
-  for (const int digit : cluster_digit) {
+  for (const int digit : cluster_digits) {
     Padding layout(draft, digit, first ? &*first : nullptr, pass, computed, machine);
     layout.apply();
     size = std::max(size, layout.size());

@@ -1,21 +1,50 @@
-// Lowers a whole schedule, launch by launch.
-#include "gpu/launch/launcher.hpp"
-#include "gpu/plan/lowering.hpp"
+#include "gpu/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include "gpu/plan/relays.hpp"
+#include "gpu/plan/tiles.hpp"
+#include "model/validate.hpp"
+#include "plan/buffers.hpp"
+#include "plan/search.hpp"
 
 namespace skipper::gpu {
 namespace {
 
-Choice choose(const Pass& pass, Precision computed, const Machine& machine, const std::string& name) {
-  if (name.empty()) return best_choice(pass, computed, machine);
-  const std::vector<Choice> choices = likely_choices(pass, computed, machine);
-  const auto named = std::ranges::find_if(choices, [&](const Choice& choice) { return to_string(choice) == name; });
-  return named == choices.end() ? choices.front() : *named;
+Target target_of(const CostModel& model) {
+  // The butterfly of a larger prime would not fit in a thread's registers.
+  const int largest_prime = model.precision == Precision::f64 ? 31 : 61;
+  return {.largest_prime = model.kind == KernelKind::general ? kernel::largest_general_prime : largest_prime,
+          .most_axes = kernel::max_axes,
+          .cost = [model](Pass pass, PerEnd<bool> in_cache) {
+            TiledPass tiled(std::move(pass));
+            tiled.in_cache = in_cache;
+            choose_tile(tiled, model);
+            return model.cycles(tiled);
+          }};
+}
+
+/// Whether the schedule is one pass over a batch of whole rows, planes or cubes.
+bool is_plain_batch(const Schedule& schedule) {
+  const Pass& pass = schedule.passes[0];
+  return schedule.passes.size() == 1 && pass.loops.size() == 1 &&
+         std::ranges::all_of(pass.axes, [&](const Dimension& axis) {
+           return std::abs(axis.stride[load_end]) <= std::abs(pass.loops[0].stride[load_end]);
+         });
+}
+
+Machine capped(Machine machine, const Tuning& tuning) {
+  constexpr int64_t least_block_bytes = 16 << 10;
+  if (tuning.block_bytes >= least_block_bytes) machine.block_bytes = std::min(machine.block_bytes, tuning.block_bytes);
+  if (tuning.cluster_blocks > 0) machine.cluster_blocks = std::min(machine.cluster_blocks, tuning.cluster_blocks);
+  machine.has_relays &= tuning.relays != Tuning::Relays::never;
+  return machine;
 }
 
 /// The passes of a relay share a kernel, and so the threads and registers of the most demanding.
-void make_alike(std::span<Choice> choices) {
-  const Choice most = std::ranges::max(choices, {}, [](const Choice& c) { return std::pair{c.registers, c.threads}; });
-  for (Choice& choice : choices) {
+void make_alike(std::span<KernelChoice> choices) {
+  const KernelChoice most = std::ranges::max(choices, {}, [](auto& c) { return std::pair{c.registers, c.threads}; });
+  for (KernelChoice& choice : choices) {
     choice.threads = most.threads;
     choice.registers = most.registers;
   }
@@ -23,46 +52,70 @@ void make_alike(std::span<Choice> choices) {
 
 }  // namespace
 
-std::vector<Lowered> lower(const Schedule& schedule, const Machine& machine, const Tuning& tuning) {
-  std::vector<Choice> choices;
-  for (std::size_t p = 0; const Pass& pass : schedule.passes) {
-    choices.push_back(choose(pass, schedule.precision, machine, p < tuning.kernels.size() ? tuning.kernels[p] : ""));
-    ++p;
-  }
-  for (const Relay& relay : schedule.relays) make_alike(std::span(choices).subspan(relay.first_pass, relay.passes()));
-  std::vector<Lowered> lowered;
-  for (const Pass& pass : schedule.passes) {
-    Machine room = machine;
-    if (pass.load.in_cache || pass.store.in_cache) room.block_bytes -= assignment_bytes;
-    lowered.push_back(lower(pass, choices[lowered.size()], schedule.precision, room));
-  }
-  for (std::size_t first = 0, end = 0; first < lowered.size(); first = end) {
-    const auto relay = std::ranges::find(schedule.relays, first, &Relay::first_pass);
-    end = first + (relay == schedule.relays.end() ? 1 : relay->passes());
-    std::string name = schedule.precision == Precision::f64 ? "fft_double" : "fft_float";
-    for (std::size_t p = first; p < end; ++p) {
-      for (const Dimension& axis : schedule.passes[p].axes) name.append("_").append(std::to_string(axis.length));
+TiledSchedule plan(const Problem& given, const Machine& machine, KernelKind kind, const Extras& extras,
+                   const Tuning& tuning) {
+  const Problem problem = normalised(given);
+  const CostModel model(capped(machine, tuning), computed(problem.precision), kind);
+  // The schedule and its cycles. Candidates are compared without callbacks, which must not change the split.
+  const auto finish = [&](const Candidate& candidate, const Extras& with = {}) {
+    const Schedule plain = assign_buffers(problem, candidate, with);
+    TiledSchedule tiled{plain.precision, {plain.passes.begin(), plain.passes.end()}, {}, plain.work_bytes};
+    for (TiledPass& pass : tiled.passes) {
+      pass.any_batch = is_plain_batch(plain);
+      choose_tile(pass, model);
+      fill_tile(pass, tuning.tile_bytes, model);
     }
-    for (std::size_t p = first; p < end; ++p) lowered[p].kernel_name = name;
+    const double cycles = join_relays(tiled, problem, model, tuning);
+    return std::pair{std::move(tiled), cycles};
+  };
+  Candidate best = search(problem, extras, target_of(model), Handover::in_memory);
+  if (may_gain_from_relays(problem, model.machine)) {
+    // More and smaller passes may be cheaper if they can meet in the cache.
+    Candidate smaller = search(problem, extras, target_of(within_relay(model)), Handover::in_cache);
+    if (finish(smaller).second < finish(best).second) best = std::move(smaller);
   }
-  return lowered;
+  const auto is_within_bound = [&](const Candidate& tried) {
+    return finish(tried).first.work_bytes <= larger_side_bytes(problem);
+  };
+  if (is_halved(problem.kind) && !is_within_bound(best)) {
+    Candidate compact = search(problem, extras, target_of(model), Handover::in_least_memory);
+    if (is_within_bound(compact)) best = std::move(compact);
+  }
+  return finish(best, extras).first;
 }
 
-Machine general_machine(Machine machine) {
-  machine.largest_prime_f32 = machine.largest_prime_f64 = kernel::largest_general_prime;
-  machine.cluster_blocks = 1;
-  machine.has_relays = false;
-  machine.copies_tiles = true;
-  return machine;
+std::string KernelPlan::name() const {
+  const bool is_double = precision == Precision::f64;
+  if (kind == KernelKind::general) return is_double ? "skipper_general_f64" : "skipper_general_f32";
+  std::string text = is_double ? "fft_double" : "fft_float";
+  for (const LoweredPass& lowered : passes) {
+    for (const Dimension& axis : lowered.pass.axes) text += fmt::format("_{}", axis.length);
+  }
+  return text;
 }
 
-std::vector<Lowered> lower_for_general_kernels(const Schedule& schedule, const Machine& machine) {
-  std::vector<Lowered> lowered;
-  for (const Pass& pass : schedule.passes) {
-    lowered.push_back(lower(pass, general_choice(pass, machine), schedule.precision, machine));
-    lowered.back().kernel_name = schedule.precision == Precision::f64 ? "skipper_general_f64" : "skipper_general_f32";
+std::vector<KernelPlan> lower(const TiledSchedule& schedule, const Machine& machine, KernelKind kind,
+                              const Tuning& tuning) {
+  const CostModel model(machine, schedule.precision, kind);
+  std::vector<KernelChoice> choices;
+  for (const TiledPass& pass : schedule.passes) {
+    const std::vector<KernelChoice> likely = likely_choices(pass, model);
+    const std::string name = choices.size() < tuning.kernels.size() ? tuning.kernels[choices.size()] : "";
+    const auto named =
+        std::ranges::find_if(likely, [&](const KernelChoice& choice) { return to_string(choice) == name; });
+    choices.push_back(named == likely.end() ? likely.front() : *named);
   }
-  return lowered;
+  std::vector<KernelPlan> kernels;
+  for (std::size_t first = 0; first < choices.size(); first += kernels.back().passes.size()) {
+    KernelPlan& kernel = kernels.emplace_back(KernelPlan{kind, schedule.precision});
+    const auto relay = std::ranges::find(schedule.relays, first, &Relay::first_pass);
+    if (relay != schedule.relays.end()) kernel.relay = *relay;
+    const std::size_t count = kernel.relay ? relay->passes() : 1;
+    make_alike(std::span(choices).subspan(first, count));
+    for (std::size_t p = first; p < first + count; ++p)
+      kernel.passes.push_back(lower(schedule.passes[p], choices[p], schedule.precision, machine));
+  }
+  return kernels;
 }
 
 }  // namespace skipper::gpu

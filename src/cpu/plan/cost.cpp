@@ -3,11 +3,13 @@
 #include <cmath>
 #include <limits>
 
-#include "model/factors.hpp"
-#include "model/rows.hpp"
-#include "plan/cost.hpp"
+#include "cpu/plan/rows.hpp"
+#include "cpu/plan/sweeps.hpp"
+#include "model/validate.hpp"
+#include "plan/buffers.hpp"
+#include "plan/search.hpp"
 
-namespace skipper {
+namespace skipper::cpu {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -23,18 +25,18 @@ constexpr double scalar_work = 4;
 constexpr double pass_work = 150;
 constexpr double item_work = 100;
 
-constexpr double nearest_cache_bytes = 16 << 10;
+constexpr double half_l1_bytes = 16 << 10;
 
 /// For each vector of a DFT whose values take up `bytes` together.
 double dft_work(int64_t length, double bytes) {
   const double stages = std::ceil(std::log2(static_cast<double>(length)) / 4);
-  return butterfly_work(length) + stages * stage_work + std::max(0.0, 4 * std::log2(bytes / nearest_cache_bytes));
+  return butterfly_work(length) + stages * stage_work + std::max(0.0, 4 * std::log2(bytes / half_l1_bytes));
 }
 
 /// For each vector that goes through an access, when the lanes are `lane_stride` and `weight` apart.
 double access_work(const Access& access, int64_t point_stride, int64_t lane_stride, int64_t weight, Precision computed,
                    int64_t lanes) {
-  const int64_t next = access.format != Format::real && access.imaginary_offset == 1 ? 2 : 1;
+  const int64_t next = is_interleaved(access) ? 2 : 1;
   const double scalars = scalar_work * static_cast<double>(lanes);
   const double products = product_work * (access.factors.has_value() + (access.twiddle_period != 0));
   // Where lanes differ in position, a map is worked out for each.
@@ -55,9 +57,11 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
       dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::c2c ? 0 : product_work);
   double best = infinity;
   for (const Dimension& loop : pass.loops) {
-    const double work =
-        on_chip + access_work(pass.load, axis.load_stride, loop.load_stride, loop.load_weight, computed, lanes) +
-        access_work(pass.store, axis.store_stride, loop.store_stride, loop.store_weight, computed, lanes);
+    const double work = on_chip +
+                        access_work(pass.ends[load_end], axis.stride[load_end], loop.stride[load_end],
+                                    loop.weight[load_end], computed, lanes) +
+                        access_work(pass.ends[store_end], axis.stride[store_end], loop.stride[store_end],
+                                    loop.weight[store_end], computed, lanes);
     const double tiles_per_transform =
         static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
     best = std::min(best, (work * static_cast<double>(axis.length) + item_work) * tiles_per_transform);
@@ -82,7 +86,7 @@ double work_by_rows(const Pass& pass, Precision computed, const Machine& machine
     return butterfly_work(length) + item_work;
   if (filled == 0) return infinity;
   // Stages run depth first, so only the first feels that a row has left the nearest cache.
-  const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * nearest_cache_bytes)) + copy_work;
+  const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * half_l1_bytes)) + copy_work;
   const double work = dft * (convolves(pass.operation) ? 2 : 1) + row_move_work(pass, computed, lanes) +
                       (pass.operation == Operation::c2c ? 0 : product_work);
   // Narrower vectors win back some of what empty lanes would lose.
@@ -106,10 +110,20 @@ double cpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
                                : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2
                                                                                        : 0.5;
   const Dimension& axis = pass.axes[0];
-  const double slowdown =
-      1 + (scatter(axis.load_stride, axis.length, computed) + scatter(axis.store_stride, axis.length, computed)) / 2;
+  const double slowdown = 1 + (scatter(axis.stride[load_end], axis.length, computed) +
+                               scatter(axis.stride[store_end], axis.length, computed)) /
+                                  2;
   return pass_work + bytes * work_per_byte * slowdown +
          transforms * std::min(work_by_tiles(pass, computed, machine), work_by_rows(pass, computed, machine));
 }
 
-}  // namespace skipper
+Schedule plan(const Problem& given, const Machine& machine, const Extras& extras) {
+  const Problem problem = normalised(given);
+  const auto cost = [&](const Pass& pass, PerEnd<bool> /*in_cache*/) {
+    return cpu_cost(pass, computed(problem.precision), machine);
+  };
+  const Target target{.largest_prime = largest_prime, .most_axes = 1, .cost = cost};
+  return assign_buffers(problem, search(problem, extras, target, Handover::in_memory), extras);
+}
+
+}  // namespace skipper::cpu

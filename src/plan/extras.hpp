@@ -1,8 +1,6 @@
 #pragma once
 
-#include "model/machine.hpp"
-#include "model/schedule.hpp"
-#include "model/tuning.hpp"
+#include <vector>
 
 namespace skipper {
 
@@ -15,12 +13,6 @@ struct Extras {
   std::vector<bool> windows{};
   /// A convolution has a spectrum for each index of the first loop.
   bool many_filters = false;
-
-  bool operator==(const Extras&) const = default;
 };
-
-/// The cheapest schedule that the rules give. Throws as validate() does; every valid problem has one.
-/// Direction and callbacks change which buffers it uses, never how it splits the transform.
-Schedule plan(const Problem& problem, const Machine& machine, const Extras& extras = {}, const Tuning& tuning = {});
 
 }  // namespace skipper

@@ -3,14 +3,13 @@
 
 #include <algorithm>
 
-#include "model/schedule.hpp"
+#include "model/pass.hpp"
 
-namespace skipper {
+namespace skipper::cpu {
 
 /// Whether the values of an access are interleaved, need no conversion, and lie where their positions say.
 inline bool is_in_order(const Access& access, Precision computed) {
-  return access.precision == computed && access.format != Format::real && access.imaginary_offset == 1 &&
-         !access.hermitian && !access.map;
+  return access.precision == computed && is_interleaved(access) && !access.hermitian && !access.map;
 }
 
 /// Whether they also have no step riding on them.
@@ -21,41 +20,38 @@ inline bool is_plain(const Access& access, Precision computed) {
 /// What it takes to turn one end of a pass into contiguous rows of interleaved values.
 enum class RowMove { plain, copied, converted, gathered, impossible };
 
-inline RowMove row_move(const Pass& pass, Side side, Precision computed) {
-  const bool loads = side == Side::input;
-  const Access& access = loads ? pass.load : pass.store;
-  const int64_t stride = loads ? pass.axes[0].load_stride : pass.axes[0].store_stride;
-  const auto weight = loads ? &Dimension::load_weight : &Dimension::store_weight;
+inline RowMove row_move(const Pass& pass, End end, Precision computed) {
+  const Access& access = pass.ends[end];
+  const int64_t stride = pass.axes[0].stride[end];
   if (stride == 2 && is_plain(access, computed)) return RowMove::plain;
   const bool has_positions = access.limit || access.hermitian || access.map || access.factors;
   const bool has_table = access.factors || access.hermitian || (access.map && access.map->twist);
-  const int64_t step = pass.axes[0].*weight;
+  const int64_t step = pass.axes[0].weight[end];
   const bool rows_are_alike = (has_table ? step == 1 : step > 0) &&
-                              (!access.hermitian || access.hermitian->period == 1) &&
-                              std::ranges::all_of(pass.loops, [&](auto& loop) { return loop.*weight == 0; });
+                              (!access.hermitian || access.hermitian->period == 1) && has_whole_lines(pass, end);
   // Only the kernels of tiles convert halves in hardware.
   if (stride < 1 || stride > 2 || access.twiddle_period != 0 || (has_positions && !rows_are_alike) ||
       (access.precision == Precision::f16 && !access.map)) {
     return RowMove::impossible;
   }
   if (stride == 2 && is_in_order(access, computed)) return RowMove::copied;
-  const bool contiguous = stride == 2 && access.imaginary_offset == 1 && access.format != Format::real &&
-                          (!access.map || (access.map->parts[0].step == 1 && !access.map->twist));
+  const bool contiguous =
+      stride == 2 && is_interleaved(access) && (!access.map || (access.map->parts[0].step == 1 && !access.map->twist));
   return contiguous ? RowMove::converted : RowMove::gathered;
 }
 
 inline bool has_rows(const Pass& pass, Precision computed) {
   return (!convolves(pass.operation) || pass.axes[0].spectrum_stride == 1) &&
-         row_move(pass, Side::input, computed) != RowMove::impossible &&
-         row_move(pass, Side::output, computed) != RowMove::impossible;
+         row_move(pass, load_end, computed) != RowMove::impossible &&
+         row_move(pass, store_end, computed) != RowMove::impossible;
 }
 
 /// The vector operations that both ends of such a pass add to each vector of `lanes` points.
 inline double row_move_work(const Pass& pass, Precision computed, int64_t lanes) {
   const auto scalars = static_cast<double>(lanes);
   const double by_access[] = {0, 6, 6 + scalars, 8 + 4 * scalars};
-  return by_access[static_cast<int>(row_move(pass, Side::input, computed))] +
-         by_access[static_cast<int>(row_move(pass, Side::output, computed))];
+  return by_access[static_cast<int>(row_move(pass, load_end, computed))] +
+         by_access[static_cast<int>(row_move(pass, store_end, computed))];
 }
 
-}  // namespace skipper
+}  // namespace skipper::cpu

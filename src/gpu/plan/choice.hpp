@@ -1,0 +1,40 @@
+#pragma once
+
+#include "gpu/plan/tiled_pass.hpp"
+#include "model/machine.hpp"
+
+namespace skipper::gpu {
+
+struct CostModel;
+
+/// The decisions that make a kernel for a tile, and that change nothing but its speed and rounding.
+struct KernelChoice {
+  struct Radix {
+    int axis;
+    int radix;
+  };
+  /// The digits in the order in which a forward pass transforms them. A real pass takes all of its first axis first.
+  std::vector<Radix> order{};
+  /// A stage that only moves values, for when no butterfly would reach device memory in long runs.
+  PerEnd<bool> copies{};
+  /// The most values that a thread of such a stage takes if they go through a map.
+  int map_radix = kernel::largest_copy_radix;
+  /// In a cluster, the values change blocks between this digit and the next.
+  int exchange_after = -1;
+  int threads = 0;
+  /// How many values a thread loads at once.
+  int thread_values = 0;
+  /// What a thread may use, which decides the occupancy.
+  int registers = 0;
+};
+
+/// Whether the pass has a kernel for a cluster of so many blocks.
+bool can_span_cluster(const Pass& pass, int blocks);
+
+/// The best first, and then others that are worth timing. A general kernel has just one.
+std::vector<KernelChoice> likely_choices(const TiledPass& pass, const CostModel& model);
+
+/// "b16-a16|a8>/256": axes and radices, the exchange, the ends that copy, and threads. Tuning files hold these.
+std::string to_string(const KernelChoice& choice);
+
+}  // namespace skipper::gpu

@@ -1,0 +1,225 @@
+#include "gpu/plan/cost_model.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+namespace skipper::gpu {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr int sector_bytes = 32;
+constexpr int register_bytes = 4;
+
+bool is_even(const TiledPass& pass) { return std::has_single_bit(static_cast<std::uint64_t>(pass.tile_values())); }
+
+/// The bytes that a run of adjacent values costs beyond its own.
+double run_overhead(const Costs& costs, const TiledPass& pass, End end, int64_t gap_bytes, bool straddles) {
+  constexpr int64_t page_bytes = 8192;
+  const double aligned = pass.in_cache[end]       ? costs.cached_run
+                         : gap_bytes > page_bytes ? costs.far_run
+                                                  : costs.near_run;
+  if (!straddles) return aligned;
+  if (end == load_end) return aligned + costs.straddling_load;
+  if (pass.ends[load_end].buffer == pass.ends[store_end].buffer && keeps_strides(pass))
+    return aligned + costs.straddling_store_in_place;
+  return aligned + (pass.in_cache[end] ? costs.straddling_store_in_relay : costs.straddling_store);
+}
+
+/// One end of a tile.
+struct Traffic {
+  double bytes;
+  /// What each of them costs, against one in a long run of memory.
+  double price;
+};
+
+Traffic traffic(const CostModel& model, const TiledPass& pass, End end) {
+  const Access& access = pass.ends[end];
+  std::vector<Extent> extents;
+  extents.reserve(pass.axes.size() + pass.loops.size() + 1);
+  for (const Dimension& axis : pass.axes) extents.push_back({axis.length, std::abs(axis.stride[end])});
+  for (std::size_t l = 0; l < pass.loops.size(); ++l)
+    extents.push_back({pass.tile[l], std::abs(pass.loops[l].stride[end])});
+  if (access.format != Format::real && access.imaginary_offset)
+    extents.push_back({2, std::abs(*access.imaginary_offset)});
+  std::ranges::sort(extents, {}, &Extent::stride);
+
+  double scalars = access.imaginary_offset ? 1 : 2;
+  int64_t run = 1;
+  int64_t gap = 0;
+  for (const Extent& extent : extents) {
+    scalars *= static_cast<double>(extent.length);
+    // The Nyquist bin makes a row one value longer than its axis, which still leaves rows adjacent.
+    if (extent.stride <= run + 2) {
+      run += extent.stride * (extent.length - 1);
+    } else if (gap == 0 && extent.length > 1) {
+      gap = extent.stride;
+    }
+  }
+  // About half of a padded axis exists, and half of a real one's spectrum. A real Bluestein has both.
+  const bool halved = access.hermitian && access.hermitian->period == 1;
+  if (access.limit || halved) scalars /= halved && access.factors ? 4 : 2;
+  const int bytes = scalar_bytes(access.precision);
+  const auto is_ragged = [&](const Dimension& d) {
+    return d.length > 1 && std::abs(d.stride[end]) > run && d.stride[end] * bytes % sector_bytes != 0;
+  };
+  const bool straddles = gap > 0 && ((access.hermitian && !halved) || std::ranges::any_of(pass.axes, is_ragged) ||
+                                     std::ranges::any_of(pass.loops, is_ragged));
+  const auto run_bytes = static_cast<double>(run * bytes);
+  const double price = std::max(1 + run_overhead(model.costs, pass, end, gap * bytes, straddles) / run_bytes,
+                                model.costs.least_run_sectors * sector_bytes / run_bytes);
+  return {scalars * bytes, price * (pass.in_cache[end] ? model.costs.handed_over_byte : 1)};
+}
+
+/// For one block.
+double arithmetic_cycles(const CostModel& model, const TiledPass& pass) {
+  const Costs& costs = model.costs;
+  double instructions = 0;
+  int64_t widest = 1;
+  for (const Dimension& axis : pass.axes) {
+    const double stages = std::ceil(std::log2(static_cast<double>(axis.length)) / costs.stage_bits);
+    instructions += butterfly_work(axis.length) + costs.stage * stages;
+    if (!is_smooth(axis.length, kernel::largest_general_prime))
+      widest = std::max(widest, prime_factors(axis.length).back());
+  }
+  if (convolves(pass.operation)) instructions *= 2;
+  if (has_real_step(pass.operation)) instructions += costs.real_step;
+  if (pass.cluster_blocks > 1) instructions += costs.exchange;
+  for (const Access& access : pass.ends) {
+    instructions += (access.twiddle_period != 0 ? costs.twiddle : 0) + (access.factors ? costs.factors : 0) +
+                    (access.hermitian ? costs.hermitian : 0) + (access.map ? costs.map : 0) +
+                    (access.precision != model.precision ? costs.conversion : 0);
+  }
+  // A lane also needs four butterflies of a large prime, for the last round of them not to leave many idle.
+  const double lane_values = is_even(pass) ? 0 : std::max(costs.uneven_lane_values, 4 * static_cast<double>(widest));
+  const int64_t block_values = pass.tile_values() / pass.cluster_blocks;
+  const double slots = std::max(static_cast<double>(block_values), lane_values * model.machine.warp_threads);
+  return slots * instructions / (model.precision == Precision::f64 ? costs.f64_instructions : costs.f32_instructions);
+}
+
+/// A cluster's barriers and remote stores cost more the more it holds, and the less evenly its threads share the work.
+double cluster_factor(const CostModel& model, const TiledPass& pass) {
+  const Costs& costs = model.costs;
+  if (pass.cluster_blocks == 1) return 1;
+  const double mebibytes = static_cast<double>(model.tile_bytes(pass)) / (1 << 20);
+  return costs.cluster + (is_even(pass) ? costs.even_cluster_mebibyte : costs.uneven_cluster_mebibyte) * mebibytes +
+         (has_real_step(pass.operation) ? costs.real_cluster : 0);
+}
+
+}  // namespace
+
+CostModel::CostModel(const Machine& whole, Precision computed, KernelKind kernels)
+    : machine(whole), precision(computed), kind(kernels) {
+  if (kind == KernelKind::general) {
+    machine.cluster_blocks = 1;
+    machine.has_relays = false;
+  }
+}
+
+bool CostModel::fits_on_chip(const TiledPass& pass) const {
+  // Padding takes about a sixteenth. The Nyquist bin rests in shared memory unless the real step reaches device memory
+  // itself. It then adds a step to a digit: 3 places for a digit of 2, and 2 for an axis of 1.
+  const bool holds_nyquist = has_real_step(pass.operation) && (pass.axes.size() > 1 || kind == KernelKind::general);
+  const double growth = !holds_nyquist ? 17.0 / 16 : pass.axes[0].length == 1 ? 2 : 1.5;
+  const double bytes = growth * static_cast<double>(tile_bytes(pass)) / pass.cluster_blocks;
+  // A stage that exchanges holds its block's values in registers, and needs nearly as many again to work.
+  constexpr double exchanged_share = 0.55;
+  return bytes <= static_cast<double>(machine.block_bytes) &&
+         (pass.cluster_blocks == 1 || bytes <= register_bytes * machine.sm_registers * exchanged_share);
+}
+
+double CostModel::cycles(const TiledPass& pass) const {
+  if (!fits_on_chip(pass)) return infinity;
+  const double blocks = static_cast<double>(pass.tile_count()) * pass.cluster_blocks;
+  double filled = 1;
+  for (std::size_t l = 0; l < pass.loops.size(); ++l)
+    filled *=
+        static_cast<double>(pass.loops[l].length) / static_cast<double>(round_up(pass.loops[l].length, pass.tile[l]));
+  const double share = filled / pass.cluster_blocks;
+  const auto is_cached = [&](double tile_traffic) {
+    return !pass.in_relay() && tile_traffic * share * blocks < static_cast<double>(machine.cache_bytes) / 2;
+  };
+  const Traffic load = traffic(*this, pass, load_end);
+  const Traffic store = traffic(*this, pass, store_end);
+  const double bytes = load.bytes * load.price + store.bytes * store.price;
+  const double memory = bytes * share / (is_cached(bytes) ? costs.cache_bytes : costs.memory_bytes);
+  const double arithmetic = arithmetic_cycles(*this, pass);
+
+  // Blocks that share an SM hide each other's phases.
+  const double rounds = std::ceil(blocks / machine.sm_count);
+  const double held_bytes = static_cast<double>(tile_bytes(pass)) / pass.cluster_blocks;
+  const double sm_bytes =
+      std::min(static_cast<double>(machine.sm_bytes), costs.value_registers * register_bytes * machine.sm_registers);
+  const double room = sm_bytes / held_bytes / (convolves(pass.operation) ? costs.convolution_registers : 1);
+  const double occupancy = std::clamp(std::min(rounds, std::floor(room)), 1.0, 8.0);
+  const double exposed = pass.in_relay() ? costs.exposed_in_relay / occupancy
+                         : occupancy < 2 ? costs.exposed_alone
+                                         : costs.exposed / occupancy;
+  const auto [shorter, longer] = std::minmax(memory, arithmetic);
+  // The true bytes decide this, not the priced ones. Otherwise a wider tile, by lowering the price, could make the
+  // problem count as cached, and so be charged the slower start.
+  double start = is_cached(load.bytes + store.bytes) ? costs.cached_block_start : costs.block_start;
+  if (pass.in_relay()) start = costs.relay_block_start;
+  if (pass.cluster_blocks > 1) start += costs.cluster_block_start;
+  // Shared memory past 128 KiB is taken from the L1 cache, which holds the twiddles and the loads in flight.
+  const double crowding = occupancy < 2 && rounds > 1 ? costs.lone_block * std::max(1.0, held_bytes / (128 << 10)) : 1;
+  const double block_cycles = (longer + exposed * shorter * shorter / longer + start) * crowding;
+  return costs.launch_start + rounds * block_cycles * cluster_factor(*this, pass);
+}
+
+double CostModel::cycles(std::span<const TiledPass> passes, const Relay* relay) const {
+  double total = 0;
+  for (const TiledPass& pass : passes) total += cycles(pass);
+  if (relay == nullptr) return total;
+  // The larger the chunks, the more of them has left the cache by the time that it is wanted.
+  const double filled =
+      static_cast<double>(relay->chunk_bytes * (std::ssize(passes) - 1)) / static_cast<double>(machine.cache_bytes);
+  const auto [smallest, largest] = std::ranges::minmax(passes | std::views::transform(&TiledPass::tile_values));
+  const double unused = 1 - static_cast<double>(smallest) / static_cast<double>(largest);
+  return total * (1 + costs.relay_cache_share * filled + costs.relay_unused_share * unused);
+}
+
+double CostModel::busy_threads(const TiledPass& pass) const {
+  const auto sm_blocks = static_cast<double>(divide_up(pass.tile_count() * pass.cluster_blocks, machine.sm_count));
+  return pass.any_batch ? 1 : costs.busy_warps * machine.warp_threads / sm_blocks;
+}
+
+/// Short runs waste the sectors and requests that they are moved in, and stores cannot make up for it in L1.
+double CostModel::end_instructions(const TiledPass& pass, const Draft& draft, End end) const {
+  int64_t run = is_interleaved(pass.ends[end]) ? 2 : 1;
+  for (const DraftDigit& digit : draft.stage_at(end).digits) {
+    if (draft.stride_of(digit, end) != run) break;
+    run *= digit.extent;
+  }
+  constexpr int64_t longest_run_bytes = 256;
+  const int64_t bytes = std::min(run * scalar_bytes(pass.ends[end].precision), longest_run_bytes);
+  const double ragged = bytes % sector_bytes == 0 ? 1 : end == load_end ? costs.ragged_load : costs.ragged_store;
+  return ragged * costs.run / static_cast<double>(bytes);
+}
+
+double CostModel::stage_instructions(const TiledPass& pass, const Draft& draft, const KernelChoice& choice) const {
+  if (choice.registers * choice.threads > machine.sm_registers) return infinity;
+  double total = 0;
+  double values = infinity;
+  for (const DraftStage& drafted : draft.stages) {
+    const kernel::Stage& stage = drafted.stage;
+    const double radix = stage.radix;
+    const double twiddles = (stage.twiddles_before + stage.twiddles_after) * costs.stage_twiddle * (radix - 1) / radix;
+    const double addresses =
+        (costs.butterfly_address + costs.digit_address * static_cast<double>(drafted.digits.size())) / radix;
+    const int butterflies = 1 + stage.convolves - stage.copies;
+    const double per_value = costs.stage_value + butterfly_work(stage.radix) * butterflies + twiddles + addresses;
+    // Lanes without work take issue slots; warps without work only hide less latency, of which the loads have most.
+    const double idle = &drafted == &draft.stages.front() ? costs.idle_loading_warp : costs.idle_warp;
+    const double slots = (1 - idle) * static_cast<double>(round_up(stage.butterflies, machine.warp_threads)) +
+                         idle * static_cast<double>(round_up(stage.butterflies, choice.threads));
+    total += slots * radix * per_value;
+    values = std::min(values, radix * stage.butterflies);
+  }
+  const double waiting = std::max(1.0, busy_threads(pass) / choice.threads);
+  return waiting *
+         (total / values + std::max(0.0, choice.registers - costs.free_registers) * costs.register_instructions);
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,74 @@
+#include "gpu/plan/tiles.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace skipper::gpu {
+namespace {
+
+/// Returns what the tile was.
+int double_tile(TiledPass& pass, std::size_t loop) {
+  return std::exchange(pass.tile[loop],
+                       static_cast<int>(std::min<int64_t>(2 * pass.tile[loop], pass.loops[loop].length)));
+}
+
+bool can_tile(const TiledPass& pass, std::size_t loop) {
+  return pass.tile[loop] > 1 || std::ssize(pass.tile) - std::ranges::count(pass.tile, 1) < kernel::max_tiled_loops;
+}
+
+/// Doubles the tile along whichever loop gains the most, while that gains a hundredth. Returns the cycles.
+double grow_tile(TiledPass& pass, const CostModel& model) {
+  std::ranges::fill(pass.tile, 1);
+  double cycles = model.cycles(pass);
+  while (std::isfinite(cycles)) {
+    std::optional<std::size_t> best;
+    double least = 0.99 * cycles;
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) {
+      if (pass.tile[loop] == pass.loops[loop].length || !can_tile(pass, loop)) continue;
+      const int before = double_tile(pass, loop);
+      if (const double trial = model.cycles(pass); trial < least) least = trial, best = loop;
+      pass.tile[loop] = before;
+    }
+    if (!best) break;
+    double_tile(pass, *best);
+    cycles = least;
+  }
+  return cycles;
+}
+
+}  // namespace
+
+void choose_tile(TiledPass& pass, const CostModel& model) {
+  constexpr int64_t large_batch = 1 << 24;
+  const int64_t batch = pass.loops.back().length;
+  if (pass.any_batch) pass.loops.back().length = large_batch;
+
+  pass.cluster_blocks = 1;
+  double cycles = grow_tile(pass, model);
+  constexpr int64_t most_bytes_for_one_block = 48 << 10;
+  const bool is_cramped = !std::isfinite(cycles) || model.tile_bytes(pass) > most_bytes_for_one_block;
+  for (int blocks = 2; is_cramped && blocks <= model.machine.cluster_blocks && can_span_cluster(pass, blocks);
+       blocks *= 2) {
+    TiledPass clustered = pass;
+    clustered.cluster_blocks = blocks;
+    if (const double trial = grow_tile(clustered, model); trial < cycles) {
+      cycles = trial;
+      pass = std::move(clustered);
+    }
+  }
+  pass.loops.back().length = batch;
+}
+
+void fill_tile(TiledPass& pass, int64_t bytes, const CostModel& model) {
+  const int64_t values = bytes / value_bytes(model.precision);
+  for (std::size_t loop = 0; loop < pass.loops.size() && can_tile(pass, loop); ++loop) {
+    while (pass.tile[loop] < pass.loops[loop].length) {
+      const int before = double_tile(pass, loop);
+      if (pass.tile_values() <= values + values / 8 && model.fits_on_chip(pass)) continue;
+      pass.tile[loop] = before;
+      return;
+    }
+  }
+}
+
+}  // namespace skipper::gpu

@@ -1,0 +1,22 @@
+// Neighbouring axes in one pass. A DFT of several axes is one along each in turn, so a tile of 64 × 64 can have both
+// done while it is on chip.
+#include "plan/rules/rule.hpp"
+
+namespace skipper {
+
+Rule several_axes_rule() {
+  return {.several_lines = [](std::span<const Line> lines, int largest_prime) -> std::vector<Candidate> {
+    const auto has_butterflies = [&](const Line& line) { return is_smooth(line.length, largest_prime); };
+    // Only the first axis of a pass has positions, which maps need.
+    if (!std::ranges::all_of(lines, has_butterflies) || !std::ranges::all_of(lines.subspan(1), &Line::is_plain))
+      return {};
+    Sketch sketch = candidates_for(lines[0], 1, largest_prime).front().front();
+    for (const Line& line : lines.subspan(1)) {
+      sketch.pass.axes.push_back({.length = line.length, .stride = {1, 1}});
+      sketch.dimensions.push_back(line.dimension);
+    }
+    return {{std::move(sketch)}};
+  }};
+}
+
+}  // namespace skipper
