@@ -1,6 +1,6 @@
 #include "api/design.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "infra/lru.hpp"
 
@@ -21,8 +21,9 @@ Lru& designs() {
 
 // These bindings name every member, so that a new one cannot be left out of the key.
 std::string key_of(const Machine& machine) {
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l] = machine;
-  return fmt::format("{}", fmt::join(std::array<int64_t, 12>{a, b, c, d, e, f, g, h, i, j, k, l}, " "));
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, rates] = machine;
+  const auto& [m, n, o, p] = rates;
+  return fmt::to_string(fmt::join(std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), " "));
 }
 
 std::string key_of(const Extras& extras) {

@@ -4,6 +4,17 @@
 
 namespace skipper {
 
+/// The peak rates of one SM in one cycle, over those of an H100, to which the cost model is fitted.
+struct Rates {
+  double memory = 1;
+  double f32 = 1;
+  double f64 = 1;
+  /// The least that device memory moves at once.
+  int sector_bytes = 32;
+
+  bool operator==(const Rates&) const = default;
+};
+
 /// What a back end plans for. Plain numbers, so that any device can be planned for anywhere.
 /// An SM is NVIDIA's multiprocessor or AMD's compute unit, and a block is the team that holds one tile on chip.
 struct Machine {
@@ -25,6 +36,7 @@ struct Machine {
   /// Whether that cache is large and coherent enough for the passes of one launch to meet in.
   bool has_relays = false;
   bool has_dependent_launch = false;
+  Rates rates{};
 
   [[nodiscard]] bool is_gpu() const { return vector_bytes == 0; }
   bool operator==(const Machine&) const = default;

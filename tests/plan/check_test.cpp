@@ -27,7 +27,7 @@ TEST(Check, NamesEachInvariantThatIsBroken) {
       {"work memory holds",
        [](Pass& first, Pass&) {
          first.ends[store_end].map.reset();
-         first.loops[0].length *= 9;
+         first.loops[0].length *= 1000;
        }},
   };
   for (const auto& [words, damage] : damages) {

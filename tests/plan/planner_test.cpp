@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "gpu/plan/cost_model.hpp"
 #include "gpu/plan/plan.hpp"
 #include "input/random.hpp"
 #include "support/support.hpp"
@@ -98,6 +99,24 @@ TEST(Planner, UsesOnlyWhatTheMachineHas) {
       }
     }
   }
+}
+
+TEST(Planner, GoesByEachCardsOwnRates) {
+  // An L40S has a thirty-second of the H100's double-precision lanes, and a fifth of its bandwidth for each SM.
+  const auto slowdown = [](const char* text) {
+    const Problem problem = parse_problem(text);
+    Machine machine = machine_named("sm_89");
+    const gpu::TiledSchedule schedule = plan(problem, machine);
+    const auto cycles = [&] {
+      return gpu::CostModel(machine, problem.precision, gpu::KernelKind::specialised).cycles(schedule.passes);
+    };
+    const double own = cycles();
+    machine.rates = {};
+    return own / cycles();
+  };
+  EXPECT_EQ(machine_named("sm_90").rates, Rates{});
+  EXPECT_NEAR(slowdown("c2c f32 64 batch=1000000"), 5, 0.5);
+  EXPECT_GT(slowdown("c2c f64 1009 batch=100000"), 20);
 }
 
 TEST(Planner, LeavesTheInputAloneUnlessAllowed) {

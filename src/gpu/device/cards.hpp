@@ -12,12 +12,8 @@ namespace skipper::gpu {
 /// What every card with clusters can launch. Some can launch twice as many.
 constexpr int portable_cluster_blocks = 8;
 
-/// A card's numbers, together with what our GPU kernels can do.
-constexpr Machine gpu_machine(Machine card) {
-  card.has_dependent_launch = card.cluster_blocks > 1;  // Both came with compute capability 9.0.
-  card.has_relays = card.cache_bytes >= 24 << 20;
-  return card;
-}
+/// A card's limits, with the rates of its architecture and with what our kernels can do on it.
+Machine gpu_machine(std::string_view architecture, Machine limits);
 
 /// The largest common card of an architecture.
 std::optional<Machine> find_machine(std::string_view architecture);

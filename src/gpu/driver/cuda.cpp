@@ -128,7 +128,8 @@ class Cuda final : public Vendor {
   }
 
   Machine machine(int device) const override {
-    return gpu_machine({.warp_threads = attribute(warp_threads, device),
+    return gpu_machine(architecture(device),
+                       {.warp_threads = attribute(warp_threads, device),
                         .block_threads = attribute(block_threads, device),
                         .sm_threads = attribute(sm_threads, device),
                         .sm_registers = attribute(sm_registers, device),

@@ -75,7 +75,8 @@ class Hip final : public Vendor {
   Machine machine(int device) const override {
     // HIP reports the registers and on-chip memory of a block, but not those of an SM.
     const std::optional<Machine> known = find_machine(architecture(device));
-    return gpu_machine({.warp_threads = attribute(warp_threads, device),
+    return gpu_machine(architecture(device),
+                       {.warp_threads = attribute(warp_threads, device),
                         .block_threads = attribute(block_threads, device),
                         .sm_threads = attribute(sm_threads, device),
                         .sm_registers = known ? known->sm_registers : attribute(block_registers, device),

@@ -9,7 +9,6 @@ namespace skipper::gpu {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr int sector_bytes = 32;
 constexpr int register_bytes = 4;
 
 bool is_even(const TiledPass& pass) { return std::has_single_bit(static_cast<std::uint64_t>(pass.tile_values())); }
@@ -61,6 +60,7 @@ Traffic traffic(const CostModel& model, const TiledPass& pass, End end) {
   const bool halved = access.hermitian && access.hermitian->period == 1;
   if (access.limit || halved) scalars /= halved && access.factors ? 4 : 2;
   const int bytes = scalar_bytes(access.precision);
+  const int sector_bytes = model.machine.rates.sector_bytes;
   const auto is_ragged = [&](const Dimension& d) {
     return d.length > 1 && std::abs(d.stride[end]) > run && d.stride[end] * bytes % sector_bytes != 0;
   };
@@ -111,6 +111,9 @@ double cluster_factor(const CostModel& model, const TiledPass& pass) {
 
 CostModel::CostModel(const Machine& whole, Precision computed, KernelKind kernels)
     : machine(whole), precision(computed), kind(kernels) {
+  costs.memory_bytes *= machine.rates.memory;
+  costs.f32_instructions *= machine.rates.f32;
+  costs.f64_instructions *= machine.rates.f64;
   if (kind == KernelKind::general) {
     machine.cluster_blocks = 1;
     machine.has_relays = false;
@@ -194,7 +197,9 @@ double CostModel::end_instructions(const TiledPass& pass, const Draft& draft, En
   }
   constexpr int64_t longest_run_bytes = 256;
   const int64_t bytes = std::min(run * scalar_bytes(pass.ends[end].precision), longest_run_bytes);
-  const double ragged = bytes % sector_bytes == 0 ? 1 : end == load_end ? costs.ragged_load : costs.ragged_store;
+  const double ragged = bytes % machine.rates.sector_bytes == 0 ? 1
+                        : end == load_end                       ? costs.ragged_load
+                                                                : costs.ragged_store;
   return ragged * costs.run / static_cast<double>(bytes);
 }
 

@@ -1,5 +1,6 @@
-// The fitted numbers of the GPU's cost model, for an H100. Rates are for one SM and one cycle.
-// `make refit` holds them against timings, and can rewrite them. It reads each as one line, `double name = number;`.
+// The fitted numbers of the GPU's cost model, for an H100. Other cards scale its rates, which are for one SM and one
+// cycle. `make refit` holds them against timings, and can rewrite them. It reads each as one line, `double name =
+// number;`.
 #pragma once
 
 namespace skipper::gpu {
