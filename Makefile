@@ -9,6 +9,8 @@ FUZZ_PACKAGES := clang-19 libclang-rt-19-dev libomp-19-dev
 PROBLEM ?= c2c f32 128x128x128
 PREFIX ?= /opt/skipperfft
 FUZZ_SECONDS ?= 120
+TIMINGS ?= $(wildcard bench/timings/*.tsv)
+REFIT ?= check
 # For CMake, such as -DSKIPPER_WERROR=ON.
 OPTIONS ?=
 # A file that lists the skips to allow. With it, any other skip is a failure.
@@ -27,7 +29,7 @@ ifneq ($(shell command -v ccache),)
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 endif
 
-.PHONY: help deps run build test snapshots install python packages test-packages sweep neon lint asan tsan fuzz clean
+.PHONY: help deps run build test snapshots refit install python packages test-packages sweep neon lint asan tsan fuzz clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -53,6 +55,11 @@ snapshots: deps ## Renew the plans in tests/plan/snapshots, after a change to th
 	$(CONFIGURE) release
 	cmake --build build -j $(JOBS) --target skipper_command
 	tests/plan/snapshot.sh renew build/bin/skipper $(basename $(notdir $(wildcard tests/plan/snapshots/*)))
+
+refit: deps ## Hold the GPU's cost model against TIMINGS; with REFIT=write, replace its numbers by the best fit
+	$(CONFIGURE) release
+	cmake --build build -j $(JOBS) --target refit-costs
+	build/bin/refit-costs $(REFIT) src/gpu/plan/costs.hpp $(TIMINGS)
 
 install: ## Build the libraries and tools, and install them in PREFIX
 	@tools/install-packages $(BUILD_PACKAGES)

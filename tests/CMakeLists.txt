@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 include(skips/skips.cmake)
 
+add_custom_target(layers ALL COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.cmake VERBATIM)
+
 add_subdirectory(cpu)
 add_subdirectory(emulator)
 add_subdirectory(driver)

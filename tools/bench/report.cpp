@@ -9,6 +9,11 @@
 namespace skipper::tools {
 namespace {
 
+constexpr const char* legend = R"(
+us: microseconds for one run.  copy: of as many bytes as the problem reads and writes.
+speed-up: the fastest peer's time over ours.  x copy: our time over the copy's.
+error: relative, in L2.  work: our work memory over the larger side.)";
+
 void write_line(const Report::Writer& write, const std::string& line) {
   if (write) write(line + "\n");
 }
@@ -58,6 +63,7 @@ Report::Report(const Bench& bench, std::span<const Shape> shapes, Writer table, 
     heading += fmt::format(" {:>10}", peer.name + " us");
     columns += fmt::format("\t{}_us", peer.name);
   }
+  write_line(table_, legend);
   write_line(table_, heading + "    copy us speed-up x copy   error  work");
   tsv_heading_ += columns + "\tcopy_us\tspeedup\tover_copy\terror\twork_ratio\troute\tnote\n";
 }
