@@ -31,17 +31,15 @@ double stage_cost(int radix, const Kernels& kernels, bool paired, bool last) {
   return (paired ? 1.15 * arithmetic + (last ? 3 : 9) : arithmetic + 6) + (spills + 8) / radix;
 }
 
-/// With radices up to `largest`, in rising order.
-Radices cheapest(int length, int largest, const Kernels& kernels, bool paired, bool last) {
-  if (length == 1) return {{}, 0};
-  Radices best{{}, infinity};
+/// The least cost with radices up to `largest`, in rising order, and the last of those radices.
+std::pair<double, int> cheapest(int length, int largest, const Kernels& kernels, bool paired, bool last) {
+  std::pair best{length == 1 ? 0 : infinity, 0};
   for (int radix = std::min(largest, length); radix > 1; --radix) {
-    const double cost = length % radix == 0 ? stage_cost(radix, kernels, paired, last) : infinity;
+    if (length % radix != 0) continue;
+    const double cost = stage_cost(radix, kernels, paired, last);
     if (cost == infinity) continue;
-    Radices choice = cheapest(length / radix, radix, kernels, paired, false);
-    choice.list.push_back(radix);
-    choice.cost += cost;
-    if (choice.cost < best.cost) best = std::move(choice);
+    const double total = cheapest(length / radix, radix, kernels, paired, false).first + cost;
+    if (total < best.first) best = {total, radix};
   }
   return best;
 }
@@ -57,16 +55,26 @@ Allocation prime_roots(int radix, Precision precision) {
 
 }  // namespace
 
-Radices choose_radices(int length, const Kernels& kernels, bool paired) {
-  if (length <= largest_radix) return {{length}, stage_cost(length, kernels, paired, true)};
-  return cheapest(length, largest_prime, kernels, paired, true);
+double radices_cost(int length, const Kernels& kernels, bool paired) {
+  if (length <= largest_radix) return stage_cost(length, kernels, paired, true);
+  return cheapest(length, largest_prime, kernels, paired, true).first;
+}
+
+std::vector<int> choose_radices(int length, const Kernels& kernels, bool paired) {
+  if (length <= largest_radix) return {length};
+  std::vector<int> radices;
+  for (int radix = largest_prime; length > 1; length /= radix) {
+    radix = cheapest(length, radix, kernels, paired, radices.empty()).second;
+    if (radix == 0) fail(Cause::unsupported, "length {} has a prime factor with no butterfly", length);
+    radices.insert(radices.begin(), radix);
+  }
+  return radices;
 }
 
 Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes, Start start)
     : complex_bytes_(2 * scalar_bytes(precision)), slot_bytes_(tile_lanes * complex_bytes_) {
   const bool paired = start == Start::paired_head;
-  const std::vector<int> radices = choose_radices(length, kernels, paired).list;
-  if (radices.empty()) fail(Cause::unsupported, "length {} has a prime factor with no butterfly", length);
+  const std::vector<int> radices = choose_radices(length, kernels, paired);
   // A spare slot after each part keeps the legs of the first stage out of each other's cache sets.
   const int part = length / radices.front();
   const int spare = part > 1 && part * slot_bytes_ % (page_bytes / 4) == 0 ? 1 : 0;

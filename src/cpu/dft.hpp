@@ -23,13 +23,10 @@ struct Tiling {
 /// What a DFT finds in its tile: interleaved values, or what a Head or a paired one has left.
 enum class Start { values, head, paired_head };
 
-/// The radices of the stages for a length, first stage first, and their vector operations for each point.
-struct Radices {
-  std::vector<int> list;
-  double cost;
-};
-/// The cost is infinite if there are none.
-Radices choose_radices(int length, const Kernels& kernels, bool paired = false);
+/// The radices of the stages for a length, first stage first.
+std::vector<int> choose_radices(int length, const Kernels& kernels, bool paired = false);
+/// Their vector operations for each point; infinite if there are none.
+double radices_cost(int length, const Kernels& kernels, bool paired = false);
 
 /// What may change from one tile to the next.
 struct DftCall {

@@ -1,13 +1,10 @@
-// Counts vector operations, of which a core does about two in a cycle.
-#include <algorithm>
+#include "cpu/plan/cost.hpp"
+
 #include <cmath>
-#include <limits>
 
 #include "cpu/plan/rows.hpp"
-#include "cpu/plan/sweeps.hpp"
-#include "model/validate.hpp"
-#include "plan/buffers.hpp"
-#include "plan/search.hpp"
+#include "cpu/processor.hpp"
+#include "cpu/scalars.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -15,35 +12,128 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // For a vector of complex values.
-constexpr double stage_work = 5;
-constexpr double copy_work = 6;
-constexpr double product_work = 8;
-constexpr double transpose_work = 10;
+constexpr double transposing_cost = 10;
+constexpr double copying_cost = 6;
+constexpr double product_cost = 8;
+constexpr double stage_cost = 5;
 /// For each lane of one, if it moves alone.
-constexpr double scalar_work = 4;
+constexpr double scalar_cost = 4;
 // To start a pass, and each tile or row.
-constexpr double pass_work = 150;
-constexpr double item_work = 100;
+constexpr double pass_start = 150;
+constexpr double item_start = 100;
+/// A tile has half of the L1 cache, and its input, output and twiddles the rest.
+constexpr double tile_cache_bytes = nearest_cache_bytes / 2.0;
+/// A paired head has a twiddle in memory for each value.
+constexpr Bytes longest_paired_row = 128 << 10;
 
-constexpr double half_l1_bytes = 16 << 10;
+/// A tile that leaves the nearest cache slows every stage.
+double spilling_cost(Bytes tile_bytes) {
+  return std::max(0.0, 6 * std::log2(static_cast<double>(tile_bytes) / tile_cache_bytes));
+}
+
+double waste(int64_t lanes, const Kernels& kernels) {
+  return static_cast<double>(round_up(lanes, kernels.lanes)) / static_cast<double>(lanes);
+}
+
+/// All but the moving of a pass, given the cost of a DFT.
+double on_chip(const Pass& pass, double dft) { return convolves(pass.operation) ? 2 * dft : dft; }
+
+Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const Kernels& kernels, Bytes cold_bytes) {
+  const Dimension& axis = pass.axes[0];
+  const Dimension& loop = pass.loops[index];
+  const Bytes vector_bytes = kernels.lanes * 2 * scalar_bytes(precision);
+  double cost = on_chip(pass, radices_cost(static_cast<int>(axis.length), kernels) +
+                                  spilling_cost(axis.length * vector_bytes * (convolves(pass.operation) ? 2 : 1)));
+  double scalars = 0;
+  int visits_by_point = 0;
+  bool far_columns = false;
+  for (const End end : both_ends) {
+    const Access& access = pass.ends[end];
+    const int64_t next = is_interleaved(access) ? 2 : 1;
+    if (ScalarMover::is_needed(access, precision)) {
+      scalars += 6;
+      ++visits_by_point;
+    } else if (loop.stride[end] == next) {
+      far_columns |= std::abs(axis.stride[end]) * scalar_bytes(access.precision) >= page_bytes / 2;
+      if (loop.length % kernels.lanes != 0)
+        cost += copying_cost * kernels.lanes / static_cast<double>(round_up(loop.length, kernels.lanes));
+    } else if (axis.stride[end] == next) {
+      // Rows are transposed in squares of half a vector's lanes.
+      cost += transposing_cost * waste(2 * axis.length, kernels);
+    } else {
+      scalars += scalar_cost;
+    }
+  }
+  // Short transforms share the work of visiting a tile, and columns that are pages apart that of visiting a page, as
+  // long as the tile stays in the core's own cache and there are tiles enough for many threads.
+  Bytes tile_bytes = nearest_cache_bytes / 2;
+  if (far_columns) {
+    tile_bytes = std::max(tile_bytes, std::min<Bytes>({axis.length * 1024, 256 << 10, cold_bytes / 16}));
+  }
+  const int64_t vectors = tile_bytes / (axis.length * vector_bytes);
+  const int64_t lanes = std::min(std::clamp<int64_t>(vectors * kernels.lanes, kernels.lanes, most_lanes),
+                                 round_up(loop.length, kernels.lanes));
+  scalars += item_start * visits_by_point / static_cast<double>(std::min(lanes, loop.length));
+  return {cost * waste(loop.length, kernels), {&kernels, static_cast<int>(lanes)}, Method::tiles, index, scalars};
+}
+
+/// A row that is not plain also takes a few calls.
+double row_moving_cost(const Pass& pass, Precision precision, int widest_lanes) {
+  const double work = row_move_work(pass, precision, widest_lanes);
+  return work * (1 + 16.0 / static_cast<double>(pass.axes[0].length));
+}
+
+Option by_rows(const Pass& pass, int radix, bool paired, Precision precision, const Kernels& kernels) {
+  const auto length = static_cast<int>(pass.axes[0].length);
+  const Bytes row_bytes = Bytes{length} * 2 * scalar_bytes(precision);
+  const int butterflies = length / radix;
+  const int per_vector = paired ? 2 : 1;
+  const bool has_head = paired ? kernels.paired[radix].head && row_bytes <= longest_paired_row
+                               : radix <= largest_radix && kernels.heads[radix][0];
+  if (!has_head || butterflies * per_vector < kernels.lanes) return {};
+  const double head = radices_cost(radix, kernels, paired) + 2 * std::log2(kernels.lanes) + (paired ? 1 : 0);
+  const double rest =
+      radices_cost(butterflies, kernels, paired) + (paired || radix % kernels.lanes == 0 ? 0 : copying_cost);
+  const double calls = (20 + 200.0 / rows_to_a_tile(pass, precision)) * kernels.lanes / length;
+  const double dft = head * waste(butterflies * per_vector, kernels) + rest * waste(radix * per_vector, kernels) +
+                     calls + spilling_cost(paired ? row_bytes * 3 / 2 : row_bytes);
+  return {on_chip(pass, dft), {&kernels, radix, paired}, Method::rows};
+}
+
+Option by_short_rows(const Pass& pass, std::size_t index, const Kernels& kernels) {
+  const auto length = static_cast<int>(pass.axes[0].length);
+  if (length > longest_short_row || !kernels.short_rows[length].run) return {};
+  if (has_real_step(pass.operation) && length < kernels.lanes) return {};
+  const int radix = kernels.short_rows[length].radix;
+  const int rest = length / radix;
+  const double transpose = 2 * std::log2(kernels.lanes / 2);
+  // A vector holds half as many pairs as it has lanes, and the kernel uses no tile.
+  const auto stage = [&](int stage_radix) { return radices_cost(stage_radix, kernels) - 4; };
+  const double cost =
+      rest == 1 ? (stage(radix) + 2 * transpose) * waste(2 * pass.loops[index].length, kernels)
+                : (stage(radix) + transpose) * waste(2 * rest, kernels) + stage(rest) * waste(2 * radix, kernels);
+  return {on_chip(pass, cost), {&kernels, 0}, Method::rows, index};
+}
 
 /// For each vector of a DFT whose values take up `bytes` together.
 double dft_work(int64_t length, double bytes) {
   const double stages = std::ceil(std::log2(static_cast<double>(length)) / 4);
-  return butterfly_work(length) + stages * stage_work + std::max(0.0, 4 * std::log2(bytes / half_l1_bytes));
+  return butterfly_work(length) + stages * stage_cost + std::max(0.0, 4 * std::log2(bytes / tile_cache_bytes));
 }
 
-/// For each vector that goes through an access, when the lanes are `lane_stride` and `weight` apart.
-double access_work(const Access& access, int64_t point_stride, int64_t lane_stride, int64_t weight, Precision computed,
-                   int64_t lanes) {
+/// For each vector that goes through an access, when the lanes follow `loop`.
+double access_work(const Pass& pass, const Dimension& loop, End end, Precision computed, int64_t lanes) {
+  const Access& access = pass.ends[end];
+  const int64_t point_stride = pass.axes[0].stride[end];
+  const int64_t lane_stride = loop.stride[end];
   const int64_t next = is_interleaved(access) ? 2 : 1;
-  const double scalars = scalar_work * static_cast<double>(lanes);
-  const double products = product_work * (access.factors.has_value() + (access.twiddle_period != 0));
+  const double scalars = scalar_cost * static_cast<double>(lanes);
+  const double products = product_cost * (access.factors.has_value() + (access.twiddle_period != 0));
   // Where lanes differ in position, a map is worked out for each.
-  if (access.map) return products + (weight == 0 ? 2 : 10) * scalars;
+  if (access.map) return products + (loop.weight[end] == 0 ? 2 : 10) * scalars;
   if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
   if (lane_stride == next && is_plain(access, computed)) return 0;
-  return products + (lane_stride == next ? copy_work : transpose_work) + (access.hermitian ? scalars / 2 : 0);
+  return products + (lane_stride == next ? copying_cost : transposing_cost) + (access.hermitian ? scalars / 2 : 0);
 }
 
 /// For each transform, if each has a lane.
@@ -53,18 +143,15 @@ double work_by_tiles(const Pass& pass, Precision computed, const Machine& machin
   const int dfts = convolves(pass.operation) ? 2 : 1;
   const double tile_bytes = 2.0 * static_cast<double>(axis.length) * machine.vector_bytes * dfts;
   if (tile_bytes > static_cast<double>(machine.block_bytes)) return infinity;
-  const double on_chip =
-      dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::c2c ? 0 : product_work);
+  const double computing =
+      dfts * dft_work(axis.length, tile_bytes) + (pass.operation == Operation::c2c ? 0 : product_cost);
   double best = infinity;
   for (const Dimension& loop : pass.loops) {
-    const double work = on_chip +
-                        access_work(pass.ends[load_end], axis.stride[load_end], loop.stride[load_end],
-                                    loop.weight[load_end], computed, lanes) +
-                        access_work(pass.ends[store_end], axis.stride[store_end], loop.stride[store_end],
-                                    loop.weight[store_end], computed, lanes);
+    const double work = computing + access_work(pass, loop, load_end, computed, lanes) +
+                        access_work(pass, loop, store_end, computed, lanes);
     const double tiles_per_transform =
         static_cast<double>(divide_up(loop.length, lanes)) / static_cast<double>(loop.length);
-    best = std::min(best, (work * static_cast<double>(axis.length) + item_work) * tiles_per_transform);
+    best = std::min(best, (work * static_cast<double>(axis.length) + item_start) * tiles_per_transform);
   }
   return best;
 }
@@ -83,47 +170,63 @@ double work_by_rows(const Pass& pass, Precision computed, const Machine& machine
   }
   // A row of one butterfly stays in registers, which no split can beat.
   if (length <= 64 && pass.operation == Operation::c2c && is_smooth(length, 13))
-    return butterfly_work(length) + item_work;
+    return butterfly_work(length) + item_start;
   if (filled == 0) return infinity;
   // Stages run depth first, so only the first feels that a row has left the nearest cache.
-  const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * half_l1_bytes)) + copy_work;
+  const double dft = dft_work(length, std::min(static_cast<double>(bytes), 4 * tile_cache_bytes)) + copying_cost;
   const double work = dft * (convolves(pass.operation) ? 2 : 1) + row_move_work(pass, computed, lanes) +
-                      (pass.operation == Operation::c2c ? 0 : product_work);
+                      (pass.operation == Operation::c2c ? 0 : product_cost);
   // Narrower vectors win back some of what empty lanes would lose.
-  return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_work;
+  return work * static_cast<double>(length) / std::sqrt(filled * static_cast<double>(lanes)) + item_start;
 }
 
-/// How much longer one end's trip to memory takes because a tile has only a short run of each page that it visits.
-double scatter(int64_t point_stride, int64_t length, Precision computed) {
-  if (std::abs(point_stride) * scalar_bytes(computed) < 2048) return 0;
-  const double run_bytes = std::clamp(256.0 * 1024 / static_cast<double>(length), 64.0, 1024.0);
+/// How much longer one end's traffic to memory takes because a tile has only a short run of each page that it visits.
+double scatter(const Pass& pass, End end, Precision computed) {
+  if (std::abs(pass.axes[0].stride[end]) * scalar_bytes(computed) < page_bytes / 2) return 0;
+  const double run_bytes = std::clamp(256.0 * 1024 / static_cast<double>(pass.axes[0].length), 64.0, 1024.0);
   return 128 / run_bytes;
 }
 
 }  // namespace
 
-double cpu_cost(const Pass& pass, Precision computed, const Machine& machine) {
+Option cheapest_option(const Pass& pass, Bytes bytes, bool warm, Precision precision, const Machine& machine) {
+  const int widest_lanes = machine.vector_bytes / scalar_bytes(precision);
+  // rocFFT's users may expect a lone butterfly to round alike at every stride, so that goes one way.
+  const bool is_one_butterfly = pass.axes[0].length <= 8 && bytes == pass.axes[0].length * 2 * scalar_bytes(precision);
+  const bool rows = has_rows(pass, precision) && !is_one_butterfly;
+  const double row_moving = rows ? row_moving_cost(pass, precision, widest_lanes) : 0;
+  Option best;
+  for (const InstructionSet& set : instruction_sets(machine)) {
+    const Kernels& kernels = set.kernels(precision);
+    // Some processors do two narrow operations in the time of a wide one, and some do not.
+    const double narrowness = std::pow(widest_lanes / kernels.lanes, 0.6);
+    const auto consider = [&](Option option) {
+      option.cost =
+          option.cost * narrowness + (option.method == Method::rows ? row_moving : option.moved_scalars * widest_lanes);
+      if (option.cost < best.cost) best = option;
+    };
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop)
+      consider(by_tiles(pass, loop, precision, kernels, warm ? 0 : bytes));
+    if (!rows) continue;
+    for (std::size_t loop = 0; loop < pass.loops.size(); ++loop) consider(by_short_rows(pass, loop, kernels));
+    for (int radix = largest_paired_radix; radix > 1; --radix) {
+      if (pass.axes[0].length % radix != 0) continue;
+      for (const bool paired : {false, true}) consider(by_rows(pass, radix, paired, precision, kernels));
+    }
+  }
+  return best;
+}
+
+double pass_cost(const Pass& pass, Precision computed, const Machine& machine) {
   double transforms = 1;
   for (const Dimension& loop : pass.loops) transforms *= static_cast<double>(loop.length);
   const double bytes = transforms * static_cast<double>(pass.axes[0].length) * 2 * scalar_bytes(computed);
   const double work_per_byte = 2 * bytes <= static_cast<double>(machine.block_bytes)   ? 0.05
                                : 2 * bytes <= static_cast<double>(machine.cache_bytes) ? 0.2
                                                                                        : 0.5;
-  const Dimension& axis = pass.axes[0];
-  const double slowdown = 1 + (scatter(axis.stride[load_end], axis.length, computed) +
-                               scatter(axis.stride[store_end], axis.length, computed)) /
-                                  2;
-  return pass_work + bytes * work_per_byte * slowdown +
+  const double slowdown = 1 + (scatter(pass, load_end, computed) + scatter(pass, store_end, computed)) / 2;
+  return pass_start + bytes * work_per_byte * slowdown +
          transforms * std::min(work_by_tiles(pass, computed, machine), work_by_rows(pass, computed, machine));
-}
-
-Schedule plan(const Problem& given, const Machine& machine, const Extras& extras) {
-  const Problem problem = normalised(given);
-  const auto cost = [&](const Pass& pass, PerEnd<bool> /*in_cache*/) {
-    return cpu_cost(pass, computed(problem.precision), machine);
-  };
-  const Target target{.largest_prime = largest_prime, .most_axes = 1, .cost = cost};
-  return assign_buffers(problem, search(problem, extras, target, Handover::in_memory), extras);
 }
 
 }  // namespace skipper::cpu
