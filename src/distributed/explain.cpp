@@ -17,7 +17,7 @@ std::string axes_text(Mask axes, const Space& space) {
   return text;
 }
 
-std::string stage_text(const Stop& stop, const Space& space, int rank) {
+std::string stop_text(const Stop& stop, const Space& space, int rank) {
   std::string held;
   for (const Subdomain& subdomain : stop.subdomains) {
     if (subdomain.place.rank == rank) held += fmt::format("{}{}", held.empty() ? "" : ", ", to_string(subdomain.box));
@@ -85,7 +85,7 @@ std::string explain(const Task& task, const Route& route, const RankSchedule& sc
                           overall_text(route[i - 1], route[i], space.box(done), space.element_bytes(done)), rank,
                           exchange_text(schedule.phases[i - 1], route[i], space));
     }
-    text += fmt::format("stage {}: {}\n", i + 1, stage_text(route[i], space, rank));
+    text += fmt::format("stop {}: {}\n", i + 1, stop_text(route[i], space, rank));
     done |= route[i].on_arrival | route[i].axes;
   }
   for (const auto& [device, bytes] : work_bytes) {

@@ -17,7 +17,7 @@ constexpr int64_t most_last_slices = 8;
 
 using Order = std::vector<std::size_t>;
 /// Where this rank's subdomains of a stop lie, by their number in it.
-using Homes = std::map<std::size_t, View>;
+using Views = std::map<std::size_t, View>;
 
 class Builder {
  public:
@@ -32,7 +32,7 @@ class Builder {
         if (is_mine(subdomain)) schedule_.work.try_emplace(subdomain.place.device);
       }
     }
-    homes_ = bricks(Side::input);
+    views_ = bricks(Side::input);
     for (std::size_t stop = 0; stop + 1 < route.size(); ++stop) exchange(stop);
     for (Phase& phase : schedule_.phases) {
       for (Round& round : phase) {
@@ -55,14 +55,14 @@ class Builder {
     return make_step(task_, space_, box, from, to, done, axes);
   }
 
-  [[nodiscard]] Homes bricks(Side side) const {
+  [[nodiscard]] Views bricks(Side side) const {
     const Array array = array_of(task_.problem, side);
-    Homes homes;
+    Views views;
     for (std::size_t i = 0; i < decomposition(side).size(); ++i) {
       const Subdomain& subdomain = decomposition(side)[i];
       if (!is_mine(subdomain)) continue;
       const Address start{side == Side::input ? Region::input : Region::output, subdomain.brick};
-      homes[i] = {subdomain.place.device,
+      views[i] = {subdomain.place.device,
                   start,
                   subdomain.box.lower,
                   subdomain.strides,
@@ -70,7 +70,7 @@ class Builder {
                   array.real,
                   array.planar};
     }
-    return homes;
+    return views;
   }
 
   [[nodiscard]] int64_t bytes_of(const Box& box, Mask done) const { return box.count() * space_.element_bytes(done); }
@@ -105,7 +105,7 @@ class Builder {
   }
 
   /// In place, a real row with room for its half spectrum can receive that, if the padding is part of the input.
-  [[nodiscard]] std::optional<Homes> padded_rows(Mask done) const {
+  [[nodiscard]] std::optional<Views> padded_rows(Mask done) const {
     const Box now = space_.box(done);
     if (!in_place_ || task_.has_load || space_.kind != Kind::c2r || now != space_.box(space_.axes & ~space_.halved) ||
         now.upper.back() != space_.output.back() / 2 + 1) {
@@ -114,8 +114,8 @@ class Builder {
     std::map<int, int64_t> room;
     for (const auto& [index, view] : bricks(Side::input))
       room[view.start.index] = solid_bytes(task_.input[index].box, view);
-    Homes homes = bricks(Side::output);
-    for (auto& [index, view] : homes) {
+    Views views = bricks(Side::output);
+    for (auto& [index, view] : views) {
       const Box box = route_.back().box(task_.output[index], now);
       if (room[view.start.index] < bytes_of(box, done)) return {};
       const Index spectrum = packed_strides(box);
@@ -125,11 +125,11 @@ class Builder {
       view.strides = spectrum;
       view.real = false;
     }
-    return homes;
+    return views;
   }
 
   /// Stops take turns between work memory and the caller's bricks, so that most routes need room for only one.
-  Homes place_stage(std::size_t index, const Order& order, Mask done) {
+  Views place_stop(std::size_t index, const Order& order, Mask done) {
     const Stop& stop = route_[index];
     const std::size_t last = route_.size() - 1;
     // Whether the last transforms leave the data in the shape that they find it in.
@@ -138,7 +138,7 @@ class Builder {
     const bool callers_turn = in_place_ ? index % 2 == 0 : (last - index) % 2 == (fits_output ? 0 : 1);
     if (callers_turn && index == last && !task_.has_store) {
       if (fits_output) return bricks(Side::output);
-      if (auto homes = padded_rows(done)) return std::move(*homes);
+      if (auto views = padded_rows(done)) return std::move(*views);
     }
 
     std::map<int, std::vector<std::size_t>> by_device;
@@ -146,19 +146,19 @@ class Builder {
       if (is_mine(stop.subdomains[i])) by_device[stop.subdomains[i].place.device].push_back(i);
     }
     used_.clear();
-    Homes homes;
+    Views views;
     for (const auto& [device, subdomains] : by_device) {
       for (const std::size_t i : subdomains) {
         const Box box = stop.box(stop.subdomains[i], space_.box(done));
         const bool may_borrow = callers_turn && index != last && i == subdomains[0];
         if (const auto spare = may_borrow ? spare_brick(device, bytes_of(box, done)) : std::nullopt) {
-          homes[i] = {device, *spare, box.lower, packed_strides(box, order), space_.precision, space_.is_real(done)};
+          views[i] = {device, *spare, box.lower, packed_strides(box, order), space_.precision, space_.is_real(done)};
         } else {
-          homes[i] = take(index % 2 == 0 ? Region::even_stop : Region::odd_stop, device, box, order, done);
+          views[i] = take(index % 2 == 0 ? Region::even_stop : Region::odd_stop, device, box, order, done);
         }
       }
     }
-    return homes;
+    return views;
   }
 
   /// One box's way from a subdomain to one of the next stop. A view is null on another rank.
@@ -199,7 +199,7 @@ class Builder {
     const Stop& to = route_[index + 1];
     const Mask done_before = std::exchange(done_, done_ | from.axes);
     const AllToAll all_to_all(task_, space_, route_, index, done_);
-    Homes next = place_stage(index + 1, all_to_all.order(), done_ | to.on_arrival);
+    Views next = place_stop(index + 1, all_to_all.order(), done_ | to.on_arrival);
     const bool converts = task_.has_load || precision_of(task_.problem, Side::input) != space_.precision;
     const bool computes = from.axes != 0 || (index == 0 && converts);
 
@@ -215,7 +215,7 @@ class Builder {
       if (is_mine(from.subdomains[i])) {
         for (std::size_t j = 0; j < targets.size(); ++j) consider(j);
       } else {
-        for (const auto& home : next) consider(home.first);
+        for (const auto& view : next) consider(view.first);
       }
     }
 
@@ -227,7 +227,7 @@ class Builder {
         const Subdomain& sender = from.subdomains[i];
         const Box slice = all_to_all.slice(from.box(sender, now), r);
         if (slice.count() == 0) continue;
-        const View* source = is_mine(sender) ? &homes_.at(i) : nullptr;
+        const View* source = is_mine(sender) ? &views_.at(i) : nullptr;
         View computed;
         if (source && computes) {
           computed = take(ring, source->device, slice, all_to_all.order(), done_);
@@ -243,7 +243,7 @@ class Builder {
         }
       }
     }
-    homes_ = std::move(next);
+    views_ = std::move(next);
     done_ |= to.on_arrival;
   }
 
@@ -267,11 +267,11 @@ class Builder {
   void finish() {
     std::vector<Step>& steps = schedule_.phases.emplace_back(1)[0].before;
     const Mask axes = route_.back().axes;
-    const Homes output = bricks(Side::output);
+    const Views output = bricks(Side::output);
     for (const auto& [i, view] : output) {
-      if (axes == 0 && homes_[i].start == view.start) continue;
+      if (axes == 0 && views_[i].start == view.start) continue;
       for (const Box& box : last_slices(task_.output[i].box, view)) {
-        steps.push_back(step(box, homes_[i], view, done_, axes));
+        steps.push_back(step(box, views_[i], view, done_, axes));
       }
     }
     if (route_.size() > 1 || !in_place_) return;
@@ -284,7 +284,7 @@ class Builder {
     for (const auto& [i, view] : output) {
       const Box& box = task_.output[i].box;
       const View result = take(Region::even_stop, view.device, box, {}, axes);
-      steps.push_back(step(box, homes_[i], result, 0, axes));
+      steps.push_back(step(box, views_[i], result, 0, axes));
       copies.push_back(step(box, result, view, axes));
     }
     steps.insert(steps.end(), copies.begin(), copies.end());
@@ -302,7 +302,7 @@ class Builder {
 
   RankSchedule schedule_;
   /// Where the data is, and which axes are done, at the end of what has been built.
-  Homes homes_;
+  Views views_;
   Mask done_ = 0;
   std::map<std::pair<Region, int>, int64_t> used_;
 };

@@ -1,7 +1,6 @@
 #include "gpu/driver/driver.hpp"
 
 #include <algorithm>
-#include <list>
 #include <map>
 
 #include "gpu/driver/context_device.hpp"
@@ -37,16 +36,13 @@ class GpuRuntime final : public Runtime {
   std::shared_ptr<skipper::Device> device() override {
     release_ended_graphs();
     const Context context = vendor_->current_context();
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(devices_, context.id, [](const auto& known) { return known->context().id; });
-    if (found != devices_.end()) {
-      devices_.splice(devices_.begin(), devices_, found);
-    } else {
+    devices_->set_capacity(remembered_contexts);
+    const auto device = devices_->obtain(std::to_string(context.id), [&] {
+      const std::lock_guard lock(mutex_);
       const DeviceInfo card = info(context.device);
-      devices_.push_front(make_cache<ContextDevice>(*vendor_, context, card, pool_for(context, card)));
-      if (devices_.size() > remembered_contexts) devices_.pop_back();
-    }
-    return devices_.front();
+      return Lru::Item{make_cache<ContextDevice>(*vendor_, context, card, pool_for(context, card))};
+    });
+    return std::static_pointer_cast<ContextDevice>(std::const_pointer_cast<void>(device));
   }
 
   void synchronize_device() override { call(vendor_->synchronize); }
@@ -169,7 +165,7 @@ class GpuRuntime final : public Runtime {
   const std::unique_ptr<const Vendor> vendor_;
   Mutex mutex_;
   /// The most recently used first.
-  std::list<std::shared_ptr<ContextDevice>> devices_;
+  const std::shared_ptr<Lru> devices_ = std::make_shared<Lru>();
   std::map<int, void*> pools_;
 };
 
