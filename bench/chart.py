@@ -1,4 +1,4 @@
-"""Draws the GPU results of `skipper bench --tsv` as a chart, and prints them as Markdown tables."""
+"""Draws the GPU results of `skipper bench --tsv` as a chart, and prints each family in a Markdown table."""
 
 import argparse
 import csv
@@ -34,16 +34,12 @@ def draw(families: dict[str, list[Row]], device: str, path: Path) -> None:
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def print_tables(families: dict[str, list[Row]]) -> None:
+def print_table(families: dict[str, list[Row]]) -> None:
     every = [row for rows in families.values() for row in rows]
     print("| Family | Shapes | Speed-up | Lowest | Time over the copy's |\n|---|--:|--:|--:|--:|")
     for name, rows in {**families, "all": every}.items():
         lowest = min(float(row["speedup"]) for row in rows)
         print(f"| {name} | {len(rows)} | {mean(rows, 'speedup'):.2f} | {lowest:.2f} | {mean(rows, 'over_copy'):.2f} |")
-    print("\n| Family | Problem | SkipperFFT, µs | cuFFT, µs | Copy, µs | Speed-up |\n|---|---|--:|--:|--:|--:|")
-    for row in every:
-        cells = [row[column] for column in ("family", "problem", "ours_us", "cuFFT_us", "copy_us")]
-        print(f"| {' | '.join(cells)} | {float(row['speedup']):.2f} |")
 
 
 def main() -> None:
@@ -60,7 +56,7 @@ def main() -> None:
     if not families:
         parser.error(f"{arguments.results} has no results")
     draw(families, lines[0].removeprefix("# Device: "), arguments.chart)
-    print_tables(families)
+    print_table(families)
 
 
 if __name__ == "__main__":
