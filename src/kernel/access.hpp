@@ -30,12 +30,13 @@ struct ButterflyAccess {
                            2 * origin.position[end] % static_cast<Index>(memory().hermitian_period) == 0;
   const int dimension = view.stage.own.dimension;
   /// Indices from one value to the next. A real step goes from k to M - k, which may be the same value.
-  const int step = View::real_step ? view.program.length - 2 * origin.index : view.stage.own.weight;
-  const Index position_step = step * weight_of<end>(view, dimension);
-  const Index scalar_step = step * stride_of<end>(view, dimension);
+  const int index_step = View::real_step ? view.program.length - 2 * origin.index : view.stage.own.weight;
+  const Index position_step = index_step * weight_of<end>(view, dimension);
+  const Index scalar_step = index_step * stride_of<end>(view, dimension);
   /// Indices from the first value to the end of the butterfly, or of a short tile.
-  const int reach =
-      dimension >= max_axes && origin.room < view.stage.radix * step ? origin.room : view.stage.radix * step;
+  const int reach = dimension >= max_axes && origin.room < view.stage.radix * index_step
+                        ? origin.room
+                        : view.stage.radix * index_step;
 
   SKIPPER_INLINE const Steps& steps() const { return view.program.steps[end]; }
   SKIPPER_INLINE const Memory<Real>& memory() const { return view.arguments.memory[end]; }
@@ -51,14 +52,14 @@ struct ButterflyAccess {
 
   /// Whether the value is in the tile; it may still be padding.
   SKIPPER_INLINE bool is_held(int r) const {
-    if constexpr (View::real_step) return r == 0 || step != 0;
-    if constexpr (View::copies) return r * step < reach;
+    if constexpr (View::real_step) return r == 0 || index_step != 0;
+    if constexpr (View::copies) return r * index_step < reach;
     return true;
   }
 
   /// What the compiler can tell of values that do not exist.
   SKIPPER_INLINE bool is_padding(int r) const {
-    return View::is_specialised && !View::real_step && dimension == 0 && r * step >= steps().index_bound;
+    return View::is_specialised && !View::real_step && dimension == 0 && r * index_step >= steps().index_bound;
   }
 
   SKIPPER_INLINE bool exists(int r) const {
@@ -156,7 +157,7 @@ struct ButterflyAccess {
     if (!steps().twiddles) return;
     const auto root = [&](Index product) { return unit_root(product, memory().twiddle_period); };
     const auto loop_weight = static_cast<Index>(view.arguments.ranges[dimension].twiddle_weight);
-    const Index product_step = step * (dimension == 0 ? origin.twiddle_index : origin.index * loop_weight);
+    const Index product_step = index_step * (dimension == 0 ? origin.twiddle_index : origin.index * loop_weight);
     multiply_by_powers<true>(x, root(origin.index * origin.twiddle_index),
                              [&](int j) { return root(product_step << j); });
   }

@@ -2,7 +2,7 @@
 //
 // The device code is written against a View: the types Real, Index and Callbacks, a loop repeat(), the steps and
 // widths that it may meet, and the members `program`, `stage` and `arguments`. In a specialised kernel the first two
-// members are constants, and every test of them hermitian away. In a general kernel they are read at run time.
+// members are constants, and every test of them folds away. In a general kernel they are read at run time.
 //
 // Compile time goes mostly on code that the optimiser unrolls before it finds it dead. So a View is passed by value,
 // which lets the front end see its constants, and what a stage cannot meet is left out with `if constexpr`.
@@ -184,7 +184,7 @@ SKIPPER_INLINE Origin<Index> locate(View view, const TileOrigin<Index>& tile, un
   return origin;
 }
 
-/// A thread's butterflies of one round, which lie a block's threads apart.
+/// A thread's batch of butterflies, which lie a block's threads apart.
 template <Form form, class View, class Index>
 SKIPPER_INLINE void locate_batch(View view, const TileOrigin<Index>& tile, int first, unsigned thread,
                                  Origin<Index> (&origins)[form.batch]) {

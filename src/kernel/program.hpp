@@ -47,7 +47,7 @@ struct Stage {
   /// The values of a butterfly. A real step has 2: the frequencies k and M - k.
   int radix;
   int butterflies;
-  /// How many butterflies a thread loads before it starts on the first.
+  /// How many butterflies a thread loads before it starts on the first. It is not the problem's batch.
   int batch;
   /// Only moves its values. Its own digit is the upper part of one of the others.
   Flag copies;
@@ -63,7 +63,7 @@ struct Stage {
   int twiddle_count;
   /// Writes each value to the block of the cluster that has it from here on: see exchange_stage.hpp.
   Flag exchanges;
-  /// One of its digits is digit_reversed.
+  /// One of its digits is a digit-reversed axis.
   Flag reverses_digits;
   int digit_count;
   int unused[3];
@@ -120,7 +120,7 @@ struct Steps {
   int fixed_weight;
   /// Nothing else adds to the position.
   Flag whole_line;
-  /// Not wanted again soon, so the cache should prefer what a relay hands over.
+  /// Not wanted again soon, so the cache should prefer what a relay hands over. Only `adjacent` parts heed it.
   Flag non_temporal;
   /// One dimension's stride may be a constant, which turns address arithmetic into immediate offsets.
   int fixed_dimension;
@@ -222,7 +222,7 @@ struct alignas(16) Assignment {
   unsigned tile;
 };
 
-/// gpu::Relay defines these.
+/// A gpu::Relay as the kernel needs it. A round has `round_tickets`: the `round_tiles` of each pass.
 struct RelaySchedule {
   /// Zero at the start.
   unsigned* counters;

@@ -4,6 +4,10 @@
 // Each block draws a ticket, which names one tile of one pass. Tickets come in rounds that hold some tiles of every
 // pass, each pass lagging the one before. A block only ever waits for earlier tickets, whose blocks have started, so
 // the launch cannot deadlock in whatever order the hardware starts blocks.
+//
+// With two passes A and B, a chunk to a round and a lag of 2, the tickets are for the tiles of these chunks:
+//
+//   A0 -  | A1 -  | A2 B0 | A3 B1 | - B2 | - B3          where "-" is a ticket with no tile, whose block just ends
 #pragma once
 
 #include "kernel/specialised.hpp"
@@ -23,18 +27,19 @@ SKIPPER_INLINE void wait_for_chunk(const RelaySchedule& schedule, unsigned pass,
 /// Draws a ticket, and waits until its tile's input is there and its place in the ring is free.
 template <unsigned count>
 SKIPPER_INLINE Assignment take_assignment(const RelaySchedule& schedule) {
+  constexpr Assignment no_tile{count, 0, 0};
   const unsigned ticket = draw_ticket(schedule.counters);
   unsigned round = ticket / schedule.round_tickets;
   unsigned number = ticket % schedule.round_tickets;
   unsigned pass = 0;
   for (; number >= schedule.passes[pass].round_tiles; ++pass) number -= schedule.passes[pass].round_tiles;
   const RelayPass& own = schedule.passes[pass];
-  if (round < pass * schedule.lag_rounds) return {count, 0, 0};
-  round -= pass * schedule.lag_rounds;
+  if (round < pass * schedule.lag_rounds) return no_tile;
+  round -= pass * schedule.lag_rounds;  // From here on, both count within this pass.
   const unsigned chunk = round / schedule.chunk_rounds;
   number += round % schedule.chunk_rounds * own.round_tiles;
   const unsigned tile = chunk * own.chunk_tiles + number;
-  if (number >= own.chunk_tiles || chunk >= schedule.chunks || tile >= own.tiles) return {count, 0, 0};
+  if (number >= own.chunk_tiles || chunk >= schedule.chunks || tile >= own.tiles) return no_tile;
 
   if (pass > 0) wait_for_chunk(schedule, pass - 1, chunk);
   if (own.ring_scalars[store_end] != 0 && chunk >= schedule.ring_chunks)

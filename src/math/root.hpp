@@ -10,7 +10,7 @@ template <class Real>
 struct Period {
   long long length;
   Real quarters_per_index;  // 4 / length
-  Real radians_per_unit;    // π / 2·length
+  Real radians_per_unit;    // π / (2·length)
 
   static SKIPPER_CONSTEXPR Period of(long long length) {
     const auto size = static_cast<double>(length);

@@ -152,7 +152,7 @@ enum class Operation {
   c2r,
   /// One axis: a DFT, times entry `Σ i[d]·spectrum_stride[d]` of `spectrum`, an unnormalised inverse DFT.
   convolve,
-  /// One axis: r2c, times M + 1 such entries, and the inverse of c2r.
+  /// One axis: r2c, times M + 1 such entries, and c2r in the inverse direction.
   convolve_real,
 };
 

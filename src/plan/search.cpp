@@ -112,7 +112,8 @@ class Search {
   }
 
   void keep_cheapest(std::vector<Candidate> candidates, bool leaves_source, Priced& best) const {
-    // The most even split comes first. Its tiles are alike, which suits passes that share a launch.
+    // The most even split comes first. Its tiles are alike, which suits passes that share a launch, so there a
+    // later one must be 4% cheaper.
     const double margin = in_cache_ ? 0.96 : 1;
     for (Candidate& candidate : candidates) {
       if (const double cost = price(candidate, leaves_source, best.cost); cost < margin * best.cost)

@@ -102,7 +102,8 @@ TEST_P(Aliased, OneArrayMayLieBehindACallbackAndBeTheOtherSideToo) {
   if (internal::runtime().backend() == Backend::cpu) GTEST_SKIP() << "there is no GPU, or SKIPPER_BACKEND is cpu";
   const Problem problem = parse_problem("r2c f32 128 batch=700");
   const SourceCallback load{"float load(const float* buffer, size_t offset, void*) { return buffer[offset]; }"};
-  const SourceCallback store{"void store(float2* buffer, size_t offset, float2 value, void*) { buffer[offset] = value; }"};
+  const SourceCallback store{
+      "void store(float2* buffer, size_t offset, float2 value, void*) { buffer[offset] = value; }"};
   EXPECT_TRUE(bears_shift(Plan(problem, {.load = load}), 0));
   EXPECT_TRUE(bears_shift(Plan(problem, {.store = store}), 0));
 }
@@ -135,8 +136,8 @@ TEST(AliasedArrays, DoNotIncludeAPlanarOutputWhosePartsOverlap) {
   const Floats input(16, 1);
   Floats output(16);
   const Plan packed(parse_problem("c2c f32 8 planar-out"), on_the_cpu);
-  EXPECT_TRUE(is_refused([&] { packed.execute(input.data(), {&output[0], &output[7]}); }, Cause::invalid_argument,
-                         "overlap"));
+  EXPECT_TRUE(
+      is_refused([&] { packed.execute(input.data(), {&output[0], &output[7]}); }, Cause::invalid_argument, "overlap"));
   Plan(parse_problem("c2c f32 axes=8:1:2 planar-out"), on_the_cpu).execute(input.data(), {&output[0], &output[1]});
   EXPECT_EQ(output[1], 8);
 }

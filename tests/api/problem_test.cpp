@@ -64,7 +64,8 @@ TEST(Problems, WhoseLayoutCannotWorkAreRefused) {
   EXPECT_TRUE(is_invalid({.axes = {{8, 1, 0}}}, Cause::invalid_layout, "a stride is 0"));
   EXPECT_TRUE(is_invalid({.axes = {{8}}, .loops = {{2, 8, 7}}}, Cause::invalid_layout, "coincide"));
   EXPECT_TRUE(is_invalid({.axes = {{2, 1, 20}, {2, 1, 30}, {2, 1, 50}}}, Cause::invalid_layout, "coincide"));
-  EXPECT_TRUE(is_invalid({.axes = {{8}}, .placement = in_place, .input_layout = Layout::planar}, Cause::invalid_layout, "planar or neither"));
+  EXPECT_TRUE(is_invalid({.axes = {{8}}, .placement = in_place, .input_layout = Layout::planar}, Cause::invalid_layout,
+                         "planar or neither"));
   EXPECT_TRUE(is_invalid({.kind = Kind::r2c, .axes = {{8}}, .input_layout = Layout::planar}, Cause::invalid_layout,
                          "cannot be planar"));
 }

@@ -14,9 +14,9 @@
 #include <thread>
 #include <vector>
 
+#include "support/fresh_process.hpp"
 #include "support/support.hpp"
 #include "verify/rig.hpp"
-#include "support/fresh_process.hpp"
 
 /// Success is 0 in all three interfaces.
 #define ASSERT_OK(call) ASSERT_EQ(call, 0) << skipper_last_error()

@@ -15,7 +15,8 @@ TEST(InPlace, RocfftTransformsTheInputAsItWasWhateverTheStrides) {
 }
 
 TEST(InPlace, HipfftTransformsTheInputAsItWasWhateverTheStrides) {
-  const Many unpadded{.n = {256}, .input = {{256}, 1, 256}, .output = {{129}, 1, 129}, .type = HIPFFT_R2C, .batch = 300};
+  const Many unpadded{
+      .n = {256}, .input = {{256}, 1, 256}, .output = {{129}, 1, 129}, .type = HIPFFT_R2C, .batch = 300};
   EXPECT_TRUE(computes(unpadded.plan(), "r2c f32 axes=256:1:1 loops=300:256:129 in-place"));
   const Many transposing{.n = {64}, .input = {{64}, 1, 64}, .output = {{64}, 500, 1}, .batch = 500};
   EXPECT_TRUE(computes(transposing.plan(), "c2c f32 axes=64:1:500 loops=500:64:1 inverse in-place"));

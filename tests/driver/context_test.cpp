@@ -4,8 +4,8 @@
 #include <latch>
 #include <thread>
 
-#include "faults.hpp"
 #include "../fftw/libraries.hpp"
+#include "faults.hpp"
 
 namespace skipper::test {
 namespace {

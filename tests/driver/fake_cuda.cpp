@@ -216,10 +216,12 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUst
   return std::memset(address(to), value, bytes), in_context();
 }
 /// Every address is taken to be memory of the last device.
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers, CUdeviceptr /*pointer*/) {
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** answers,
+                                CUdeviceptr /*pointer*/) {
   for (unsigned index = 0; index < count; ++index) {
     *static_cast<int*>(answers[index]) = attributes[index] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? CU_MEMORYTYPE_DEVICE
-        : attributes[index] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? device_count - 1 : 0;
+                                         : attributes[index] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? device_count - 1
+                                                                                                    : 0;
   }
   return CUDA_SUCCESS;
 }
@@ -256,7 +258,9 @@ CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
   capturing = static_cast<CUgraph>(device_memory(sizeof(CUgraph_st)));
   return in_context();
 }
-CUresult cuStreamEndCapture(CUstream /*stream*/, CUgraph* graph) { return *graph = capturing.exchange(nullptr), in_context(); }
+CUresult cuStreamEndCapture(CUstream /*stream*/, CUgraph* graph) {
+  return *graph = capturing.exchange(nullptr), in_context();
+}
 // The form that drivers have had since CUDA 11.3.
 CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph,
                                    const CUgraphNode** /*dependencies*/, size_t* /*count*/) {
@@ -264,7 +268,8 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* statu
   *id = capture_id;
   return give(status, *graph ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
 }
-CUresult cuUserObjectCreate(CUuserObject* object, void* pointer, CUhostFn destroy, unsigned references, unsigned flags) {
+CUresult cuUserObjectCreate(CUuserObject* object, void* pointer, CUhostFn destroy, unsigned references,
+                            unsigned flags) {
   if (flags != CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) return misuse();
   *object = static_cast<CUuserObject>(device_memory(sizeof(CUuserObject_st)));
   **object = {pointer, destroy, references};

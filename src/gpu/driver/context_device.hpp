@@ -30,8 +30,6 @@ class ContextDevice final : public Device, public Cache {
       const std::string& key, const std::function<std::vector<std::byte>()>& contents) const override;
   void while_current(const std::function<void()>& action) const override;
 
-  [[nodiscard]] const Context& context() const { return context_; }
-
   /// As a cache it is the pool of scratch memory, and what ended graphs held.
   [[nodiscard]] std::size_t idle_bytes() const noexcept override;
   void drop_idle() noexcept override;

@@ -164,7 +164,7 @@ class GpuRuntime final : public Runtime {
   const int device_count_;
   const std::unique_ptr<const Vendor> vendor_;
   Mutex mutex_;
-  /// The most recently used first.
+  /// By the id of their context.
   const std::shared_ptr<Lru> devices_ = std::make_shared<Lru>();
   std::map<int, void*> pools_;
 };

@@ -156,15 +156,16 @@ class Ranking {
         static_cast<double>(pass_.tile_values()) / pass_.cluster_blocks / model_.busy_threads(pass_);
     const int fair_values =
         static_cast<int>(std::clamp(spread_values, 1.0, 1.0 * fair_bytes / value_bytes(model_.precision)));
-    const int fair_rounds = std::max(1, (fair_values + radix / 4) / radix);
+    const int fair_butterflies = std::max(1, (fair_values + radix / 4) / radix);
     choice.thread_values = std::max(radix, fair_values);
     const bool convolves = skipper::convolves(pass_.operation);
     const int sm_warps =
         machine.sm_registers / registers_for(choice.thread_values, model_.precision, convolves) / machine.warp_threads;
     const int most_warps = shares_sm() ? sm_warps / 2 : sm_warps / 4 * 4;  // An SM has four register files.
     const int most_threads = std::min(machine.block_threads, std::max(1, most_warps) * machine.warp_threads);
-    const auto rounds = std::max<int64_t>(fair_rounds, divide_up(widest.butterflies, most_threads));
-    choice.threads = static_cast<int>(round_up(divide_up(widest.butterflies, rounds), machine.warp_threads));
+    const auto thread_butterflies = std::max<int64_t>(fair_butterflies, divide_up(widest.butterflies, most_threads));
+    choice.threads =
+        static_cast<int>(round_up(divide_up(widest.butterflies, thread_butterflies), machine.warp_threads));
 
     int held_values = choice.thread_values;
     for (const auto& [stage, own, digits, cluster_digit] : draft.stages) {

@@ -11,7 +11,9 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr int register_bytes = 4;
 
-bool is_even(const TiledPass& pass) { return std::has_single_bit(static_cast<std::uint64_t>(pass.tile_values())); }
+bool is_power_of_two(const TiledPass& pass) {
+  return std::has_single_bit(static_cast<std::uint64_t>(pass.tile_values()));
+}
 
 /// The bytes that a run of adjacent values costs beyond its own.
 double run_overhead(const Costs& costs, const TiledPass& pass, End end, int64_t gap_bytes, bool straddles) {
@@ -91,11 +93,13 @@ double arithmetic_cycles(const CostModel& model, const TiledPass& pass) {
                     (access.hermitian ? costs.hermitian : 0) + (access.map ? costs.map : 0) +
                     (access.precision != model.precision ? costs.conversion : 0);
   }
-  // A lane also needs four butterflies of a large prime, for the last round of them not to leave many idle.
-  const double lane_values = is_even(pass) ? 0 : std::max(costs.uneven_lane_values, 4 * static_cast<double>(widest));
+  // A lane also needs four butterflies of a large prime, for the last of them not to leave many idle.
+  const double lane_values =
+      is_power_of_two(pass) ? 0 : std::max(costs.least_lane_values, 4 * static_cast<double>(widest));
   const int64_t block_values = pass.tile_values() / pass.cluster_blocks;
   const double slots = std::max(static_cast<double>(block_values), lane_values * model.machine.warp_threads);
-  return slots * instructions / (model.precision == Precision::f64 ? costs.f64_instructions : costs.f32_instructions);
+  return slots * instructions /
+         (model.precision == Precision::f64 ? costs.f64_instructions_per_cycle : costs.f32_instructions_per_cycle);
 }
 
 /// A cluster's barriers and remote stores cost more the more it holds, and the less evenly its threads share the work.
@@ -103,7 +107,8 @@ double cluster_factor(const CostModel& model, const TiledPass& pass) {
   const Costs& costs = model.costs;
   if (pass.cluster_blocks == 1) return 1;
   const double mebibytes = static_cast<double>(model.tile_bytes(pass)) / (1 << 20);
-  return costs.cluster + (is_even(pass) ? costs.even_cluster_mebibyte : costs.uneven_cluster_mebibyte) * mebibytes +
+  return costs.cluster +
+         (is_power_of_two(pass) ? costs.power_of_two_cluster_mebibyte : costs.other_cluster_mebibyte) * mebibytes +
          (has_real_step(pass.operation) ? costs.real_cluster : 0);
 }
 
@@ -111,9 +116,9 @@ double cluster_factor(const CostModel& model, const TiledPass& pass) {
 
 CostModel::CostModel(const Machine& whole, Precision computed, KernelKind kernels)
     : machine(whole), precision(computed), kind(kernels) {
-  costs.memory_bytes *= machine.rates.memory;
-  costs.f32_instructions *= machine.rates.f32;
-  costs.f64_instructions *= machine.rates.f64;
+  costs.memory_bytes_per_cycle *= machine.rates.memory;
+  costs.f32_instructions_per_cycle *= machine.rates.f32;
+  costs.f64_instructions_per_cycle *= machine.rates.f64;
   if (kind == KernelKind::general) {
     machine.cluster_blocks = 1;
     machine.has_relays = false;
@@ -146,16 +151,16 @@ double CostModel::cycles(const TiledPass& pass) const {
   const Traffic load = traffic(*this, pass, load_end);
   const Traffic store = traffic(*this, pass, store_end);
   const double bytes = load.bytes * load.price + store.bytes * store.price;
-  const double memory = bytes * share / (is_cached(bytes) ? costs.cache_bytes : costs.memory_bytes);
+  const double memory = bytes * share / (is_cached(bytes) ? costs.cache_bytes_per_cycle : costs.memory_bytes_per_cycle);
   const double arithmetic = arithmetic_cycles(*this, pass);
 
-  // Blocks that share an SM hide each other's phases.
-  const double rounds = std::ceil(blocks / machine.sm_count);
+  // Each SM takes a block in each wave. Those that it holds at once hide each other's phases.
+  const double waves = std::ceil(blocks / machine.sm_count);
   const double held_bytes = static_cast<double>(tile_bytes(pass)) / pass.cluster_blocks;
   const double sm_bytes =
       std::min(static_cast<double>(machine.sm_bytes), costs.value_registers * register_bytes * machine.sm_registers);
   const double room = sm_bytes / held_bytes / (convolves(pass.operation) ? costs.convolution_registers : 1);
-  const double occupancy = std::clamp(std::min(rounds, std::floor(room)), 1.0, 8.0);
+  const double occupancy = std::clamp(std::min(waves, std::floor(room)), 1.0, 8.0);
   const double exposed = pass.in_relay() ? costs.exposed_in_relay / occupancy
                          : occupancy < 2 ? costs.exposed_alone
                                          : costs.exposed / occupancy;
@@ -166,9 +171,9 @@ double CostModel::cycles(const TiledPass& pass) const {
   if (pass.in_relay()) start = costs.relay_block_start;
   if (pass.cluster_blocks > 1) start += costs.cluster_block_start;
   // Shared memory past 128 KiB is taken from the L1 cache, which holds the twiddles and the loads in flight.
-  const double crowding = occupancy < 2 && rounds > 1 ? costs.lone_block * std::max(1.0, held_bytes / (128 << 10)) : 1;
+  const double crowding = occupancy < 2 && waves > 1 ? costs.lone_block * std::max(1.0, held_bytes / (128 << 10)) : 1;
   const double block_cycles = (longer + exposed * shorter * shorter / longer + start) * crowding;
-  return costs.launch_start + rounds * block_cycles * cluster_factor(*this, pass);
+  return costs.launch_start + waves * block_cycles * cluster_factor(*this, pass);
 }
 
 double CostModel::cycles(std::span<const TiledPass> passes, const Relay* relay) const {

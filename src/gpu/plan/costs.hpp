@@ -6,10 +6,10 @@
 namespace skipper::gpu {
 
 struct Costs {
-  double memory_bytes = 12.5;
-  double cache_bytes = 36;
-  double f32_instructions = 78;
-  double f64_instructions = 44;
+  double memory_bytes_per_cycle = 12.5;
+  double cache_bytes_per_cycle = 36;
+  double f32_instructions_per_cycle = 78;
+  double f64_instructions_per_cycle = 44;
 
   // Cycles to start a launch, and each block.
   double launch_start = 6000;
@@ -39,7 +39,7 @@ struct Costs {
   double hermitian = 9;
   double map = 10;
   double conversion = 6;
-  double uneven_lane_values = 40;  ///< Lanes idle in a tile that is no power of two, and has less for each.
+  double least_lane_values = 40;  ///< Lanes idle in a tile that is no power of two, and has less for each.
 
   // Where memory and arithmetic take equally long, the share of one that the other does not hide.
   double exposed = 0.4;  ///< Over the occupancy, as the next is.
@@ -51,8 +51,8 @@ struct Costs {
   // Factors on a block's time, and parts of them.
   double lone_block = 1.03;
   double cluster = 1.07;
-  double even_cluster_mebibyte = 0.7;
-  double uneven_cluster_mebibyte = 1.4;
+  double power_of_two_cluster_mebibyte = 0.7;
+  double other_cluster_mebibyte = 1.4;
   double real_cluster = 0.25;
   double relay_cache_share = 0.7;   ///< Times the share of the cache that its chunks fill.
   double relay_unused_share = 0.2;  ///< Times the share of a block that its smallest tile leaves unused.

@@ -44,13 +44,13 @@ void add_digit(kernel::Stage& stage, const kernel::Digit& digit) {
 
 /// A batch is unrolled, which takes compile time, so only stages that wait for device memory have one.
 int batch_of(const kernel::Stage& stage, const KernelChoice& choice, bool waits) {
-  const auto rounds = static_cast<int>(divide_up(stage.butterflies, choice.threads));
-  if (stage.exchanges) return rounds;
+  const auto thread_butterflies = static_cast<int>(divide_up(stage.butterflies, choice.threads));
+  if (stage.exchanges) return thread_butterflies;
   // A real step has one butterfly more than half of its axis, which is not worth a batch of its own.
   const int fair = std::max(1, (choice.thread_values + stage.radix / 4) / stage.radix) + (stage.real_step ? 1 : 0);
   constexpr int roots_at_once = 3;
   const int most = waits ? fair : stage.real_step ? std::min(fair, roots_at_once) : 1;
-  return static_cast<int>(divide_up(rounds, divide_up(rounds, most)));
+  return static_cast<int>(divide_up(thread_butterflies, divide_up(thread_butterflies, most)));
 }
 
 /// Half of the axis where that is enough, so that all lengths with the same padding share a kernel.

@@ -14,13 +14,13 @@ namespace {
 
 constexpr int64_t narrow_tile_bytes = 32 << 10;
 constexpr int64_t wide_tile_bytes = 64 << 10;
-/// In hundredths of the cache. A round is one hundredth.
-constexpr int64_t largest_chunk = 35;
+/// Of the cache.
+constexpr int64_t largest_chunk_percent = 35;
 
 /// Whether all that one index of the outermost loop touches at this end lies before what the next one does.
 bool is_nested(const Pass& pass, End end) {
   const Access& access = pass.ends[end];
-  if (access.map) return false;
+  if (access.map) return false;  // The strides do not say where a map puts elements.
   std::vector<Dimension> inner = pass.axes;
   inner[0].length = points_at(pass, end);
   if (access.hermitian && access.hermitian->period == 1)
@@ -66,18 +66,22 @@ std::optional<Relay> cut_into_chunks(std::span<const TiledPass> passes, Precisio
     relay.chunk_indices.push_back(common / to.loops.back().stride[load_end]);
     chunk_bytes = std::max(chunk_bytes * (common / stored), common * scalar_bytes(precision));
   }
-  if (chunk_bytes > machine.cache_bytes * largest_chunk / 100) return {};
+  if (chunk_bytes > machine.cache_bytes * largest_chunk_percent / 100) return {};
 
+  // A round of tickets moves about a hundredth of the cache, so small chunks are merged and large ones take several.
   const int64_t round_bytes = machine.cache_bytes / 100;
   const int64_t merged = std::max<int64_t>(1, round_bytes / chunk_bytes);
   for (int64_t& indices : relay.chunk_indices) indices *= merged;
   relay.chunk_bytes = chunk_bytes * merged;
   relay.chunks = divide_up(passes[0].loops.back().length, relay.chunk_indices[0]);
   relay.chunk_rounds = std::max<int64_t>(1, relay.chunk_bytes / round_bytes);
-  // A pass stays far enough behind that the tiles which it needs have finished, and not merely started.
+  // A pass stays far enough behind that the tiles which it needs have finished, and not merely started. Tiles fill
+  // about half of the shared memory: on an H100 7.7 MB for each of two passes, which is 30 rounds of 263 kB, for a lag
+  // of 31.
   const int64_t in_flight_bytes = machine.sm_count * machine.sm_bytes / 2 / std::ssize(passes);
   const int64_t in_flight_rounds = divide_up(in_flight_bytes * relay.chunk_rounds, relay.chunk_bytes);
   relay.lag_rounds = relay.chunk_rounds + in_flight_rounds;
+  // A chunk keeps its place while it is written and while it is read, each of which lasts a lag: 62 chunks.
   relay.ring_chunks = std::min(relay.chunks, 2 + divide_up(2 * in_flight_rounds, relay.chunk_rounds));
   return relay;
 }

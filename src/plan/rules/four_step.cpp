@@ -18,9 +18,12 @@ namespace {
 std::vector<Sketch> sketches_of_digit(const Line& line, const Digits& digits, std::size_t i, int largest_prime) {
   const std::size_t last = digits.size() - 1;
   const std::size_t transposing = line.real || line.transposes_last ? last : 0;
+  // Digits lie as a sample's until the pass that transposes stores them as a frequency's. For a complex 4 × 3 the
+  // strides are (3, 1) at the first load, and (1, 4) from there on.
   const auto strides = [&](std::size_t digit) {
-    return PerEnd<int64_t>{(i <= transposing ? sample_weight : frequency_weight)(digits, digit),
-                           (i < transposing ? sample_weight : frequency_weight)(digits, digit)};
+    const int64_t before = sample_weight(digits, digit);
+    const int64_t after = frequency_weight(digits, digit);
+    return PerEnd<int64_t>{i <= transposing ? before : after, i < transposing ? before : after};
   };
   const bool mirrors = line.real && i == last && last > 0;
   const bool counts_positions =

@@ -10,12 +10,16 @@ Rule several_axes_rule() {
     // Only the first axis of a pass has positions, which maps need.
     if (!std::ranges::all_of(lines, has_butterflies) || !std::ranges::all_of(lines.subspan(1), &Line::is_plain))
       return {};
-    Sketch sketch = candidates_for(lines[0], 1, largest_prime).front().front();
-    for (const Line& line : lines.subspan(1)) {
-      sketch.pass.axes.push_back({.length = line.length, .stride = {1, 1}});
-      sketch.dimensions.push_back(line.dimension);
+    std::vector<Candidate> all = candidates_for(lines[0], 1, largest_prime);
+    for (Candidate& candidate : all) {
+      for (const Line& line : lines.subspan(1)) {
+        candidate[0].pass.axes.push_back({.length = line.length, .stride = {1, 1}});
+        candidate[0].dimensions.push_back(line.dimension);
+      }
     }
-    return {{std::move(sketch)}};
+    // A convolution cannot share its pass with other axes.
+    std::erase_if(all, [](const Candidate& candidate) { return convolves(candidate[0].pass.operation); });
+    return all;
   }};
 }
 
