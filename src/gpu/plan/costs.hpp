@@ -1,6 +1,5 @@
-// The fitted numbers of the GPU's cost model, for an H100. Other cards scale its rates, which are for one SM and one
-// cycle. `make refit` holds them against timings, and can rewrite them. It reads each as one line, `double name =
-// number;`.
+// The fitted numbers of the GPU's cost model, for an H100. Its rates are for one SM, and other cards scale them.
+// `make refit` holds them against timings and can rewrite them. It reads each as one line: `double name = number;`.
 #pragma once
 
 namespace skipper::gpu {
