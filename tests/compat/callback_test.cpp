@@ -66,7 +66,8 @@ class Pointers : public testing::TestWithParam<std::string> {
     EXPECT_EQ(std::memcmp(called.read().data(), plain.read().data(), values.size() * sizeof(Real)), 0) << text;
   }
 
-  const tools::Library module_{"libcallbacks_" + GetParam() + ".so"};
+  // By its path, since under a sanitizer dlopen does not follow the program's own search path.
+  const tools::Library module_{built(("lib/libcallbacks_" + GetParam() + ".so").c_str())};
 };
 
 INSTANTIATE_TEST_SUITE_P(Callbacks, Pointers, testing::Values("host", "nvcc", "nvcc_rdc"),
