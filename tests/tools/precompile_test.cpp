@@ -63,6 +63,12 @@ TEST(Precompile, ServesBothPlacementsOfAHipfftHandleAndEitherDirection) {
   expect_served(command + "c2c f32 10007x6 inverse", "c2c f32 10007x6");
 }
 
+TEST(Precompile, LeavesOutAnInPlacePlanThatHipfftWouldNotMake) {
+  SKIP_WITHOUT_FAKE_CUDA();
+  // Both packed placements share one kernel. In place with unpadded rows, it would take two more.
+  expect_run(on_fake_cuda + precompile + "r2c f32 1024 batch=100", 0, {"Compiled 1 kernels"});
+}
+
 TEST(Precompile, FailsIfTheFileDoesNotTakeEveryKernel) {
   SKIP_WITHOUT_FAKE_CUDA();
   const std::string command = precompile + "--cache named.db c2c f32 2..60";

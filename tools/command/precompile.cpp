@@ -11,6 +11,7 @@
 #include "command/commands.hpp"
 #include "infra/fail.hpp"
 #include "infra/parallel.hpp"
+#include "model/overlap.hpp"
 
 namespace skipper::tools {
 namespace {
@@ -39,11 +40,8 @@ std::vector<Problem> placements_of(const Case& test) {
   Problem other = problem;
   other.placement = is_in_place(problem) ? Placement::out_of_place : Placement::in_place;
   if (packed(problem) == problem) problems.push_back(packed(other));
-  try {
-    internal::validate(other);
-    problems.push_back(other);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): hipFFT does without a placement that the strides forbid.
-  }
+  // Where the sides do not coincide, the out-of-place plan serves in place too.
+  if (is_in_place(problem) || sides_coincide(other)) problems.push_back(other);
   return problems;
 }
 
