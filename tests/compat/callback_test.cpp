@@ -67,7 +67,7 @@ class Pointers : public testing::TestWithParam<std::string> {
   }
 
   // By its path, since under a sanitizer dlopen does not follow the program's own search path.
-  const tools::Library module_{built(("lib/libcallbacks_" + GetParam() + ".so").c_str())};
+  const tools::Library module_{built("lib/libcallbacks_" + GetParam() + ".so")};
 };
 
 INSTANTIATE_TEST_SUITE_P(Callbacks, Pointers, testing::Values("host", "nvcc", "nvcc_rdc"),

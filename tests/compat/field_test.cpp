@@ -179,7 +179,7 @@ TEST(Field, ManyPlansLiveAtOnce) {
 }
 
 TEST(Field, MemoryLevelsOffOverManyDistinctPlans) {
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     setenv("SKIPPER_IDLE_KERNELS", "8", 1);
     setenv("SKIPPER_IDLE_TABLE_BYTES", "1000000", 1);
     setenv("ROCFFT_RTC_CACHE_WRITE_DISABLE", "1", 1);

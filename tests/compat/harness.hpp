@@ -22,10 +22,6 @@
 #define ASSERT_OK(call) ASSERT_EQ(call, 0) << skipper_last_error()
 #define EXPECT_OK(call) EXPECT_EQ(call, 0) << skipper_last_error()
 
-/// Runs a function in a process that has not used the library, and which then exits in the ordinary way.
-#define EXPECT_IN_FRESH_PROCESS(...) \
-  EXPECT_EXIT(skipper::test::run_and_exit(__VA_ARGS__), testing::ExitedWithCode(0), "")
-
 namespace skipper::test {
 
 using testing::AssertionResult;

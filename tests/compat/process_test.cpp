@@ -11,7 +11,7 @@ namespace skipper::test {
 namespace {
 
 TEST(Process, SetupIsOptionalAndNests) {
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const RocfftPlan early = rocfft_plan_for("c2c f32 64");
     EXPECT_TRUE(gives(rocfft_status_failure, rocfft_cleanup(), "more often"));
     for (const auto call : {rocfft_setup, rocfft_setup, rocfft_cleanup, rocfft_cleanup}) {
@@ -31,7 +31,7 @@ TEST(Process, PlansMayBeDestroyedDuringExitOrNever) {
       if (rocfft_cleanup() != 0 || hipfftDestroy(handle) != 0 || rocfft_plan_destroy(plan) != 0) std::_Exit(1);
     }
   };
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     static Holder holder;
     static hipfftHandle kept_for_ever;
     const size_t length = 64;
@@ -47,7 +47,7 @@ TEST(Process, PlansMayBeDestroyedDuringExitOrNever) {
 
 TEST(Process, AnAbsentBackEndIsAnErrorInEveryInterface) {
   if (is_emulated()) GTEST_SKIP() << "the emulator takes the place of any back end";
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     setenv("SKIPPER_BACKEND", "abacus", 1);
     const size_t length = 8;
     RocfftPlan plan;
@@ -66,7 +66,7 @@ TEST(Process, ShortLengthsPlanWithAColdCacheWhileTheDeviceIsBusy) {
   enum Order { busy, synchronised, plan_first };
   for (const int n : {4, 8, 12, 16, 24, 32}) {
     for (const Order order : {busy, synchronised, plan_first}) {
-      EXPECT_IN_FRESH_PROCESS([&] {
+      in_fresh_process([&] {
         const TemporaryFolder folder;
         folder.assign("ROCFFT_RTC_CACHE_PATH", "cache");
         Owned<void*, hipFree> memory;
@@ -86,7 +86,7 @@ TEST(Process, ShortLengthsPlanWithAColdCacheWhileTheDeviceIsBusy) {
 
 TEST(Process, AWorkAreaOfTheQueriedSizeIsEnoughWithoutACompiler) {
   if (!is_real_gpu()) GTEST_SKIP() << "this needs a GPU";
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     setenv("ROCFFT_RTC_CACHE_PATH", ":memory:", 1);
     for (const char* variable : {"SKIPPER_CUDA_COMPILER", "SKIPPER_HIP_COMPILER"}) setenv(variable, "none", 1);
     constexpr size_t length = 1 << 20, batch = 64, guard_bytes = 1 << 20;
@@ -144,7 +144,7 @@ TEST(Logs, AreSilentUnlessAskedFor) {
 }
 
 TEST(Logs, TraceCallsAndGiveBenchCommandsAndPlansWithoutSetup) {
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const TemporaryFolder folder;
     setenv("ROCFFT_LAYER", "013", 1);
     folder.assign("ROCFFT_LOG_TRACE_PATH", "trace");
@@ -179,7 +179,7 @@ TEST(Logs, TraceCallsAndGiveBenchCommandsAndPlansWithoutSetup) {
 }
 
 TEST(Logs, KeepLinesWholeBetweenThreads) {
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const TemporaryFolder folder;
     setenv("ROCFFT_LAYER", "1", 1);
     folder.assign("ROCFFT_LOG_TRACE_PATH", "trace");
@@ -206,7 +206,7 @@ std::string logged(const TemporaryFolder& folder, const std::string& text, const
 
 TEST(Logs, AndKernelsAreTheSameInALocaleWithADecimalComma) {
   if (!std::filesystem::exists("/usr/share/i18n/locales/de_DE")) GTEST_SKIP() << "the locales package is not installed";
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const TemporaryFolder folder;
     setenv("ROCFFT_LAYER", "42", 1);
     const std::string plain = logged(folder, "c2c f32 1155 scale=0.5");
@@ -221,7 +221,7 @@ TEST(Logs, AndKernelsAreTheSameInALocaleWithADecimalComma) {
 }
 
 TEST(Cache, AnImageOutlivesCleanupAndSparesTheCompiler) {
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const TemporaryFolder folder;
     setenv("ROCFFT_LAYER", "32", 1);
     Owned<void*, rocfft_cache_buffer_free> empty, image;

@@ -107,7 +107,7 @@ TEST(Devices, EachHasItsOwnPlanAndTheCurrentOneNeverChanges) {
 
 TEST(Devices, TheCallersOwnContextAndKernelsSurvivePlans) {
   if (!is_real_gpu() || backend() != Backend::cuda) GTEST_SKIP() << "this needs an NVIDIA GPU";
-  EXPECT_IN_FRESH_PROCESS([] {
+  in_fresh_process([] {
     const tools::Library cuda({"libcuda.so.1"});
     const auto call = [&]<class... Argument>(const char* name, Argument... arguments) {
       return cuda.find<int(Argument...)>(name)(arguments...);

@@ -1,5 +1,6 @@
 // The invariants of a schedule. Every plan is checked, so here it remains to see that a broken one is refused.
 #include "api/kernels.hpp"
+#include "api/refusal.hpp"
 #include "gpu/plan/plan.hpp"
 #include "support/support.hpp"
 
@@ -33,12 +34,7 @@ TEST(Check, NamesEachInvariantThatIsBroken) {
   for (const auto& [words, damage] : damages) {
     Schedule broken = sound;
     damage(broken.passes[0], broken.passes[1]);
-    try {
-      check(broken);
-      ADD_FAILURE() << words;
-    } catch (const Error& error) {
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, words, error.what());
-    }
+    EXPECT_TRUE(is_refused([&] { check(broken); }, Cause::device, words)) << words;
   }
 }
 

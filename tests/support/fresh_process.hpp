@@ -24,7 +24,7 @@ inline void in_fresh_process(const std::function<void()>& body) {
 }
 
 /// The path of a file in the build folder.
-inline std::string built(const char* file) {
+inline std::string built(const std::string& file) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / file;
 }
 

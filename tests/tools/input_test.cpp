@@ -1,10 +1,10 @@
 // Cases, tokens, shape lists and random draws.
-#include <filesystem>
 #include <map>
 
 #include "base/sizes.hpp"
 #include "input/random.hpp"
 #include "input/token.hpp"
+#include "support/fresh_process.hpp"
 #include "support/support.hpp"
 
 namespace skipper::tools {
@@ -24,9 +24,8 @@ std::string complaint(const Parse& parse) {
 
 #define EXPECT_COMPLAINT(call, words) EXPECT_PRED_FORMAT2(testing::IsSubstring, words, complaint([&] { call; }))
 
-std::vector<Shape> shipped_list(const char* name) {
-  const auto root = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return read_shape_list(root / "share/skipper/bench" / name);
+std::vector<Shape> shipped_list(const std::string& name) {
+  return read_shape_list(test::built("share/skipper/bench/" + name));
 }
 
 TEST(CaseText, SurvivesARoundTrip) {

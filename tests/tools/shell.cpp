@@ -8,13 +8,9 @@
 #include <filesystem>
 
 #include "input/case.hpp"
+#include "support/fresh_process.hpp"
 
 namespace skipper::tools {
-namespace {
-
-std::filesystem::path programs() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
-
-}  // namespace
 
 std::vector<std::string> Result::fields_after(const std::string& start, const char* separators) const {
   for (const std::string_view line : split(output, "\n")) {
@@ -26,7 +22,7 @@ std::vector<std::string> Result::fields_after(const std::string& start, const ch
 }
 
 Result run(const std::string& command) {
-  setenv("PROGRAMS", programs().c_str(), 1);
+  setenv("PROGRAMS", test::built("bin").c_str(), 1);
   const std::string script = fmt::format(R"(PATH="$PROGRAMS:$PATH"; folder=$(mktemp -d) && cd "$folder" || exit
     trap 'rm -r "$folder"' EXIT; ({}) 2>&1)",
                                          command);
@@ -44,6 +40,6 @@ Result expect_run(const std::string& command, int status, std::initializer_list<
   return result;
 }
 
-bool has_fake_cuda() { return std::filesystem::exists(programs() / "../lib/libskipper_fake_cuda.so"); }
+bool has_fake_cuda() { return std::filesystem::exists(test::built("lib/libskipper_fake_cuda.so")); }
 
 }  // namespace skipper::tools
