@@ -20,12 +20,20 @@ bool reads_before_writing(const Schedule& schedule, bool first_pass_runs_alone) 
          !load.hermitian && !store.hermitian && keeps_strides(first);
 }
 
+Overlap parts_overlap(Arrays<void> arrays, const Footprint& footprint) {
+  return arrays.imaginary ? overlap(arrays.data, footprint, arrays.imaginary, footprint) : Overlap::no;
+}
+
 }  // namespace
 
+bool may_meet(Arrays<void> arrays, const Footprint& footprint, const void* pointer, const Footprint& other) {
+  return overlap(arrays.data, footprint, pointer, other) != Overlap::no ||
+         (arrays.imaginary && overlap(arrays.imaginary, footprint, pointer, other) != Overlap::no);
+}
+
 Aliasing::Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone)
-    : sides_{{{{array_of(problem, Side::input), precision_of(problem, Side::input)},
-               problem.input_layout == Layout::planar},
-              {{array_of(problem, Side::output), problem.precision}, problem.output_layout == Layout::planar}}},
+    : sides_{Footprint(array_of(problem, Side::input), precision_of(problem, Side::input)),
+             Footprint(array_of(problem, Side::output), problem.precision)},
       work_(static_cast<int64_t>(schedule.work_bytes)),
       in_place_(problem.placement == Placement::in_place),
       overwrites_input_(!in_place_ && writes_input(schedule)),
@@ -34,32 +42,22 @@ Aliasing::Aliasing(const Problem& problem, const Schedule& schedule, bool first_
       only_copies_(problem.kind == Kind::c2c &&
                    std::ranges::all_of(problem.axes, [](const Axis& axis) { return axis.length == 1; })) {}
 
-bool Aliasing::Place::may_meet(Arrays<void> arrays, const void* pointer, const Footprint& other) const {
-  return overlap(arrays.data, footprint, pointer, other) != Overlap::no ||
-         (planar && overlap(arrays.imaginary, footprint, pointer, other) != Overlap::no);
-}
-
-Overlap Aliasing::Place::parts_overlap(Arrays<void> arrays) const {
-  return planar ? overlap(arrays.data, footprint, arrays.imaginary, footprint) : Overlap::no;
-}
-
 bool Aliasing::spoils_input(const Call& call) const {
   const auto& [input, output] = sides_;
   if (in_place_) return false;
-  if (bears_one_array_ && call.input.data == call.output.data &&
-      (!input.planar || call.input.imaginary == call.output.imaginary))
+  if (bears_one_array_ && call.input.data == call.output.data && call.input.imaginary == call.output.imaginary)
     return false;
-  return input.may_meet(call.input, call.output.data, output.footprint) ||
-         (output.planar && input.may_meet(call.input, call.output.imaginary, output.footprint)) ||
-         (overwrites_input_ && input.parts_overlap(call.input) != Overlap::no);
+  return may_meet(call.input, input, call.output.data, output) ||
+         (call.output.imaginary && may_meet(call.input, input, call.output.imaginary, output)) ||
+         (overwrites_input_ && parts_overlap(call.input, input) != Overlap::no);
 }
 
 bool Aliasing::meets_work(const Call& call) const {
-  return sides_[0].may_meet(call.input, call.work, work_) || sides_[1].may_meet(call.output, call.work, work_);
+  return may_meet(call.input, sides_[0], call.work, work_) || may_meet(call.output, sides_[1], call.work, work_);
 }
 
 void Aliasing::check_output(Arrays<void> output) const {
-  if (!only_copies_ && sides_[1].parts_overlap(output) == Overlap::yes) {
+  if (!only_copies_ && parts_overlap(output, sides_[1]) == Overlap::yes) {
     fail(Cause::invalid_argument, "the output's real and imaginary arrays overlap");
   }
 }

@@ -10,6 +10,9 @@
 
 namespace skipper {
 
+/// Whether either part of `arrays` may share a byte with the array at `pointer`. Only a planar side has two parts.
+bool may_meet(Arrays<void> arrays, const Footprint& footprint, const void* pointer, const Footprint& other);
+
 /// What one plan can bear. A side with a callback is taken to lie where its strides say.
 class Aliasing {
  public:
@@ -23,18 +26,10 @@ class Aliasing {
   /// Throws Cause::invalid_argument if the parts of a planar output would be written over each other.
   void check_output(Arrays<void> output) const;
 
-  [[nodiscard]] const Footprint& footprint(Side side) const { return sides_[static_cast<int>(side)].footprint; }
+  [[nodiscard]] const Footprint& footprint(Side side) const { return sides_[static_cast<int>(side)]; }
 
  private:
-  struct Place {
-    Footprint footprint;
-    bool planar;
-
-    [[nodiscard]] bool may_meet(Arrays<void> arrays, const void* pointer, const Footprint& other) const;
-    [[nodiscard]] Overlap parts_overlap(Arrays<void> arrays) const;
-  };
-
-  std::array<Place, 2> sides_;
+  std::array<Footprint, 2> sides_;
   Footprint work_;
   bool in_place_;
   bool overwrites_input_;

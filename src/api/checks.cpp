@@ -1,6 +1,7 @@
 #include "api/checks.hpp"
 
 #include <utility>
+
 #include "api/prepare.hpp"
 #include "infra/fail.hpp"
 

@@ -10,8 +10,10 @@
 
 namespace skipper {
 
-std::string explain(const Design& design, bool reversed) {
-  std::string text;
+std::string explain(const Problem& problem, std::string_view device, std::string_view general_reason,
+                    const Design& design, bool reversed) {
+  std::string text = fmt::format("{}\ndevice: {}\n", to_string(problem), device);
+  if (!general_reason.empty()) text += fmt::format("general kernels: {}\n", general_reason);
   std::size_t number = 0;
   const auto add = [&](Pass pass, std::span<const int> tile, PerEnd<bool> in_cache, const std::string& kernel) {
     if (reversed) pass.direction = opposite(pass.direction);
@@ -35,9 +37,8 @@ std::string internal::explain(const Problem& problem, const Extras& extras, std:
   const Machine machine = processor ? *processor : gpu::machine_for(architecture, cpu::machine_names());
   const bool general = machine.is_gpu() && asks_for_quick(Planning::automatic);
   validate(problem);
-  return fmt::format("{}\ndevice: {}\n{}{}", to_string(problem), architecture,
-                     general ? "general kernels: quick planning was asked for\n" : "",
-                     skipper::explain(*design(problem, machine, general, extras, {})));
+  return skipper::explain(problem, architecture, general ? quick_reason : "",
+                          *design(problem, machine, general, extras, {}));
 }
 
 }  // namespace skipper

@@ -19,7 +19,7 @@ constexpr std::size_t spared_plans = 2;
 constexpr std::size_t bookkeeping_bytes = 8 << 10;
 
 /// The CPU's devices share one memory.
-Lru& shelf_for(Runtime& runtime, int device) {
+Lru& lru_for(Runtime& runtime, int device) {
   struct Memory {
     std::shared_ptr<Lru> lru;
     std::size_t default_bytes;
@@ -46,7 +46,7 @@ CachedPlan::CachedPlan(Problem problem, Options options)
     : problem_(std::move(problem)),
       options_(std::move(options)),
       device_(runtime(options_.backend).current_device()),
-      lru_(shelf_for(runtime(options_.backend), device_)),
+      lru_(lru_for(runtime(options_.backend), device_)),
       key_(std::to_string(++last_key)) {
   static_cast<void>(plan());
 }

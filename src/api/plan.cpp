@@ -126,9 +126,7 @@ Planning Plan::planning() const { return state_->general_reason.empty() ? Planni
 std::size_t Plan::work_bytes() const { return state_->design->schedule.work_bytes; }
 
 std::string Plan::explain() const {
-  std::string text = fmt::format("{}\ndevice: {}\n", to_string(problem()), state_->device->name());
-  if (!state_->general_reason.empty()) text += fmt::format("general kernels: {}\n", state_->general_reason);
-  return text + skipper::explain(*state_->design, reversed_);
+  return skipper::explain(problem(), state_->device->name(), state_->general_reason, *state_->design, reversed_);
 }
 
 std::size_t work_bytes(const Problem& problem, const Options& options) {

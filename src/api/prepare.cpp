@@ -3,6 +3,7 @@
 #include <sys/sysinfo.h>
 
 #include <cmath>
+
 #include "api/tables.hpp"
 #include "cpu/cpu.hpp"
 #include "gpu/launch/executor.hpp"
@@ -132,7 +133,7 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
   };
 
   try {
-    return with(intent.prefers_general, "quick planning was asked for");
+    return with(intent.prefers_general, quick_reason);
   } catch (const Error& first) {
     if (!intent.may_be_general || (first.cause() != Cause::unsupported && first.cause() != Cause::compilation)) throw;
     try {

@@ -29,6 +29,7 @@ std::size_t most_work_bytes(const Problem& problem, const Options& options, cons
 
 /// With `automatic`, SKIPPER_PLANNING decides.
 bool asks_for_quick(Planning planning);
+constexpr const char* quick_reason = "quick planning was asked for";
 
 /// Throws unless the problem may have callbacks at all.
 void check_takes_callbacks(const Problem& problem);

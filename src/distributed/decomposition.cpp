@@ -19,7 +19,7 @@ void check_strides(const Subdomain& subdomain, Side side) {
   validate(copy);
 }
 
-Subdomain tile_of(const Brick& brick, const Space& space, Side side) {
+Subdomain subdomain_of(const Brick& brick, const Space& space, Side side) {
   const Box all = space.box(side);
   const std::size_t given = brick.lower.size();
   const std::size_t loops = all.dimensions() - std::popcount(space.axes);
@@ -159,7 +159,7 @@ Decomposition subdomains_of(const std::vector<Brick>& bricks, const Space& space
   Decomposition decomposition;
   for (int index = 0; index < std::ssize(bricks); ++index) {
     try {
-      Subdomain subdomain = tile_of(bricks[index], space, side);
+      Subdomain subdomain = subdomain_of(bricks[index], space, side);
       subdomain.place = {current.rank, bricks[index].device.value_or(current.device)};
       subdomain.brick = index;
       if (subdomain.box.count() > 0) decomposition.push_back(std::move(subdomain));

@@ -206,10 +206,7 @@ std::vector<std::shared_ptr<void>> copy_endangered_input(const Agreement& agreem
     if (subdomain.place.rank != agreement.rank) continue;
     Arrays<void>& arrays = arguments.input[subdomain.brick];
     const Footprint footprint = footprint_of(task.problem, Side::input, subdomain);
-    const auto meets = [&](const auto& output) {
-      return overlap(arrays.data, footprint, output.first, output.second) != Overlap::no ||
-             (arrays.imaginary && overlap(arrays.imaginary, footprint, output.first, output.second) != Overlap::no);
-    };
+    const auto meets = [&](const auto& output) { return may_meet(arrays, footprint, output.first, output.second); };
     if (std::ranges::none_of(outputs, meets)) continue;
     const auto given = arguments.execution.devices.find(subdomain.place.device);
     void* const stream = given != arguments.execution.devices.end() ? given->second.stream : nullptr;

@@ -10,7 +10,7 @@
 
 namespace skipper {
 
-/// The arguments of one execution, already checked.
+/// The arguments of one execution, already checked. A side that is not planar has a null `imaginary`.
 struct Call {
   Arrays<void> input{nullptr};
   Arrays<void> output{nullptr};

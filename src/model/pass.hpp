@@ -88,8 +88,7 @@ struct Map {
 /// position, its index in the whole sequence that the pass works on a part of, is `Σ i[d]·weight[d]`.
 ///
 ///   load:   fetch and widen → map → limit or Hermitian half → conjugate if the pass is inverse → factors → twiddle
-///   store:  twiddle → factors → conjugate if the pass is inverse → scale → limit or Hermitian half → map → narrow and
-///   put
+///   store:  twiddle → factors → conjugate if the pass is inverse → scale → limit or Hermitian half → map → narrow, put
 struct Access {
   Buffer buffer = Buffer::input;
   Precision precision = Precision::f32;

@@ -2,16 +2,14 @@
 
 #include "api/internal.hpp"
 #include "api/kernels.hpp"
+#include "api/prepare.hpp"
 #include "infra/environment.hpp"
 #include "infra/fail.hpp"
 
 namespace skipper::tools {
 namespace {
 
-bool has_callback(const Options& options) {
-  return !std::holds_alternative<std::monostate>(options.load) ||
-         !std::holds_alternative<std::monostate>(options.store);
-}
+bool has_callback(const Options& options) { return is_set(options.load) || is_set(options.store); }
 
 /// The compiler's absence alone proves nothing: the driver may have refused cached code, and the emulator has its own.
 bool blames_missing_compiler(std::string_view reason, Backend backend) {
@@ -23,6 +21,14 @@ bool blames_missing_compiler(std::string_view reason, Backend backend) {
   }
 }
 
+/// What explain() says of why the plan has general kernels, which it must have. A compiler's log takes many lines.
+std::string general_reason(const Plan& plan) {
+  constexpr std::string_view label = "general kernels: ";
+  const std::string text = plan.explain();
+  const std::size_t start = text.find(label) + label.size();
+  return text.substr(start, text.rfind("\npass 1: ") - start);
+}
+
 }  // namespace
 
 Planning asked_planning(Planning planning) {
@@ -31,30 +37,22 @@ Planning asked_planning(Planning planning) {
   return name == "quick" ? Planning::quick : name == "specialised" ? Planning::specialised : planning;
 }
 
-std::string reason_for_kernels(const Plan& plan) {
-  constexpr std::string_view label = " kernels: ";
-  const std::string text = plan.explain();
-  const std::string heading = text.substr(0, std::min(text.rfind("\npass 1: "), text.rfind("\nwork memory: ")));
-  const std::size_t start = heading.find(label);
-  return start == std::string::npos ? "" : heading.substr(start + label.size());
-}
-
 bool lacked_compiler(const Plan& plan) {
-  return plan.planning() == Planning::quick && blames_missing_compiler(reason_for_kernels(plan), plan.backend());
+  return plan.planning() == Planning::quick && blames_missing_compiler(general_reason(plan), plan.backend());
 }
 
 std::string check_kernels(const Plan& plan, const Options& options) {
   const Planning asked = asked_planning(options.planning);
   const bool general = plan.planning() == Planning::quick;
   if (plan.backend() == Backend::cpu || general == (asked == Planning::quick)) return {};
-  const std::string reason = reason_for_kernels(plan);
   if (general) {
+    const std::string reason = general_reason(plan);
     if (asked == Planning::automatic && lacked_compiler(plan)) return "general kernels were used: " + reason;
     fail(Cause::compilation, "specialised kernels were asked for, but the plan has general ones: {}", reason);
   }
   if (has_callback(options)) return "specialised kernels were used: a fused callback needs them";
   fail(Cause::compilation, "general kernels were asked for, but the plan has specialised ones: {}",
-       reason.empty() ? "the general ones did not load; `skipper doctor` lists the GPUs that they serve" : reason);
+       "the general ones did not load; `skipper doctor` lists the GPUs that they serve");
 }
 
 CheckedPlan checked_plan(const Problem& problem, const Options& options) try {

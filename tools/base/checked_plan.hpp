@@ -27,7 +27,4 @@ Planning asked_planning(Planning planning);
 /// Whether a plan has general kernels only because this machine has no compiler.
 bool lacked_compiler(const Plan& plan);
 
-/// What explain() says of why the plan has its kind of kernels. It may be empty.
-std::string reason_for_kernels(const Plan& plan);
-
 }  // namespace skipper::tools

@@ -46,8 +46,7 @@ std::optional<std::vector<Row>> plain_rows(const std::vector<std::string>& lines
   if (swapping_line != 0 && std::ranges::any_of(rows, [](const Row& row) { return row.problem.empty(); })) {
     fail(Cause::invalid_argument,
          "line {}: the columns are ambiguous, for this comment puts the batch before the lengths: remove its # to make "
-         "it "
-         "the heading, or delete it",
+         "it the heading, or delete it",
          swapping_line);
   }
   return rows;

@@ -133,8 +133,7 @@ std::string plain_lengths(std::string_view cell, bool commas_are_between_axes) {
   if (has_leading_zero || (mark != 0 && !(mark == ',' && commas_are_between_axes))) {
     fail(Cause::invalid_argument,
          "the lengths \"{}\" are ambiguous, for they may be one length with its thousands set off or several axes: "
-         "write "
-         "{}, or put x between axes",
+         "write {}, or put x between axes",
          text, digits_of(text));
   }
   if (pieces.empty() || (has_signs && std::ranges::count(text, 'x') != std::ssize(pieces) - 1))
