@@ -1,7 +1,7 @@
 add_executable(refit-costs refit_costs.cpp)
 target_link_libraries(refit-costs PRIVATE skipper_tools skipper_gpu)
 add_test(NAME refit_costs COMMAND refit-costs check ${PROJECT_SOURCE_DIR}/src/gpu/plan/costs.hpp ${CMAKE_CURRENT_SOURCE_DIR}/timings/h100.tsv)
-set_tests_properties(refit_costs PROPERTIES PASS_REGULAR_EXPRESSION "RMS error over 100 timings +1?[0-9]\\.[0-9]%")
+set_tests_properties(refit_costs PROPERTIES PASS_REGULAR_EXPRESSION "RMS error over 460 timings +1?[0-9]\\.[0-9]%")
 
 find_package(CUDAToolkit QUIET)
 if(NOT SKIPPER_NVCC OR NOT TARGET CUDA::cufft)
