@@ -76,6 +76,9 @@ struct Stage {
   Digit digits[max_digits];
 };
 
+/// Whether the stage transforms, multiplies by a spectrum, and transforms again.
+SKIPPER_CONSTEXPR bool turns_round(const Stage& stage) { return stage.convolves || stage.zero_slot != 0; }
+
 /// Where the parts of the schedule's Map start, exist and turn. Arrays of two are by part.
 template <class Int>
 struct MapBounds {

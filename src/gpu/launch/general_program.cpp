@@ -108,15 +108,14 @@ class PassWriter {
     if (stage.real_step && !loads && !stores) {
       add<unsigned long long>(header(GeneralStage::real_in_tile, stage), placed.in_spectrum());
     } else if (!stage.real_step && !stage.copies) {
-      const bool turns_round = stage.convolves || stage.zero_slot != 0;
-      add_butterflies(placed, stage.twiddles_before, stage.twiddles_after && !turns_round);
+      add_butterflies(placed, stage.twiddles_before, stage.twiddles_after && !turns_round(stage));
       if (stage.convolves) add<unsigned long long>(header(GeneralStage::spectrum, stage), placed.in_spectrum());
       if (stage.zero_slot != 0) {
         GeneralStage product = header(GeneralStage::rader, stage);
         product.spectrum_step = static_cast<int64_t>(stage.zero_slot) * stage.own.read_stride;
         add<void>(product, placed.in_tile());
       }
-      if (turns_round) add_butterflies(placed, false, stage.twiddles_after);
+      if (turns_round(stage)) add_butterflies(placed, false, stage.twiddles_after);
     }
     if (stores) add_end(placed, store_end);
     follow_with(GeneralStage::barrier);

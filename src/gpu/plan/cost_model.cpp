@@ -260,7 +260,7 @@ double CostModel::stage_instructions(const TiledPass& pass, const Draft& draft, 
     const double twiddles = (stage.twiddles_before + stage.twiddles_after) * costs.stage_twiddle * (radix - 1) / radix;
     const double addresses =
         (costs.butterfly_address + costs.digit_address * static_cast<double>(drafted.digits.size())) / radix;
-    const int butterflies = 1 + stage.convolves + (stage.zero_slot != 0) - stage.copies;
+    const int butterflies = 1 + turns_round(stage) - stage.copies;
     const double per_value = costs.stage_value + butterfly_work(stage.radix) * butterflies + twiddles + addresses;
     // Lanes without work take issue slots; warps without work only hide less latency, of which the loads have most.
     const double idle = &drafted == &draft.stages.front() ? costs.idle_loading_warp : costs.idle_warp;

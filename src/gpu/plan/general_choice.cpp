@@ -36,7 +36,7 @@ double cost_of(const LoweredPass& lowered, const kernel::GeneralKind& kind, int 
   for (const kernel::Stage& stage : lowered.stages) {
     if (stage.exchanges && stage.butterflies * stage.radix > threads * kind.exchanged_values) return infinity;
     const bool is_end = &stage == &lowered.stages.front() || &stage == &lowered.stages.back();
-    add(stage.butterflies, stage.radix * (1 + stage.convolves + (stage.zero_slot != 0) + is_end));
+    add(stage.butterflies, stage.radix * (1 + turns_round(stage) + is_end));
     if (is_looped_prime(stage.radix))
       add(stage.butterflies * divide_up(stage.radix / 2, kernel::prime_outputs), stage.radix / 2);
   }

@@ -141,7 +141,7 @@ LoweredPass lower(const TiledPass& pass, const KernelChoice& choice, Precision c
   lowered.shared_bytes = pad_tile(draft, pass, computed, machine, lowered.bank_cycles) * value_bytes(computed);
 
   if (draft.rader) {
-    lowered.slots = draft.rader->slots;
+    lowered.slots = draft.rader->slots();
     lowered.slot_stride = std::ranges::find(draft.digits, kernel::Digit::permuted, &DraftDigit::kind)->read_stride;
   }
 

@@ -41,6 +41,7 @@ class Padding {
   Padding(Draft& draft, int cluster_digit, const Padding* other, const TiledPass& pass, Precision computed,
           const Machine& machine)
       : draft_(draft),
+        slots_(draft.rader ? draft.rader->slots() : std::vector<std::uint16_t>{}),
         banks_(bank_row_bytes / value_bytes(computed)),
         capacity_(static_cast<int>(machine.block_bytes) / value_bytes(computed)) {
     const auto sample_end = pass.operation == Operation::c2r ? store_end : load_end;
@@ -112,7 +113,7 @@ class Padding {
   }
 
   [[nodiscard]] int place_along(const DraftDigit& digit, int value) const {
-    return digit.kind == kernel::Digit::permuted ? draft_.rader->slots[value] : value * digit.lower_extent;
+    return digit.kind == kernel::Digit::permuted ? slots_[value] : value * digit.lower_extent;
   }
 
   [[nodiscard]] ThreadOrder thread_order(const DraftStage& stage, std::vector<DraftDigit> order) const {
@@ -136,7 +137,7 @@ class Padding {
       table_lines += thread % banks_ != 0 && twiddle / banks_ != previous_line ? 1 : 0;
       previous_line = twiddle / banks_;
     }
-    const double reads_per_value = stage.stage.convolves || stage.stage.zero_slot != 0 ? 1.5 : 0.25;
+    const double reads_per_value = turns_round(stage.stage) ? 1.5 : 0.25;
     result.table_cycles = reads_per_value * table_lines * banks_ / result.threads;
     return result;
   }
@@ -240,6 +241,7 @@ class Padding {
   }
 
   Draft& draft_;
+  std::vector<std::uint16_t> slots_;
   int banks_;
   int capacity_;
   /// The places that each digit has in a block, and its stride modulo the banks.

@@ -90,6 +90,7 @@ TiledSchedule plan(const Problem& given, const Machine& machine, const Extras& e
     return std::pair{std::move(tiled), cycles};
   };
   Candidate best;
+  TiledSchedule schedule;
   double least = std::numeric_limits<double>::infinity();
   // Sharing an axis is not worth much more work memory than is needed without.
   constexpr int64_t spare_caches = 4;
@@ -100,24 +101,25 @@ TiledSchedule plan(const Problem& given, const Machine& machine, const Extras& e
       if (shares_axes && problem.axes.size() == 1) return;
       target.shares_axes = shares_axes;
       Candidate candidate = search(problem, extras, target, handover);
-      const auto [tiled, cycles] = finish(candidate);
+      auto [tiled, cycles] = finish(candidate);
       if (!shares_axes) work_bytes = std::max(work_bytes, tiled.work_bytes);
-      if (cycles < least && tiled.work_bytes <= work_bytes) least = cycles, best = std::move(candidate);
+      if (cycles < least && tiled.work_bytes <= work_bytes)
+        least = cycles, best = std::move(candidate), schedule = std::move(tiled);
     }
   };
   consider(model, Handover::in_memory);
   // More and smaller passes may be cheaper if they can meet in the cache.
   if (may_gain_from_relays(problem, model.machine)) consider(within_relay(model), Handover::in_cache);
-  if (best.size() == 1 && best[0].pass.axes.size() == 1 && finish(best).first.passes[0].any_batch)
-    best = search(problem, extras, for_any_batch(target_of(model, false)), Handover::in_memory);
-  const auto is_within_bound = [&](const Candidate& tried) {
-    return finish(tried).first.work_bytes <= larger_side_bytes(problem);
+  const auto try_instead = [&](const Target& target, Handover handover) {
+    Candidate other = search(problem, extras, target, handover);
+    TiledSchedule tiled = finish(other).first;
+    if (tiled.work_bytes <= larger_side_bytes(problem)) best = std::move(other), schedule = std::move(tiled);
   };
-  if (is_halved(problem.kind) && !is_within_bound(best)) {
-    Candidate compact = search(problem, extras, target_of(model, false), Handover::in_least_memory);
-    if (is_within_bound(compact)) best = std::move(compact);
-  }
-  TiledSchedule schedule = finish(best, extras).first;
+  if (schedule.passes[0].any_batch && schedule.passes[0].axes.size() == 1)
+    try_instead(for_any_batch(target_of(model, false)), Handover::in_memory);
+  if (is_halved(problem.kind) && schedule.work_bytes > larger_side_bytes(problem))
+    try_instead(target_of(model, false), Handover::in_least_memory);
+  if (extras.load_callback || extras.store_callback) schedule = finish(best, extras).first;
   advise_cache(schedule, problem, model);
   return schedule;
 }

@@ -24,11 +24,13 @@ struct RaderLayout {
   /// Their product is the prime less 1.
   explicit RaderLayout(const std::vector<int>& radices);
 
+  /// For each value below the prime, and for the prime itself, which stands for a Nyquist bin.
+  [[nodiscard]] std::vector<std::uint16_t> slots() const;
+
+  std::vector<int> radices;
   /// For each digit of q, the slots that one step passes. They are odd, against bank conflicts, where that is cheap.
   std::vector<int> weights;
   int zero_slot = 0;
-  /// For each value below the prime, and for the prime itself, which stands for a Nyquist bin.
-  std::vector<std::uint16_t> slots;
 };
 
 }  // namespace skipper::gpu

@@ -9,10 +9,11 @@ namespace {
 /// `outer` are the lines after the shared one, which the second pass does too.
 void share(std::span<const Line> inner, const Line& shared, std::span<const Line> outer, int largest_prime,
            std::vector<Candidate>& all) {
+  const std::vector<Sketch> inner_passes = one_pass_for(inner, largest_prime);
   for (const int64_t first_digit : divisors(shared.length)) {
     const int64_t second_digit = shared.length / first_digit;
     if (first_digit == 1 || second_digit == 1 || !is_smooth(first_digit, largest_prime)) continue;
-    for (Sketch& first : one_pass_for(inner, largest_prime)) {
+    for (Sketch first : inner_passes) {
       if (convolves(first.pass.operation)) continue;
       first.pass.axes.push_back({.length = first_digit, .stride = {second_digit, 1}});
       first.dimensions.push_back(shared.dimension);
