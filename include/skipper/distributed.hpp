@@ -68,7 +68,15 @@ struct Distribution {
   std::vector<Brick> input{};
   std::vector<Brick> output{};
   Communicator communicator{};
+  /// Where a convolution's deferred spectrum lies, and so where the data goes to meet it. A stride of 0 broadcasts.
+  std::vector<Brick> spectrum{};
 };
+
+/// That of the inverse problem: from the output's bricks to the input's.
+inline Distribution inverse(Distribution distribution) {
+  distribution.input.swap(distribution.output);
+  return distribution;
+}
 
 struct DistributedExecution {
   /// As in Execution. Without work memory, the plan allocates its own once and keeps it.
@@ -84,12 +92,14 @@ struct DistributedExecution {
   std::vector<void*> store_data{};
   std::vector<void*> load_functions{};
   std::vector<void*> store_functions{};
+  /// One for each of Distribution::spectrum.
+  std::vector<const void*> spectrum{};
 };
 
 /// Making and executing are collective: every rank calls them in the same order, and if one fails, all throw.
 class SKIPPER_EXPORT DistributedPlan {
  public:
-  /// The bricks take the place of the problem's strides and offsets. A convolution is Cause::unsupported.
+  /// The bricks take the place of the problem's strides and offsets. A convolution needs a deferred spectrum.
   DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options = {});
 
   /// Takes the arrays of each brick, and returns when the result is ready. In place, input brick k and output brick k
@@ -99,6 +109,8 @@ class SKIPPER_EXPORT DistributedPlan {
 
   /// The same c2c plan in the opposite direction, from the same input bricks to the same output bricks.
   [[nodiscard]] DistributedPlan reversed() const;
+  /// A plan of the inverse problem and distribution. It is collective, and throws as Plan::inverse() does.
+  [[nodiscard]] DistributedPlan inverse() const;
 
   /// With the direction that the plan runs in.
   [[nodiscard]] Problem problem() const;

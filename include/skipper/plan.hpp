@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,27 @@ enum class Backend { automatic, cpu, cuda, hip };
 /// bits.
 enum class Planning { automatic, specialised, quick };
 
+/// How the spectrum of a convolution lies in memory. It is in natural order, as c2c or r2c would give it, and in the
+/// precision of the arithmetic.
+struct SpectrumLayout {
+  /// In its own elements, for each axis and then each loop. A stride of 0 broadcasts it.
+  /// Without any it is packed, and serves all the loops.
+  std::vector<std::int64_t> strides{};
+  bool real = false;
+  /// Multiplies by its conjugate, which correlates.
+  bool conjugated = false;
+  /// Of the first of a complex convolution's two transforms. `inverse` goes back, multiplies, and goes forth.
+  Direction direction = Direction::forward;
+};
+
+/// The operands that each execution gives, in place of the values in Options.
+struct Deferred {
+  std::optional<SpectrumLayout> spectrum{};
+  /// Empty, or for each axis whether it has such a window.
+  std::vector<bool> windows{};
+  std::vector<bool> output_windows{};
+};
+
 struct Options {
   Backend backend = Backend::automatic;
   Planning planning = Planning::automatic;
@@ -31,6 +53,9 @@ struct Options {
   /// What a convolution multiplies by: the forward transform of its filter, packed as c2c or r2c would give it.
   /// Either one of those, or one after another for each index of the first loop.
   std::vector<std::complex<double>> spectrum{};
+  /// As `windows`, for the elements that the output stores.
+  std::vector<std::vector<double>> output_windows{};
+  Deferred deferred{};
 };
 
 /// One array, or the two of a planar side, in memory that the plan's device can reach. Scalar alignment is enough.
@@ -55,6 +80,11 @@ struct Execution {
   /// Function-pointer callbacks with rocFFT's signatures, for a side that has no callback in Options.
   void* load_function = nullptr;
   void* store_function = nullptr;
+  /// What Options::deferred names, in memory that the device can reach, and in the precision of the arithmetic.
+  /// The lists have a pointer for each axis, which is null where that has no deferred window.
+  const void* spectrum = nullptr;
+  std::vector<const void*> windows{};
+  std::vector<const void*> output_windows{};
 };
 
 struct Tuning;
@@ -83,6 +113,8 @@ class SKIPPER_EXPORT Plan {
 
   /// The same c2c plan in the opposite direction, sharing kernels and tables.
   [[nodiscard]] Plan reversed() const;
+  /// A plan of inverse(problem()), on the same device. Throws if this one has windows or callbacks.
+  [[nodiscard]] Plan inverse() const;
 
   [[nodiscard]] Problem problem() const;
   [[nodiscard]] Backend backend() const;

@@ -17,7 +17,7 @@ enum class Kind {
   c2r,
   /// Real to real, in the Basis of each axis.
   r2r,
-  /// Forward, times Options::spectrum, inverse, and divided by the product of the lengths: a cyclic convolution.
+  /// Forward, times a spectrum, inverse, and divided by the product of the lengths: a cyclic convolution.
   complex_convolution,
   real_convolution,
 };
@@ -43,12 +43,17 @@ struct Span {
   std::int64_t first = 0;
   /// 0 is all of the axis.
   std::int64_t count = 0;
+  /// Stores the same indices in ascending order instead: 0, 1, 6, 7 for the four from 6 on in a length of 8.
+  bool ascending = false;
 
   bool operator==(const Span&) const = default;
 };
 
 /// The `count` indices around 0. With the whole length, this is fftshift on an output and ifftshift on an input.
 constexpr Span centred(std::int64_t count) { return {-(count / 2), count}; }
+
+/// The `count` lowest frequencies, in the order that a transform of that length would have them.
+constexpr Span lowest(std::int64_t count) { return {-(count / 2), count, true}; }
 
 /// Strides are signed, and count elements of their own side: real scalars, or complex values.
 struct Axis {
@@ -97,6 +102,10 @@ SKIPPER_EXPORT Problem packed(Kind kind, Precision precision, const std::vector<
 
 /// `problem` with the strides of row-major arrays that hold just its spans, loops outermost.
 SKIPPER_EXPORT Problem packed(Problem problem);
+
+/// The problem that undoes this one: from its output to its input, with the opposite kind or bases, and the scale that
+/// makes the two an identity if no span drops anything. Throws for a convolution, and for a scale of 0.
+SKIPPER_EXPORT Problem inverse(Problem problem);
 
 /// The one-line form that the `skipper` command takes, such as "c2c f32 256x256 batch=8 inverse in-place".
 SKIPPER_EXPORT std::string to_string(const Problem& problem);

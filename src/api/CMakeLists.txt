@@ -1,4 +1,4 @@
-add_library(skipper SHARED aliasing.cpp backend.cpp checks.cpp design.cpp explain.cpp idle.cpp kernels.cpp
+add_library(skipper SHARED aliasing.cpp backend.cpp checks.cpp deferred.cpp design.cpp explain.cpp idle.cpp kernels.cpp
   last_error.cpp plan.cpp prepare.cpp staging.cpp tables.cpp tuner.cpp tuning_file.cpp)
 target_link_libraries(skipper PRIVATE skipper_plan skipper_cpu skipper_gpu skipper_driver)
 add_dependencies(skipper skipper_compile)
@@ -6,7 +6,7 @@ add_dependencies(skipper skipper_compile)
 target_link_options(skipper PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(skipper INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(skipper PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(skipper PROPERTIES VERSION 1.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH} SOVERSION 1)
 
 # Staging compiles skipper/detail/walk.hpp at run time too.
 set(walk_header ${PROJECT_SOURCE_DIR}/include/skipper/detail/walk.hpp)

@@ -56,6 +56,12 @@ bool Aliasing::meets_work(const Call& call) const {
   return may_meet(call.input, sides_[0], call.work, work_) || may_meet(call.output, sides_[1], call.work, work_);
 }
 
+bool Aliasing::may_write(const Call& call, const void* pointer, const Footprint& footprint) const {
+  return may_meet(call.output, sides_[1], pointer, footprint) ||
+         ((in_place_ || overwrites_input_) && may_meet(call.input, sides_[0], pointer, footprint)) ||
+         (call.work != nullptr && may_meet(call.work, work_, pointer, footprint));
+}
+
 void Aliasing::check_output(Arrays<void> output) const {
   if (!only_copies_ && parts_overlap(output, sides_[1]) == Overlap::yes) {
     fail(Cause::invalid_argument, "the output's real and imaginary arrays overlap");

@@ -23,6 +23,8 @@ class Aliasing {
   [[nodiscard]] bool spoils_input(const Call& call) const;
   /// Whether the caller's work buffer may reach into either side.
   [[nodiscard]] bool meets_work(const Call& call) const;
+  /// Whether the call may store into that array.
+  [[nodiscard]] bool may_write(const Call& call, const void* pointer, const Footprint& footprint) const;
   /// Throws Cause::invalid_argument if the parts of a planar output would be written over each other.
   void check_output(Arrays<void> output) const;
 

@@ -27,10 +27,16 @@ std::string key_of(const Machine& machine) {
 }
 
 std::string key_of(const Extras& extras) {
-  const auto& [load_callback, store_callback, windows, many_filters] = extras;
-  std::string key = fmt::format("{} {} {} ", load_callback, store_callback, many_filters);
-  for (const bool windowed : windows) key += windowed ? '1' : '0';
-  return key;
+  const auto& [load_callback, store_callback, windows, many_filters, output_windows, deferred] = extras;
+  const auto& [spectrum, deferred_windows, deferred_output_windows] = deferred;
+  std::string key = fmt::format("{} {} {}", load_callback, store_callback, many_filters);
+  for (const auto* flags : {&windows, &output_windows, &deferred_windows, &deferred_output_windows}) {
+    key += ' ';
+    for (const bool windowed : *flags) key += windowed ? '1' : '0';
+  }
+  if (!spectrum) return key;
+  const auto& [strides, real, conjugated, direction] = *spectrum;
+  return fmt::format("{} {} {} {} {}", key, fmt::join(strides, ","), real, conjugated, static_cast<int>(direction));
 }
 
 }  // namespace

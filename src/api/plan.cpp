@@ -4,6 +4,7 @@
 #include "api/internal.hpp"
 #include "api/plan_state.hpp"
 #include "api/staging.hpp"
+#include "api/tables.hpp"
 #include "api/tuning_file.hpp"
 #include "infra/fail.hpp"
 #include "infra/idle.hpp"
@@ -21,7 +22,9 @@ Tuning tuning_for(const Problem& problem, const Device& device) {
 Plan::State::State(const Problem& problem, const Options& options, Runtime& runtime,
                    std::shared_ptr<const Device> device, Prepared prepared)
     : problem(problem),
-      options{.load = options.load, .store = options.store},
+      options{.backend = options.backend, .planning = options.planning, .load = options.load, .store = options.store},
+      has_windows(skipper::has_windows(options)),
+      deferred(problem, options),
       runtime(runtime),
       device(std::move(device)),
       design(std::move(prepared.design)),
@@ -36,6 +39,8 @@ void Plan::State::run(Call call, const Execution& execution) const {
     work = scratch.take(bytes, call.stream);
     call.work = work.get();
   }
+  std::optional<DeferredOperands::Copies> copies;
+  if (!deferred.empty()) device->while_current([&] { copies = deferred.protect(call, aliasing, scratch, runtime); });
   // Staging reads all of the input before it writes any of the output.
   if (needs_staging(options, execution))
     return run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
@@ -82,6 +87,7 @@ void Plan::execute(Arrays<const void> input, Arrays<void> output, const Executio
   };
   reporting_memory([&] {
     check_call(problem, state_->options, state_->design->schedule, input, output, execution);
+    state_->deferred.check(execution);
     state_->device->tie_to_graph(execution.stream, state_);
     state_->run({.input = {const_cast<void*>(input.data), used(problem.input_layout, input.imaginary)},
                  .output = {output.data, used(problem.output_layout, output.imaginary)},
@@ -89,7 +95,9 @@ void Plan::execute(Arrays<const void> input, Arrays<void> output, const Executio
                  .stream = execution.stream,
                  .reversed = reversed_,
                  .load_data = execution.load_data,
-                 .store_data = execution.store_data},
+                 .store_data = execution.store_data,
+                 .spectrum = execution.spectrum,
+                 .windows = {execution.windows.data(), execution.output_windows.data()}},
                 execution);
   });
 }
@@ -110,6 +118,17 @@ Plan Plan::reversed() const {
   Plan plan = *this;
   plan.reversed_ = !reversed_;
   return plan;
+}
+
+Plan Plan::inverse() const {
+  const Problem undoing = skipper::inverse(problem());
+  const Options& options = state_->options;
+  if (state_->has_windows || !state_->deferred.empty() || is_set(options.load) || is_set(options.store))
+    fail(Cause::invalid_argument, "a plan with windows or callbacks has no inverse");
+  std::optional<Plan> plan;
+  state_->runtime.on_device(state_->device_number,
+                            [&] { plan.emplace(undoing, Options{backend(), options.planning}); });
+  return *plan;
 }
 
 Problem Plan::problem() const {

@@ -3,6 +3,7 @@
 
 #include "api/aliasing.hpp"
 #include "api/checks.hpp"
+#include "api/deferred.hpp"
 #include "api/prepare.hpp"
 #include "api/scratch.hpp"
 
@@ -29,10 +30,13 @@ struct Plan::State {
   void run_apart(Call call) const;
 
   Problem problem;
-  /// Only the callbacks.
+  /// Without the values of windows and spectra.
   Options options;
+  bool has_windows;
+  DeferredOperands deferred;
   Runtime& runtime;
   std::shared_ptr<const Device> device;
+  int device_number = runtime.current_device();
   Scratch scratch{*device};
   std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;

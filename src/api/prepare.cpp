@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "api/deferred.hpp"
 #include "api/tables.hpp"
 #include "cpu/cpu.hpp"
 #include "gpu/launch/executor.hpp"
@@ -37,22 +38,25 @@ struct Intent {
       : problem(given),
         extras{.load_callback = is_fused(options.load, problem, machine),
                .store_callback = is_fused(options.store, problem, machine),
-               .windows = windowed_axes(problem, options),
-               .many_filters = filter_count(problem, options) > 1} {
-    fold_lone_windows(options);
+               .windows = windowed_axes(problem, options, Side::input),
+               .many_filters = filter_count(problem, options) > 1,
+               .output_windows = windowed_axes(problem, options, Side::output),
+               .deferred = completed(problem, options)} {
+    fold_lone_windows(extras.windows, options.windows);
+    fold_lone_windows(extras.output_windows, options.output_windows);
   }
 
  private:
   /// A window of an axis of length 1 is a scale. Such axes add nothing to N in the error bound, so they must not each
   /// add a rounding.
-  void fold_lone_windows(const Options& options) {
+  void fold_lone_windows(std::vector<bool>& windowed, const std::vector<std::vector<double>>& windows) {
     long double scale = problem.scale;
-    for (std::size_t a = 0; a < extras.windows.size(); ++a) {
-      if (!extras.windows[a] || problem.axes[a].length > 1) continue;
-      const long double product = scale * options.windows[a][0];
+    for (std::size_t a = 0; a < windowed.size(); ++a) {
+      if (!windowed[a] || problem.axes[a].length > 1) continue;
+      const long double product = scale * windows[a][0];
       if (!std::isnormal(static_cast<float>(product))) continue;
       scale = product;
-      extras.windows[a] = false;
+      windowed[a] = false;
     }
     problem.scale = static_cast<double>(scale);
   }
@@ -98,8 +102,8 @@ std::shared_ptr<const Design> design_for(const Problem& problem, const Options& 
 
 Prepared prepare(const Problem& problem, const Options& options, const Device& device, const Tuning& tuning) {
   const Intent intent(problem, options, device.machine());
-  if (is_convolution(problem.kind) && options.spectrum.empty())
-    fail(Cause::invalid_argument, "a convolution needs a spectrum in its options");
+  if (is_convolution(problem.kind) && options.spectrum.empty() && !options.deferred.spectrum)
+    fail(Cause::invalid_argument, "a convolution needs a spectrum in its options, or a deferred one");
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const Planning planning = resolved(options.planning);
   Prepared prepared{design(intent.problem, device.machine(), intent.extras, tuning), {}};

@@ -77,16 +77,8 @@ Values in_pairs(const std::vector<double>& window) {
   return values;
 }
 
-/// The lengths of one of the caller's spectra.
-std::vector<int64_t> filter_lengths(const Problem& problem) {
-  std::vector<int64_t> lengths;
-  for (const Axis& axis : problem.axes) lengths.push_back(axis.length);
-  if (problem.kind == Kind::real_convolution) lengths.back() = lengths.back() / 2 + 1;
-  return lengths;
-}
-
 Values entries_of(const Filter& filter, const Problem& problem, const Values& spectrum) {
-  const std::vector<int64_t> lengths = filter_lengths(problem);
+  const std::vector<int64_t> lengths = spectrum_lengths(problem);
   double samples = 1;
   for (const Axis& axis : problem.axes) samples *= static_cast<double>(axis.length);
 
@@ -115,21 +107,25 @@ Values entries_of(const Filter& filter, const Problem& problem, const Values& sp
 }  // namespace
 
 Values compute_table(const Table& table, const Problem& problem, const Options& options) {
-  return std::visit(Overloaded{[&](const Window& window) { return in_pairs(options.windows[window.axis]); },
-                               [&](const Filter& filter) { return entries_of(filter, problem, options.spectrum); },
-                               [](const auto& constants) { return entries_of(constants); }},
-                    table);
+  return std::visit(
+      Overloaded{[&](const Window& window) { return in_pairs(windows_of(options, window.side)[window.axis]); },
+                 [](const DeferredSpectrum&) { return Values{}; },
+                 [&](const Filter& filter) { return entries_of(filter, problem, options.spectrum); },
+                 [](const auto& constants) { return entries_of(constants); }},
+      table);
 }
 
-std::vector<bool> windowed_axes(const Problem& problem, const Options& options) {
-  if (options.windows.empty()) return {};
-  if (options.windows.size() != problem.axes.size())
-    fail(Cause::invalid_argument, "there are {} windows for {} axes", options.windows.size(), problem.axes.size());
-  const Array input = array_of(problem, Side::input);
+std::vector<bool> windowed_axes(const Problem& problem, const Options& options, Side side) {
+  const std::vector<std::vector<double>>& windows = windows_of(options, side);
+  if (windows.empty()) return {};
+  const char* name = side == Side::input ? "window" : "output window";
+  if (windows.size() != problem.axes.size())
+    fail(Cause::invalid_argument, "there are {} {}s for {} axes", windows.size(), name, problem.axes.size());
+  const Array array = array_of(problem, side);
   std::vector<bool> windowed;
-  for (const std::vector<double>& window : options.windows) {
-    if (const int64_t count = input.extents[windowed.size()].length; !window.empty() && std::ssize(window) != count) {
-      fail(Cause::invalid_argument, "the window of axis {} has {} factors for {} elements", windowed.size(),
+  for (const std::vector<double>& window : windows) {
+    if (const int64_t count = array.extents[windowed.size()].length; !window.empty() && std::ssize(window) != count) {
+      fail(Cause::invalid_argument, "the {} of axis {} has {} factors for {} elements", name, windowed.size(),
            window.size(), count);
     }
     windowed.push_back(!window.empty());
@@ -141,7 +137,7 @@ int64_t filter_count(const Problem& problem, const Options& options) {
   const int64_t given = std::ssize(options.spectrum);
   if (given == 0) return 0;
   if (!is_convolution(problem.kind)) fail(Cause::invalid_argument, "only a convolution takes a spectrum");
-  const int64_t one = product_of(filter_lengths(problem));
+  const int64_t one = product_of(spectrum_lengths(problem));
   if (given != one && (problem.loops.empty() || given != one * problem.loops[0].length)) {
     fail(Cause::invalid_argument,
          "the spectrum has {} values; it needs {}, or that many for each index of the first loop", given, one);

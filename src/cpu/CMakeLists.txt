@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 skipper_room(cpu plan/chunks.cpp plan/cost.cpp plan/sweeps.cpp dft.cpp executor.cpp tile_access.cpp processor.cpp row_dft.cpp row_access.cpp rows.cpp
-             runtime.cpp scalars.cpp scratch.cpp tables.cpp threads.cpp tiles.cpp)
+             runtime.cpp scalars.cpp scratch.cpp spectrum.cpp tables.cpp threads.cpp tiles.cpp)
 target_link_libraries(skipper_cpu PUBLIC skipper_infra skipper_plan PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 # Builds the kernels in both precisions for one instruction set, given the compiler's flags for it.

@@ -15,9 +15,14 @@ struct Part : SweepPlan {
 
   void run(const Call& call, int64_t begin, int64_t end, std::byte* scratch, int threads = 1,
            std::byte* upcoming = nullptr) const {
-    sweep->run(
-        {call.origin(pass.ends[load_end]), call.origin(pass.ends[store_end]), call.is_inverse(pass), threads, upcoming},
-        begin, end, scratch);
+    sweep->run({call.origin(pass.ends[load_end]),
+                call.origin(pass.ends[store_end]),
+                call.is_inverse(pass),
+                threads,
+                upcoming,
+                call.spectrum,
+                {call.window(pass.ends[load_end]), call.window(pass.ends[store_end])}},
+               begin, end, scratch);
   }
 };
 

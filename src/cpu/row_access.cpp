@@ -32,6 +32,7 @@ RowAccess::RowAccess(const Pass& pass, End end, Precision precision, const Kerne
   conjugate_factors_ = access.conjugate_factors;
   if (kind_ <= RowMove::copied) return;
   mover_.emplace(access, end == load_end, precision, point, Place{}, store);
+  if (deferred_window(access) != nullptr) window_places_.resize(2 * static_cast<std::size_t>(points_));
   const Bytes stored_bytes = scalar_bytes(access.precision);
   std::optional<Bytes> imaginary_offset;
   if (access.imaginary_offset) imaginary_offset = *access.imaginary_offset * stored_bytes;
@@ -47,6 +48,7 @@ void RowAccess::find_stretches(Place step, Bytes stored_bytes, std::optional<Byt
     const ScalarMover::Element element = mover_->element_at(point * step.position);
     for (const int part : {0, 1}) {
       has_gaps_ |= !element.exists[part];
+      if (!window_places_.empty()) window_places_[2 * point + part] = element.index[part];
       if (element.exists[part])
         offsets[2 * point + part] = point * step.offset + element.shift[part] + part * imaginary_offset.value_or(0);
     }
@@ -69,7 +71,19 @@ void RowAccess::find_stretches(Place step, Bytes stored_bytes, std::optional<Byt
   }
 }
 
-void RowAccess::move_stretches(RowArrays arrays, Rows values, int rows) const {
+const std::byte* RowAccess::scalar_factors(const void* window, std::byte* scratch) const {
+  if (window == nullptr) return scalar_factors_.get();
+  const auto weigh = [&]<class Real>(Real* factors) {
+    const auto* const plain = reinterpret_cast<const Real*>(scalar_factors_.get());
+    for (std::size_t s = 0; s < window_places_.size(); ++s)
+      factors[s] = plain[s] * static_cast<const Real*>(window)[window_places_[s]];
+  };
+  complex_bytes_ == 2 * sizeof(float) ? weigh(reinterpret_cast<float*>(scratch))
+                                      : weigh(reinterpret_cast<double*>(scratch));
+  return scratch;
+}
+
+void RowAccess::move_stretches(RowArrays arrays, Rows values, const std::byte* factors, int rows) const {
   for (int row = 0; row < rows; ++row) {
     for (const Stretch& stretch : stretches_) {
       const Bytes place = stretch.scalar * complex_bytes_ / 2;
@@ -78,7 +92,7 @@ void RowAccess::move_stretches(RowArrays arrays, Rows values, int rows) const {
            .array_stride = stretch.array_stride,
            .values = values.data + row * values.stride + place,
            .value_step = stretch.value_step,
-           .factors = &scalar_factors_[place],
+           .factors = factors + place,
            .factor_step = stretch.value_step,
            .count = stretch.count});
     }
@@ -104,7 +118,13 @@ void RowAccess::copy(Rows from, Rows to, const RowCall& call) const {
     std::memcpy(to.data + row * to.stride, from.data + row * from.stride, stored_points_ * complex_bytes_);
 }
 
-void RowAccess::load(RowArrays arrays, Rows values, const RowCall& call) const {
+void RowAccess::clear_padding(RowArrays arrays, int rows) const {
+  for (int row = 0; row < rows && stored_points_ < points_; ++row)
+    std::memset(arrays.data + row * stride_ + stored_points_ * complex_bytes_, 0,
+                (points_ - stored_points_) * complex_bytes_);
+}
+
+void RowAccess::load(RowArrays arrays, Rows values, const std::byte* factors, const RowCall& call) const {
   const auto clear = [&](Bytes offset, Bytes bytes) {
     for (int row = 0; row < call.count; ++row) std::memset(values.data + row * values.stride + offset, 0, bytes);
   };
@@ -113,17 +133,17 @@ void RowAccess::load(RowArrays arrays, Rows values, const RowCall& call) const {
     return clear(stored_points_ * complex_bytes_, (points_ - stored_points_) * complex_bytes_);
   }
   if (has_gaps_) clear(0, points_ * complex_bytes_);
-  move_stretches(arrays, values, call.count);
+  move_stretches(arrays, values, factors, call.count);
   if (mover_->twist()) multiply(values, values, *mover_->twist(), false, call);
   for (const int point : real_points_) clear(point * complex_bytes_ + complex_bytes_ / 2, complex_bytes_ / 2);
   if (factors_) copy(values, values, call);
 }
 
-void RowAccess::store(Rows values, RowArrays arrays, const RowCall& call) const {
+void RowAccess::store(Rows values, RowArrays arrays, const std::byte* factors, const RowCall& call) const {
   if (!mover_) return copy(values, {arrays.data, stride_}, call);
   if (factors_) copy(values, values, call);
   if (mover_->twist()) multiply(values, values, *mover_->twist(), false, call);
-  move_stretches(arrays, values, call.count);
+  move_stretches(arrays, values, factors, call.count);
 }
 
 }  // namespace skipper::cpu

@@ -19,13 +19,19 @@ class RowAccess {
 
   /// Whether the rows of the array will do as they are.
   [[nodiscard]] bool is_plain() const { return kind_ == RowMove::plain; }
+  /// Makes that true of rows that are padded in place.
+  void clear_padding(RowArrays arrays, int rows) const;
   [[nodiscard]] Bytes stride() const { return stride_; }
   /// Whether the rows are interleaved values with no gaps between them.
   [[nodiscard]] bool is_dense() const { return !mover_ && stride_ == stored_points_ * complex_bytes_; }
 
+  /// What load() and store() multiply the scalars by. With a deferred window, those are put in `scratch`.
+  [[nodiscard]] const std::byte* scalar_factors(const void* window, std::byte* scratch) const;
+  [[nodiscard]] Bytes scratch_bytes() const { return std::ssize(window_places_) * complex_bytes_ / 2; }
+
   /// Of `call` they read all but the rows, the scale and the tile. A store may change `values`.
-  void load(RowArrays arrays, Rows values, const RowCall& call) const;
-  void store(Rows values, RowArrays arrays, const RowCall& call) const;
+  void load(RowArrays arrays, Rows values, const std::byte* factors, const RowCall& call) const;
+  void store(Rows values, RowArrays arrays, const std::byte* factors, const RowCall& call) const;
 
  private:
   /// A Run of every row. `scalar` counts from the start of the row's values.
@@ -39,7 +45,7 @@ class RowAccess {
   };
 
   void find_stretches(Place step, Bytes stored_bytes, std::optional<Bytes> imaginary_offset, Precision precision);
-  void move_stretches(RowArrays arrays, Rows values, int rows) const;
+  void move_stretches(RowArrays arrays, Rows values, const std::byte* factors, int rows) const;
   void multiply(Rows from, Rows to, const Factors& factors, bool conjugate, const RowCall& call) const;
   /// Copies what the limit leaves, times the factors if there are any.
   void copy(Rows from, Rows to, const RowCall& call) const;
@@ -56,6 +62,8 @@ class RowAccess {
   std::vector<Stretch> stretches_;
   /// For each scalar of a row's values.
   Allocation scalar_factors_;
+  /// Likewise, if there is a deferred window.
+  std::vector<int64_t> window_places_;
   bool has_gaps_ = false;
   /// Those whose imaginary parts a load drops.
   std::vector<int> real_points_;

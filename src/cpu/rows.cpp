@@ -43,12 +43,14 @@ class RowSweep final : public Sweep {
         steps_((dft_.stages() + has_real_step(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
         real_step_weights_(real_step_weights(pass, precision)),
         spectrum_(store.find(pass.spectrum)),
-        spectrum_stride_(pass.loops[0].spectrum_stride) {}
+        row_step_(step_along(pass.loops[0], pass, load_end)) {
+    if (deferred_spectrum(pass) != nullptr) deferred_.emplace(pass, precision, kernels_);
+  }
 
   [[nodiscard]] int64_t items() const override { return loops_.count(); }
   [[nodiscard]] bool threads_can_share_item() const override { return row_bytes_ >= shortest_shared_row; }
   [[nodiscard]] Bytes scratch_bytes() const override {
-    return dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0));
+    return rows_bytes() + spectrum_bytes() + load_.scratch_bytes() + store_.scratch_bytes();
   }
 
   void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const override {
@@ -58,6 +60,11 @@ class RowSweep final : public Sweep {
     };
     const bool streams = streams_ && !origins.in_place();
     std::byte* const outgoing = scratch + dft_.tile_bytes() + rows_ * spare_stride_;
+    std::byte* const windows = scratch + rows_bytes() + spectrum_bytes();
+    Operands operands{.factors = {load_.scalar_factors(origins.windows[load_end], windows),
+                                  store_.scalar_factors(origins.windows[store_end], windows + load_.scratch_bytes())},
+                      .spectrum = origins.spectrum,
+                      .entries = scratch + rows_bytes()};
     std::byte* upcoming = origins.upcoming;
     const bool fetches_output = !streams && !origins.in_place();
     const int steps = steps_ + streams;
@@ -84,13 +91,28 @@ class RowSweep final : public Sweep {
       }
       // A line that two items share is not streamed.
       if (streams && (reinterpret_cast<Bytes>(to.data) + bytes) % line_bytes != 0) __builtin_prefetch(to.data + bytes);
-      run_rows(call, arrays(origins.load, item.load), streams ? RowArrays{outgoing, nullptr} : to, item.load.spectrum);
+      run_rows(call, arrays(origins.load, item.load), streams ? RowArrays{outgoing, nullptr} : to, item.load, operands);
       if (streams) kernels_.stream(to.data, outgoing, bytes, call.prefetch);
     });
     if (streams) kernels_.finish_streams();
   }
 
  private:
+  /// What one range of items multiplies by.
+  struct Operands {
+    PerEnd<const std::byte*> factors;
+    /// A deferred spectrum, scratch memory for its entries, and the entry and frequency that those start at.
+    const void* spectrum;
+    std::byte* entries;
+    std::pair<int64_t, int64_t> held{0, -1};
+  };
+
+  [[nodiscard]] Bytes rows_bytes() const {
+    return round_up(dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0)), line_bytes);
+  }
+  /// A product reads up to a vector past its last factor.
+  [[nodiscard]] Bytes spectrum_bytes() const { return deferred_ ? rows_ * spare_stride_ + 2 * line_bytes : 0; }
+
   /// Long rows take their real step in the output.
   [[nodiscard]] bool needs_spare_rows() const {
     return !load_.is_plain() || !store_.is_plain() || convolves(operation_) ||
@@ -102,7 +124,7 @@ class RowSweep final : public Sweep {
     return access.stride() > 0 && access.stride() <= row_bytes_ + 2 * line_bytes ? rows * access.stride() : row_bytes_;
   }
 
-  void run_rows(RowCall& call, RowArrays from, RowArrays to, int64_t spectrum_entry) const {
+  void run_rows(RowCall& call, RowArrays from, RowArrays to, const Place& place, Operands& operands) const {
     const Rows output{to.data, store_.stride()};
     const Rows spare = spare_stride_ == 0 ? output : Rows{call.tile + dft_.tile_bytes(), spare_stride_};
     const Rows last = store_.is_plain() ? output : spare;
@@ -125,28 +147,35 @@ class RowSweep final : public Sweep {
       call.from = next;
     };
     const bool inverse = call.inverse;
-    if (!load_.is_plain()) load_.load(from, spare, call);
+    load_.is_plain() ? load_.clear_padding(from, call.count)
+                     : load_.load(from, spare, operands.factors[load_end], call);
     if (convolves(operation_)) {
       transform(spare, 1);
       if (has_real_step(operation_)) real_step(spare, true);
-      multiply_by_spectrum(call, spectrum_entry);
+      multiply_by_spectrum(call, place, operands);
       call.inverse = !inverse;
     }
     if (operation_ == Operation::c2r || operation_ == Operation::convolve_real) real_step(spare, false);
     transform(operation_ == Operation::r2c ? spare : last, scale_);
     if (operation_ == Operation::r2c) real_step(last, true);
     call.inverse = inverse;
-    if (!store_.is_plain()) store_.store(spare, to, call);
+    if (!store_.is_plain()) store_.store(spare, to, operands.factors[store_end], call);
   }
 
-  void multiply_by_spectrum(const RowCall& call, int64_t entry) const {
+  void multiply_by_spectrum(const RowCall& call, const Place& place, Operands& operands) const {
     const Bytes complex_bytes = row_bytes_ / length_;
+    const std::pair first{place.spectrum, place.twiddle};
+    if (deferred_ && (!deferred_->repeats() || std::exchange(operands.held, first) != first)) {
+      for (int row = 0; row < (deferred_->repeats() ? 1 : call.count); ++row)
+        deferred_->read_row(operands.spectrum, place + row_step_ * row, operands.entries + row * spare_stride_);
+    }
+    const Bytes deferred_stride = deferred_ && deferred_->repeats() ? 0 : spare_stride_;
     multiply_rows(kernels_,
                   {.from = {call.from.data, call.from.stride, call.count, length_ + has_real_step(operation_)},
                    .to = call.from.data,
                    .to_stride = call.from.stride,
-                   .factors = &spectrum_->values[entry * complex_bytes],
-                   .factor_stride = spectrum_stride_ * complex_bytes,
+                   .factors = deferred_ ? operands.entries : &spectrum_->values[place.spectrum * complex_bytes],
+                   .factor_stride = deferred_ ? deferred_stride : row_step_.spectrum * complex_bytes,
                    .conjugate_factors = call.inverse,
                    .prefetch = call.prefetch},
                   complex_bytes, call.threads);
@@ -170,7 +199,8 @@ class RowSweep final : public Sweep {
   int steps_;
   Allocation real_step_weights_;
   std::shared_ptr<const Factors> spectrum_;
-  int64_t spectrum_stride_;
+  Place row_step_;
+  std::optional<SpectrumReader> deferred_;
 };
 
 }  // namespace

@@ -106,8 +106,9 @@ ScalarMover::Element ScalarMover::element_at(int64_t position) const {
     int64_t index = part.first + part.step * folded;
     const bool turns = map.turned_step != 0 && index >= map.turn;
     if (turns) index = map.turned_first + map.turned_step * index;
-    element.exists[p] &= part.begin <= index && index < part.end;
+    element.exists[p] &= part.begin <= index && index < part.end && !(turns && map.turn_skips && index < map.turn);
     if (!element.exists[p]) continue;
+    element.index[p] = index;
     element.shift[p] = (index - position) * map.stride * bytes;
     if (window_)
       element.outer[p] = computed_ == Precision::f64 ? reinterpret_cast<const double*>(window_->values.get())[index]
@@ -120,7 +121,7 @@ ScalarMover::Element ScalarMover::element_at(int64_t position) const {
 
 template <class Real>
 void ScalarMover::move_lanes(std::complex<Real>* values, int lanes, const Move& move, Bytes offset,
-                             const Element& element) const {
+                             const Element& element, const void* window) const {
   const auto twist = [&] {
     if (!twist_ || !(element.exists[0] || element.exists[1])) return;
     const auto factor = reinterpret_cast<const std::complex<Real>*>(twist_->values.get())[element.twist_entry];
@@ -141,7 +142,8 @@ void ScalarMover::move_lanes(std::complex<Real>* values, int lanes, const Move& 
   for (const int part : {0, 1}) {
     if (!element.exists[part]) continue;
     std::byte* const origin = part == 1 && has_imaginary_origin() ? move.imaginary : move.real;
-    const auto factor = static_cast<Real>(element.outer[part]);
+    const Real factor = static_cast<Real>(element.outer[part]) *
+                        (window != nullptr ? static_cast<const Real*>(window)[element.index[part]] : 1);
     move_run({origin + (offset + element.shift[part]), lane_.offset, reinterpret_cast<Real*>(values) + part, 2, &factor,
               0, lanes});
   }
@@ -152,13 +154,13 @@ void ScalarMover::keep_elements(int points) {
   for (int point = 0; point < points; ++point) kept_.push_back(element_at(point * point_.position));
 }
 
-void ScalarMover::move_tile(const Move& move, int64_t position) const {
+void ScalarMover::move_tile(const Move& move, int64_t position, const void* window) const {
   const int alike = lane_.position == 0 || !(access_.limit || access_.hermitian || access_.map) ? move.lanes : 1;
   const auto move_point = [&]<class Real>(std::complex<Real>* values, int point) {
-    if (!kept_.empty()) move_lanes(values, move.lanes, move, point * point_.offset, kept_[point]);
+    if (!kept_.empty()) move_lanes(values, move.lanes, move, point * point_.offset, kept_[point], window);
     for (int lane = 0; kept_.empty() && lane < move.lanes; lane += alike) {
       move_lanes(values + lane, alike, move, point * point_.offset + lane * lane_.offset,
-                 element_at(position + point * point_.position + lane * lane_.position));
+                 element_at(position + point * point_.position + lane * lane_.position), window);
     }
     if (loads_) std::fill(values + move.lanes, values + move.padded_lanes, 0);
   };

@@ -29,6 +29,8 @@ class ScalarMover {
     double outer[2]{1, 1};
     double inner[2]{1, 1};
     int64_t twist_entry = 0;
+    /// Where the map puts them, which is also their place in a deferred window.
+    int64_t index[2]{};
   };
 
   static bool is_needed(const Access& access, Precision computed) {
@@ -50,11 +52,13 @@ class ScalarMover {
 
   void move_run(const Run& run) const { move_run_(run); }
   /// Of `move` it reads the two origins, the tile and the counts. The first lane starts at `position`.
-  void move_tile(const Move& move, int64_t position) const;
+  /// `window` is the deferred one, if there is one.
+  void move_tile(const Move& move, int64_t position, const void* window) const;
 
  private:
   template <class Real>
-  void move_lanes(std::complex<Real>* values, int lanes, const Move& move, Bytes offset, const Element& element) const;
+  void move_lanes(std::complex<Real>* values, int lanes, const Move& move, Bytes offset, const Element& element,
+                  const void* window) const;
 
   Access access_;
   bool loads_;

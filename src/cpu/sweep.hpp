@@ -17,6 +17,9 @@ struct Origins {
   int threads;
   /// If not null, memory as large as the items to fetch into the cache, in place of their own input, which is there.
   std::byte* upcoming;
+  /// Those that are deferred.
+  const void* spectrum;
+  PerEnd<const void*> windows;
 
   [[nodiscard]] bool in_place() const { return load.data == store.data; }
 };

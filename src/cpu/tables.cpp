@@ -47,7 +47,7 @@ Roots::Roots(int64_t period)
 }
 
 std::shared_ptr<const Factors> FactorStore::find(const std::optional<Table>& table) {
-  if (!table) return nullptr;
+  if (!table || entry_count(*table) == 0) return nullptr;
   auto& made = made_[*table];
   if (!made) {
     const std::vector<std::complex<double>> entries = source_(*table);

@@ -85,7 +85,7 @@ constexpr int most_lanes = 256;
 class FactorStore {
  public:
   FactorStore(Precision precision, const TableSource& source) : precision_(precision), source_(source) {}
-  /// Null if there is no table.
+  /// Null if there is no table, or it is deferred.
   std::shared_ptr<const Factors> find(const std::optional<Table>& table);
 
  private:

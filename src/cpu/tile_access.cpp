@@ -32,12 +32,16 @@ TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling ti
       spectrum_(loads_ ? store.find(pass.spectrum) : nullptr) {
   if (ScalarMover::is_needed(access_, precision)) {
     scalar_mover_.emplace(access_, loads_, precision, point_, lane_, store);
-    if (has_whole_lines(pass, end)) scalar_mover_->keep_elements(points_);
+    if (has_whole_lines(pass, end)) {
+      only_moves_values(access_, precision) ? find_stretches() : scalar_mover_->keep_elements(points_);
+    }
   }
+  if (loads_ && deferred_spectrum(pass) != nullptr) deferred_.emplace(pass, precision, *tiling.kernels);
   Access untwiddled = access_;
   untwiddled.twiddle_period = 0;
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
-  direct_ = plain_columns_ && !has_nyquist(pass, end) && access_.twiddle_period == 0;
+  direct_ = (plain_columns_ && !has_nyquist(pass, end) && access_.twiddle_period == 0) ||
+            (lane_.offset == complex_bytes_ && pads_in_place(pass, precision));
   if (tiling.streams && !loads_ && is_plain(untwiddled, precision)) {
     // Only whole lines are streamed, so columns must be made of them, and rows must be long.
     const auto is_whole = [&](const Dimension& step) { return step_along(step, pass, end).offset % line_bytes == 0; };
@@ -48,13 +52,13 @@ TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling ti
   }
   if (tiling.prefetches && !access_.hermitian) {
     const bool packed_rows = point_.offset > 0 && lane_.offset > 0 && lane_.offset <= (points_ + 2) * complex_bytes_;
-    if (lane_.offset == complex_bytes_ && !access_.limit) {
+    if (lane_.offset == complex_bytes_ && (!access_.limit || direct_)) {
       footprint_stride_ = point_.offset;
     } else if (packed_rows && point_.offset < lane_.offset) {
       footprint_stride_ = divide_up(lane_.offset * tiling.lanes, pass.axes[0].length);
     }
   }
-  if (factors_ || spectrum_ || access_.twiddle_period) {
+  if (factors_ || spectrum_ || deferred_ || access_.twiddle_period || access_.limit) {
     in_order_.resize(points_ + 1);
     std::iota(in_order_.begin(), in_order_.end(), 0);
   }
@@ -78,13 +82,30 @@ TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling ti
   }
 }
 
+void TileAccess::clear_padding(const Visit& visit) const {
+  Move zeros{};
+  zeros.tile = array_as_tile(visit);
+  zeros.padded_lanes = visit.lanes;
+  move_points(zeros, range(0).end, points_);
+}
+
+void TileAccess::find_stretches() {
+  for (int point = 0; point < points_; ++point) {
+    const ScalarMover::Element element = scalar_mover_->element_at(point * point_.position);
+    const auto shift = element.exists[0] ? std::optional(element.shift[0]) : std::nullopt;
+    if (stretches_.empty() || stretches_.back().shift != shift) stretches_.push_back({point, point, shift});
+    ++stretches_.back().end;
+  }
+}
+
 Bytes TileAccess::spare_bytes() const {
-  const bool gathers_factors = (factors_ && lane_.position != 0) || (spectrum_ && lane_.spectrum != 0);
+  const bool gathers_factors =
+      (factors_ && lane_.position != 0) || (spectrum_ && lane_.spectrum != 0) || (deferred_ && !deferred_->repeats());
   return (points_ + 1) * complex_bytes_ *
-         (gathers_factors ? tiling_.lanes
-          : streams_rows_ ? tiling_.kernels->lanes
-          : roots_        ? 1
-                          : 0);
+         (gathers_factors       ? tiling_.lanes
+          : streams_rows_       ? tiling_.kernels->lanes
+          : roots_ || deferred_ ? 1
+                                : 0);
 }
 
 void TileAccess::load(const Visit& visit, Tile tile) const {
@@ -126,7 +147,23 @@ void TileAccess::stream(const Visit& visit, Tile tile) const {
 }
 
 void TileAccess::multiply_by_spectrum(const Visit& visit, Tile from, Tile to) const {
-  multiply(visit, from, to, *spectrum_, &Place::spectrum, spectrum_points_, false);
+  if (!deferred_) return multiply(visit, from, to, *spectrum_, &Place::spectrum, spectrum_points_, false);
+  Product product{.from = from,
+                  .to = to,
+                  .points = spectrum_points_,
+                  .lanes = visit.padded_lanes,
+                  .conjugate_factors = visit.inverse};
+  if (deferred_->repeats()) {
+    deferred_->read_row(visit.spectrum, visit.place, visit.spare);
+    product.point_factors = visit.spare;
+    product.point_factor_stride = complex_bytes_;
+  } else {
+    product.lane_factors = visit.spare;
+    product.lane_factor_stride = visit.padded_lanes * complex_bytes_;
+    deferred_->read_tile(visit.spectrum, visit.place, {visit.spare, product.lane_factor_stride, in_order_.data()},
+                         visit.lanes, visit.padded_lanes);
+  }
+  tiling_.kernels->multiply(product);
 }
 
 TileAccess::LaneRange TileAccess::range(int64_t position) const {
@@ -156,7 +193,14 @@ void TileAccess::move(const Visit& visit, Tile tile) const {
                 .padded_lanes = (end == visit.lanes ? visit.padded_lanes : end) - begin,
                 .half_precision = access_.precision == Precision::f16};
   };
-  if (scalar_mover_) return scalar_mover_->move_tile(lanes(0, visit.lanes), visit.place.position);
+  for (const auto& [begin, end, shift] : stretches_) {
+    Move move = lanes(0, visit.lanes);
+    move.real = shift ? move.real + *shift : nullptr;
+    move.imaginary = shift ? move.imaginary + *shift : nullptr;
+    if (shift || loads_) move_points(move, begin, end);
+  }
+  if (!stretches_.empty()) return;
+  if (scalar_mover_) return scalar_mover_->move_tile(lanes(0, visit.lanes), visit.place.position, visit.window);
   if (!access_.limit && !access_.hermitian) {
     return (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(lanes(0, visit.lanes));
   }
@@ -169,15 +213,16 @@ void TileAccess::move(const Visit& visit, Tile tile) const {
   }
 }
 
+void TileAccess::move_points(Move move, int begin, int end) const {
+  if (begin >= end) return;
+  if (move.real) move.real += begin * move.point_stride;
+  if (move.imaginary) move.imaginary += begin * move.point_stride;
+  move.tile.slots += begin;
+  move.points = end - begin;
+  (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(move);
+}
+
 void TileAccess::move_alike(const Move& lanes, int64_t position, const LaneRange& range) const {
-  const auto move_points = [&](Move move, int begin, int end) {
-    if (begin >= end) return;
-    if (move.real) move.real += begin * move.point_stride;
-    if (move.imaginary) move.imaginary += begin * move.point_stride;
-    move.tile.slots += begin;
-    move.points = end - begin;
-    (loads_ ? tiling_.kernels->load : tiling_.kernels->store)(move);
-  };
   if (loads_ && range.self_conjugate) {
     Move doubled = lanes;
     doubled.real_factor = doubled.imaginary_factor = 2;

@@ -5,6 +5,7 @@
 #include "cpu/loops.hpp"
 #include "cpu/processor.hpp"
 #include "cpu/scalars.hpp"
+#include "cpu/spectrum.hpp"
 #include "cpu/tables.hpp"
 
 namespace skipper::cpu {
@@ -24,6 +25,9 @@ struct Visit {
   bool streams;
   /// TileAccess::spare_bytes() of scratch memory.
   std::byte* spare;
+  /// The deferred ones.
+  const void* spectrum;
+  const void* window;
 };
 
 class TileAccess {
@@ -37,9 +41,10 @@ class TileAccess {
     return streams_rows_ || (streams_columns_ && reinterpret_cast<Bytes>(origin) % line_bytes == 0);
   }
 
-  /// The array itself, if a stage can reach it with nothing in between.
+  /// The array itself, if a stage can reach it with nothing in between. Padding in place is cleared for that.
   [[nodiscard]] Columns columns(const Visit& visit) const {
     if (!direct_ || visit.streams || visit.lanes != visit.padded_lanes) return {};
+    if (access_.limit) clear_padding(visit);
     return {visit.real + visit.place.offset, point_.offset};
   }
 
@@ -68,6 +73,16 @@ class TileAccess {
     bool operator==(const LaneRange&) const = default;
   };
 
+  /// Points that a map moves by the same bytes, or that do not exist.
+  struct Stretch {
+    int begin;
+    int end;
+    std::optional<Bytes> shift;
+  };
+
+  void find_stretches();
+  void clear_padding(const Visit& visit) const;
+  void move_points(Move move, int begin, int end) const;
   [[nodiscard]] LaneRange range(int64_t position) const;
   void move(const Visit& visit, Tile tile) const;
   void stream(const Visit& visit, Tile tile) const;
@@ -106,6 +121,9 @@ class TileAccess {
   Allocation lane_twiddles_;
   std::optional<Roots> roots_;
   std::optional<ScalarMover> scalar_mover_;
+  /// If there are any, they stand in for the scalar mover.
+  std::vector<Stretch> stretches_;
+  std::optional<SpectrumReader> deferred_;
 };
 
 }  // namespace skipper::cpu

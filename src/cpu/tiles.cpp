@@ -39,7 +39,7 @@ class TileSweep final : public Sweep {
     std::byte* upcoming = tiling_.prefetches ? origins.upcoming : nullptr;
     loops_.for_each(begin, end, [&](const Loops::Item& item, const Loops::Item& next) {
       const auto lanes = static_cast<int>(std::min<int64_t>(item.left, tiling_.lanes));
-      const auto visit = [&](Arrays<void> origin, const Place& place, bool streamed) {
+      const auto visit = [&](Arrays<void> origin, const Place& place, End end, bool streamed) {
         return Visit{.real = static_cast<std::byte*>(origin.data),
                      .imaginary = static_cast<std::byte*>(origin.imaginary),
                      .place = place,
@@ -47,10 +47,12 @@ class TileSweep final : public Sweep {
                      .padded_lanes = (lanes + tiling_.kernels->lanes - 1) & -tiling_.kernels->lanes,
                      .inverse = origins.inverse,
                      .streams = streamed,
-                     .spare = scratch + tiles_bytes()};
+                     .spare = scratch + tiles_bytes(),
+                     .spectrum = origins.spectrum,
+                     .window = origins.windows[end]};
       };
-      const Visit load = visit(origins.load, item.load, false);
-      const Visit store = visit(origins.store, item.store, streams);
+      const Visit load = visit(origins.load, item.load, load_end, false);
+      const Visit store = visit(origins.store, item.store, store_end, streams);
       const Columns next_input =
           upcoming ? Columns{upcoming, lanes * complex_bytes_} : load_.footprint(load, next.load);
       if (upcoming) upcoming += length_ * next_input.point_stride;

@@ -2,7 +2,7 @@
 skipper_room(distributed all_to_all.cpp decomposition.cpp explain.cpp rank_schedule.cpp route.cpp view.cpp)
 target_link_libraries(skipper_distributed PUBLIC skipper_model)
 
-target_sources(skipper PRIVATE communicator.cpp plan.cpp runner.cpp)
+target_sources(skipper PRIVATE communicator.cpp convolution.cpp plan.cpp runner.cpp)
 target_link_libraries(skipper PRIVATE skipper_distributed ${CMAKE_DL_LIBS})
 
 option(SKIPPER_MPI "Build libskipper_mpi, if MPI is found" ON)
@@ -20,7 +20,8 @@ if(TARGET MPI::MPI_C AND MPI_C_FOUND)
   target_link_libraries(skipper_mpi PRIVATE skipper_settings skipper skipper_uses_mpi ${CMAKE_DL_LIBS})
   file(CONFIGURE OUTPUT mpi.map CONTENT "{ global: skipper_open_mpi; local: *; };\n")
   target_link_options(skipper_mpi PRIVATE LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/mpi.map)
-  set_target_properties(skipper_mpi PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 INSTALL_RPATH $ORIGIN
+  get_target_property(skipper_abi_version skipper VERSION)
+  set_target_properties(skipper_mpi PROPERTIES VERSION ${skipper_abi_version} SOVERSION 1 INSTALL_RPATH $ORIGIN
                         INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS skipper_mpi LIBRARY NAMELINK_SKIP)
 endif()

@@ -14,7 +14,7 @@ namespace {
 decltype(skipper_open_mpi)* find_mpi() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&find_mpi), &self);
-  const auto file = std::filesystem::path(self.dli_fname).replace_filename("libskipper_mpi.so.0");
+  const auto file = std::filesystem::path(self.dli_fname).replace_filename("libskipper_mpi.so.1");
   void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library ? dlsym(library, "skipper_open_mpi") : nullptr;
   if (!entry) fail(Cause::unsupported, "SkipperFFT was built without MPI, or that is absent: {}", dlerror());

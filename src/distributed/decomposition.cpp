@@ -114,7 +114,7 @@ Box Space::box(Mask done) const {
 
 Problem outline_of(Problem problem) {
   if (is_convolution(problem.kind)) {
-    fail(Cause::unsupported, "a convolution cannot be distributed: multiply between a forward and an inverse plan");
+    fail(Cause::unsupported, "a distributed convolution needs a deferred spectrum, and bricks for it");
   }
   if (problem.axes.empty()) fail(Cause::invalid_size, "a distributed transform needs an axis");
   // packed() and the text of a problem give it a batch, even of 1.

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include "api/aliasing.hpp"
+#include "api/deferred.hpp"
 #include "api/internal.hpp"
 #include "api/prepare.hpp"
 #include "api/tables.hpp"
+#include "distributed/convolution.hpp"
 #include "distributed/explain.hpp"
 #include "distributed/runner.hpp"
 #include "infra/environment.hpp"
@@ -68,9 +70,12 @@ int64_t round_bytes(Backend backend) {
 /// Enough of the windows for ranks to compare.
 std::string windows_text(const Options& options) {
   std::string text;
-  for (const std::vector<double>& window : options.windows) {
-    const std::string_view bytes(reinterpret_cast<const char*>(window.data()), window.size() * sizeof(double));
-    text += fmt::format("{}#{:x}", text.empty() ? " windows=" : ",", std::hash<std::string_view>{}(bytes));
+  for (const Side side : both_sides) {
+    const char* separator = side == Side::input ? " windows=" : " out-windows=";
+    for (const std::vector<double>& window : windows_of(options, side)) {
+      const std::string_view bytes(reinterpret_cast<const char*>(window.data()), window.size() * sizeof(double));
+      text += fmt::format("{}#{:x}", std::exchange(separator, ","), std::hash<std::string_view>{}(bytes));
+    }
   }
   return text;
 }
@@ -86,8 +91,11 @@ struct Agreement {
     collectively(communicator, [&] {
       outline = to_string(outline_of(problem)) + windows_text(options);
       // A step sees only some axes, so these are checked against the whole problem.
-      windowed_axes(problem, options);
+      for (const Side side : both_sides) windowed_axes(problem, options, side);
       filter_count(problem, options);
+      if (const Deferred deferred = completed(problem, options);
+          !deferred.windows.empty() || !deferred.output_windows.empty())
+        fail(Cause::unsupported, "a distributed plan takes its windows when it is made");
       const Space space(problem);
       if (task.has_load || task.has_store) check_takes_callbacks(problem);
       runtime = &internal::runtime(options.backend);
@@ -221,28 +229,61 @@ std::vector<std::shared_ptr<void>> copy_endangered_input(const Agreement& agreem
   return copies;
 }
 
-}  // namespace
+bool convolves(const Problem& problem, const Options& options) {
+  return is_convolution(problem.kind) && options.deferred.spectrum;
+}
 
-struct DistributedPlan::State {
+/// A plan of anything but a convolution.
+struct Transform {
+  Transform(const Problem& problem, Distribution given, const Options& options)
+      : agreement(problem, given, options),
+        distribution(std::move(given)),
+        planning(options.planning),
+        is_invertible(!has_windows(options) && !is_set(options.load) && !is_set(options.store)) {
+    collectively(agreement.communicator,
+                 [&] { runner.emplace(agreement.schedule, *agreement.runtime, agreement.transport, options); });
+    distribution.communicator = agreement.communicator;
+    for (auto* bricks : {&distribution.input, &distribution.output}) {
+      for (Brick& brick : *bricks) brick.device = brick.device.value_or(agreement.runtime->current_device());
+    }
+  }
+
   Agreement agreement;
   std::size_t signature = signature_of(agreement);
   std::optional<Runner> runner{};
+  // For its inverse.
+  Distribution distribution;
+  Planning planning;
+  bool is_invertible;
+};
+
+}  // namespace
+
+struct DistributedPlan::State {
+  Problem problem;
+  /// It has one of these.
+  std::optional<Transform> transform{};
+  std::optional<Convolution> convolution{};
   Mutex mutex{};
 };
 
 DistributedPlan::DistributedPlan(const Problem& problem, const Distribution& distribution, const Options& options) {
   reporting_memory([&] {
-    state_.reset(new State{{problem, distribution, options}});
-    const Agreement& agreement = state_->agreement;
-    collectively(agreement.communicator,
-                 [&] { state_->runner.emplace(agreement.schedule, *agreement.runtime, agreement.transport, options); });
+    state_.reset(new State{problem});
+    if (convolves(problem, options)) {
+      state_->convolution.emplace(problem, distribution, options);
+    } else {
+      state_->transform.emplace(problem, distribution, options);
+    }
   });
 }
 
 void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, const std::vector<Arrays<void>>& output,
                               const DistributedExecution& execution) const {
   const std::lock_guard lock(state_->mutex);
-  const Agreement& agreement = state_->agreement;
+  if (state_->convolution) return reporting_memory([&] { state_->convolution->execute(input, output, execution); });
+  Transform& transform = *state_->transform;
+  const Agreement& agreement = transform.agreement;
   Arguments arguments{{}, output, execution, reversed_};
   std::vector<std::shared_ptr<void>> copies;
   const auto prepare = [&] {
@@ -251,35 +292,48 @@ void DistributedPlan::execute(const std::vector<Arrays<const void>>& input, cons
     check_side(agreement, Side::input, arguments.input, execution.load_data, execution.load_functions);
     check_side(agreement, Side::output, arguments.output, execution.store_data, execution.store_functions);
     check_apart(agreement, arguments);
-    state_->runner->prepare(execution);
+    transform.runner->prepare(execution);
     copies = copy_endangered_input(agreement, arguments);
   };
   reporting_memory([&] {
-    collectively(agreement.communicator, prepare, static_cast<int64_t>(state_->signature ^ reversed_));
-    collectively(agreement.communicator, [&] { state_->runner->run(arguments); });
+    collectively(agreement.communicator, prepare, static_cast<int64_t>(transform.signature ^ reversed_));
+    collectively(agreement.communicator, [&] { transform.runner->run(arguments); });
   });
 }
 
 DistributedPlan DistributedPlan::reversed() const {
-  if (state_->agreement.task.problem.kind != Kind::c2c)
-    fail(Cause::invalid_argument, "only a c2c plan can be reversed");
+  if (state_->problem.kind != Kind::c2c) fail(Cause::invalid_argument, "only a c2c plan can be reversed");
   DistributedPlan plan = *this;
   plan.reversed_ = !reversed_;
   return plan;
 }
 
+DistributedPlan DistributedPlan::inverse() const {
+  const Problem undoing = skipper::inverse(problem());
+  const Transform& transform = *state_->transform;
+  if (!transform.is_invertible) fail(Cause::invalid_argument, "a plan with windows or callbacks has no inverse");
+  return {
+      undoing, skipper::inverse(transform.distribution), {transform.agreement.runtime->backend(), transform.planning}};
+}
+
 Problem DistributedPlan::problem() const {
-  Problem problem = state_->agreement.task.problem;
+  Problem problem = state_->problem;
   if (reversed_) problem.direction = opposite(problem.direction);
   return problem;
 }
 
-int DistributedPlan::exchanges() const { return std::ssize(state_->agreement.route) - 1; }
+int DistributedPlan::exchanges() const {
+  return state_->convolution ? state_->convolution->exchanges()
+                             : static_cast<int>(state_->transform->agreement.route.size()) - 1;
+}
 
-std::map<int, std::size_t> DistributedPlan::work_bytes() const { return state_->runner->work_bytes(); }
+std::map<int, std::size_t> DistributedPlan::work_bytes() const {
+  return state_->convolution ? state_->convolution->work_bytes() : state_->transform->runner->work_bytes();
+}
 
 std::string DistributedPlan::explain() const {
-  const Agreement& agreement = state_->agreement;
+  if (state_->convolution) return state_->convolution->explain();
+  const Agreement& agreement = state_->transform->agreement;
   return fmt::format(
       "{}{}\n{}", agreement.outline, reversed_ ? ", reversed" : "",
       distributed::explain(agreement.task, agreement.route, agreement.schedule, agreement.rank, work_bytes()));
@@ -288,6 +342,7 @@ std::string DistributedPlan::explain() const {
 std::map<int, std::size_t> work_bytes(const Problem& problem, const Distribution& distribution,
                                       const Options& options) {
   return reporting_memory([&] {
+    if (convolves(problem, options)) return Convolution::work_bytes(problem, distribution, options);
     const Agreement agreement(problem, distribution, options);
     std::map<int, std::size_t> bytes;
     collectively(agreement.communicator,

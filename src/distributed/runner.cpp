@@ -49,11 +49,13 @@ Options options_for(const Step& step, Options options) {
   if (step.from.region != Region::input) options.load = {};
   if (step.to.region != Region::output) options.store = {};
   // Axes are independent, so each one's window can wait until it is transformed.
-  std::vector<std::vector<double>> windows;
-  for (std::size_t a = 0; a < options.windows.size(); ++a) {
-    if (step.axes & bit(a)) windows.push_back(std::move(options.windows[a]));
+  for (auto* all : {&options.windows, &options.output_windows}) {
+    std::vector<std::vector<double>> windows;
+    for (std::size_t a = 0; a < all->size(); ++a) {
+      if (step.axes & bit(a)) windows.push_back(std::move((*all)[a]));
+    }
+    *all = std::move(windows);
   }
-  options.windows = std::move(windows);
   return options;
 }
 
@@ -79,6 +81,16 @@ std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t byte
   void* pointer = nullptr;
   runtime.on_device(device, [&] { pointer = runtime.allocate(bytes, memory); });
   return own(runtime, device, pointer, [memory](Runtime& owner, void* owned) { owner.release(owned, memory); });
+}
+
+std::byte* work_memory(Runtime& runtime, int device, std::size_t bytes, const DistributedExecution::Resources& given,
+                       std::shared_ptr<void>& own) {
+  if (given.work && given.work_bytes < bytes) {
+    fail(Cause::short_work_buffer, "the work buffer of device {} has {} bytes, but the plan needs {}", device,
+         given.work_bytes, bytes);
+  }
+  if (!given.work && !own && bytes > 0) own = allocate_on(runtime, device, bytes, Memory::device);
+  return static_cast<std::byte*>(given.work ? given.work : own.get());
 }
 
 std::map<int, std::size_t> work_bytes(const RankSchedule& schedule, Runtime& runtime, const Options& options) {
@@ -126,15 +138,9 @@ void Runner::prepare(const DistributedExecution& execution) {
   for (const auto& [device, bytes] : work_bytes_) {
     const auto found = execution.devices.find(device);
     const auto given = found != execution.devices.end() ? found->second : DistributedExecution::Resources{};
-    if (given.work && given.work_bytes < bytes) {
-      fail(Cause::short_work_buffer, "the work buffer of device {} has {} bytes, but the plan needs {}", device,
-           given.work_bytes, bytes);
-    }
     DeviceState& state = devices_[device];
-    if (!given.work && !state.own_work && bytes > 0)
-      state.own_work = allocate_on(runtime_, device, bytes, Memory::device);
+    state.work = work_memory(runtime_, device, bytes, given, state.own_work);
     state.stream = given.stream;
-    state.work = static_cast<std::byte*>(given.work ? given.work : state.own_work.get());
   }
   if (staging_bytes_ > 0 && !staging_) {
     staging_ = allocate_on(runtime_, devices_.begin()->first, 4 * staging_bytes_, Memory::pinned_host);

@@ -19,6 +19,10 @@ struct Arguments {
 /// It is not from a pool, which MPI and other devices may not reach.
 std::shared_ptr<void> allocate_on(Runtime& runtime, int device, std::size_t bytes, Memory memory);
 
+/// The work memory that is `given`, or else `own`, which is allocated if it is empty. Throws if the first is too short.
+std::byte* work_memory(Runtime& runtime, int device, std::size_t bytes, const DistributedExecution::Resources& given,
+                       std::shared_ptr<void>& own);
+
 /// For each device, the regions and then what its most demanding step needs. It compiles and allocates nothing.
 std::map<int, std::size_t> work_bytes(const RankSchedule& schedule, Runtime& runtime, const Options& options);
 

@@ -95,7 +95,8 @@ struct ButterflyAccess {
     if (turns) index = static_cast<Index>(map.turned_first) + small.turned_step * index;
     const bool is_stored = is_below(index - static_cast<Index>(map.begin[which]), static_cast<Index>(map.count[which]));
     const bool negated_by_turn = turns && small.turn_negates;
-    return {.exists = small.step[which] != 0 && exists(r) && is_stored,
+    const bool is_skipped = turns && small.turn_skips && index < static_cast<Index>(map.turn);
+    return {.exists = small.step[which] != 0 && exists(r) && is_stored && !is_skipped,
             .negated = (small.negated[which] != 0) != negated_by_turn,
             .index = index,
             .distance = mapped_distance(r, index)};

@@ -20,6 +20,7 @@ constexpr int max_tiled_loops = 3;
 constexpr int max_dimensions = 40;
 constexpr int max_digits = 12;
 constexpr int largest_copy_radix = 8;
+constexpr int largest_inner_sum = 16;
 
 /// Program and Stage hold nothing but ints, which are written into a specialised kernel's text as they are.
 using Flag = int;
@@ -64,6 +65,9 @@ struct Stage {
   int twiddle_count;
   /// Writes each value to the block of the cluster that has it from here on: see exchange_stage.hpp.
   Flag exchanges;
+  /// In place of a butterfly, it has the inner or the outer sums of direct_sum.hpp.
+  enum { no_sums, inner_sums, outer_sums };
+  int sums;
   /// Its butterfly is that of rolled_prime.hpp.
   Flag rolls;
   /// One of its digits is a digit-reversed axis, or is permuted.
@@ -96,6 +100,7 @@ struct MapSteps {
   Flag negated[2];
   int turned_step;
   Flag turn_negates;
+  Flag turn_skips;
   Flag windows;
   Flag twists;
   /// Those of a whole line, with which the compiler settles most of the tests for each value.
@@ -135,6 +140,20 @@ struct Steps {
   MapSteps map;
 };
 
+/// As DeferredSpectrum in the schedule.
+struct SpectrumSteps {
+  Flag deferred;
+  Flag real;
+  Flag hermitian;
+};
+
+/// As DirectSum in the schedule. The period is 0 if the pass is none.
+struct SumSteps {
+  int period;
+  int terms;
+  Flag has_few_inputs;
+};
+
 struct Program {
   int threads;
   int cluster_blocks;
@@ -149,6 +168,8 @@ struct Program {
   Flag prefetches;
   Flag unit_spectrum_stride;
   int spectrum_digit_count;
+  SpectrumSteps spectrum;
+  SumSteps sum;
   Steps steps[2];
   /// The first axis's digits, in the order in which they count in a frequency.
   Digit spectrum_digits[max_digits];
@@ -197,6 +218,14 @@ struct Memory {
   MapArguments<Real> map;
 };
 
+/// The rest of a DeferredSpectrum.
+struct SpectrumArguments {
+  long long hermitian_length;
+  long long hermitian_stride;
+  /// -1 conjugates it.
+  int sign;
+};
+
 /// What can change without compiling. A kernel is handed only as many ranges as it has.
 template <class Real, int dimensions = max_dimensions>
 struct Arguments {
@@ -210,6 +239,7 @@ struct Arguments {
   unsigned tiles;
   /// How many tiles ahead a block prefetches.
   unsigned tiles_ahead;
+  SpectrumArguments deferred;
   Range ranges[dimensions];
 };
 

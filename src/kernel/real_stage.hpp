@@ -13,9 +13,8 @@ SKIPPER_INLINE void process_pair(View view, const TileOrigin<Index>& tile, const
   const int to_mirror = view.program.length - 2 * origin.index;
   if (view.stage.real_step == Stage::postprocess) real_step(x[0], x[1], root, Real(0.5));
   if (view.stage.convolves) {
-    const Complex<Real>* spectrum = view.arguments.spectrum + tile.spectrum + origin.spectrum;
-    x[0] = conj(x[0] * spectrum[0]);
-    x[1] = conj(x[1] * spectrum[to_mirror * spectrum_stride_of(view, 0)]);
+    x[0] = convolved(view, tile, origin, x[0], 0);
+    x[1] = convolved(view, tile, origin, x[1], to_mirror);
   }
   if (view.stage.real_step == Stage::preprocess || view.stage.convolves)
     preprocess(x[0], x[1], root, origin.index, view.program.length);

@@ -2,7 +2,9 @@
 // block needs. real_stage.hpp and exchange_stage.hpp have the two other kinds of stage.
 #pragma once
 
+#include "kernel/direct_sum.hpp"
 #include "kernel/rolled_prime.hpp"
+#include "kernel/spectrum.hpp"
 #include "kernel/steps.hpp"
 #include "math/butterfly.hpp"
 
@@ -23,6 +25,23 @@ SKIPPER_INLINE void run_butterfly(Complex<Real> (&x)[radix]) {
   }
 }
 
+/// The conjugate of `x` times the entry of the spectrum that is `ahead` along the first axis from the origin's.
+template <class View, class Index, class Real>
+SKIPPER_INLINE Complex<Real> convolved(View view, const TileOrigin<Index>& tile, const Origin<Index>& origin,
+                                       Complex<Real> x, int ahead) {
+  constexpr SpectrumSteps steps = View::program.spectrum;
+  const Index entry = ahead * spectrum_stride_of(view, 0);
+  if constexpr (!steps.deferred) {
+    return conj(x * (view.arguments.spectrum + tile.spectrum + origin.spectrum)[entry]);
+  } else {
+    const Real* first = reinterpret_cast<const Real*>(view.arguments.spectrum) +
+                        (tile.spectrum + origin.spectrum) * (steps.real ? 1 : 2);
+    const auto weight = static_cast<Index>(view.arguments.ranges[0].twiddle_weight);
+    return conj(times_deferred(x, steps, view.arguments.deferred, first, entry,
+                               origin.twiddle_index + (origin.index + ahead) * weight));
+  }
+}
+
 template <Form form, class View, class Index, class Real>
 SKIPPER_INLINE void transform(View view, const TileOrigin<Index>& tile, const Origin<Index>& origin,
                               Complex<Real> (&x)[form.radix]) {
@@ -31,10 +50,8 @@ SKIPPER_INLINE void transform(View view, const TileOrigin<Index>& tile, const Or
   if constexpr (form.has(Form::may_convolve)) {
     // The inverse DFT is the forward one between conjugations; the store makes the second.
     if (view.stage.convolves) {
-      const Complex<Real>* spectrum = view.arguments.spectrum + tile.spectrum + origin.spectrum;
-      const Index stride = view.stage.own.weight * spectrum_stride_of(view, 0);
       SKIPPER_UNROLL
-      for (int r = 0; r < form.radix; ++r) x[r] = conj(x[r] * spectrum[r * stride]);
+      for (int r = 0; r < form.radix; ++r) x[r] = convolved(view, tile, origin, x[r], r * view.stage.own.weight);
       run_butterfly<View>(x);
     }
   }
@@ -87,7 +104,13 @@ SKIPPER_INLINE void run_stage(View view, const TileOrigin<Index>& tile) {
       } else {
         read_shared<form>(view, origins[b], x[b]);
       }
-      if constexpr (!form.has(Form::copies)) transform<form>(view, tile, origins[b], x[b]);
+      if constexpr (View::stage.sums == Stage::inner_sums) {
+        inner_sums<View>(x[b]);
+      } else if constexpr (View::stage.sums == Stage::outer_sums) {
+        outer_sums<View>(x[b], view.arguments.twiddles + origins[b].twiddle, view.stage.twiddle_count);
+      } else if constexpr (!form.has(Form::copies)) {
+        transform<form>(view, tile, origins[b], x[b]);
+      }
       if constexpr (form.has(Form::stores)) {
         store(view, tile, origins[b], x[b]);
       } else {

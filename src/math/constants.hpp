@@ -49,7 +49,14 @@ SKIPPER_CONSTEXPR Complex<Real> circle_point(int k, int n) {
           static_cast<Real>(constant_cosine((4 * k + 3 * n) % (4 * n), 4 * n))};
 }
 
-/// All N of them.
+/// exp(-2πi k / n), for any k from 0 on.
+template <class Real>
+SKIPPER_CONSTEXPR Complex<Real> unit_point(int k, int n) {
+  const Complex<Real> point = circle_point<Real>(k % n, n);
+  return {point.re, -point.im};
+}
+
+/// All N of circle_point().
 template <class Real, int N>
 struct Circle {
   Real cosine[N]{};

@@ -21,6 +21,15 @@ struct Call {
   bool reversed = false;
   void* load_data = nullptr;
   void* store_data = nullptr;
+  /// The deferred operands. The spectrum is aligned for its elements, and the windows are by Side and axis.
+  const void* spectrum = nullptr;
+  std::array<const void* const*, 2> windows{};
+
+  /// Null unless the access has a deferred one.
+  [[nodiscard]] const void* window(const Access& access) const {
+    const Window* window = deferred_window(access);
+    return window != nullptr ? windows[static_cast<int>(window->side)][window->axis] : nullptr;
+  }
 
   /// Where the element with all indices 0 has its real and imaginary part.
   [[nodiscard]] Arrays<void> origin(const Access& access) const {

@@ -12,6 +12,7 @@ namespace skipper {
 using std::int64_t;
 
 enum class Side { input, output };
+constexpr Side both_sides[] = {Side::input, Side::output};
 
 constexpr int scalar_bytes(Precision precision) {
   constexpr int bytes[] = {2, 4, 8, 2, 1, 1, 2, 2};
@@ -40,6 +41,14 @@ constexpr const Span& span_of(const Axis& axis, Side side) { return side == Side
 inline int64_t whole_length(const Problem& problem, std::size_t index, Side side) {
   const bool halved = is_halved(problem.kind) && !is_real(problem.kind, side) && index + 1 == problem.axes.size();
   return halved ? problem.axes[index].length / 2 + 1 : problem.axes[index].length;
+}
+
+/// The lengths of a convolution's spectrum.
+inline std::vector<int64_t> spectrum_lengths(const Problem& problem) {
+  std::vector<int64_t> lengths(problem.axes.size());
+  std::ranges::transform(problem.axes, lengths.begin(), &Axis::length);
+  if (problem.kind == Kind::real_convolution) lengths.back() = lengths.back() / 2 + 1;
+  return lengths;
 }
 
 constexpr Direction opposite(Direction direction) {

@@ -73,6 +73,8 @@ struct Map {
   /// 1 wraps around, -1 reflects, and 0 means that there is no turn.
   int turned_step = 0;
   bool turn_negates = false;
+  /// An index that the turn takes to below `turn` does not exist. That closes a gap in the middle of a line.
+  bool turn_skips = false;
   int64_t stride = 1;
   /// Multiplies each part by factor j.
   std::optional<Table> window{};
@@ -123,6 +125,7 @@ struct Dimension {
   PerEnd<int64_t> stride{};
   /// To the position. Of the axes, only the first has weights.
   PerEnd<int64_t> weight{};
+  /// For a twiddle, or in a convolution for the frequency of a DeferredSpectrum.
   int64_t twiddle_weight = 0;
   /// In entries of a convolution's spectrum.
   int64_t spectrum_stride = 0;
@@ -169,6 +172,19 @@ constexpr bool has_real_step(Operation operation) {
 
 constexpr std::size_t max_pass_axes = 3;
 
+/// Turns a c2c pass of one axis into sums of x[j]·exp(-2πi jk/period), whatever the length of that axis. Its ends have
+/// limits, and only the first `terms` positions exist at one of them.
+struct DirectSum {
+  int64_t period;
+  End few;
+  int terms;
+  /// A factor of the axis's length, from `terms` to `largest_digit`: so many values fill a thread's registers.
+  static constexpr int largest_digit = 16;
+  int digit;
+
+  bool operator==(const DirectSum&) const = default;
+};
+
 /// Each combination of loop indices is independent of the others, and all that it loads is loaded before any of it is
 /// stored, so a pass may write where it reads.
 struct Pass {
@@ -181,9 +197,20 @@ struct Pass {
   PerEnd<Access> ends{};
   std::optional<Table> spectrum{};
   double scale = 1;
+  std::optional<DirectSum> direct_sum{};
 
   bool operator==(const Pass&) const = default;
 };
+
+/// Null unless the pass multiplies by one.
+inline const DeferredSpectrum* deferred_spectrum(const Pass& pass) {
+  return pass.spectrum ? std::get_if<DeferredSpectrum>(&*pass.spectrum) : nullptr;
+}
+
+inline const Window* deferred_window(const Access& access) {
+  const Window* window = access.map && access.map->window ? &std::get<Window>(*access.map->window) : nullptr;
+  return window != nullptr && window->deferred ? window : nullptr;
+}
 
 /// Whether that end holds the Nyquist bin too, and so has M + 1 points along the first axis.
 inline bool has_nyquist(const Pass& pass, End end) {

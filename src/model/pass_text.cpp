@@ -37,8 +37,8 @@ std::string access_text(const Access& access, const char* limit_name, bool in_ca
 std::string to_string(const Pass& pass, std::span<const int> tile, PerEnd<bool> in_cache) {
   constexpr std::array operations{"c2c", "r2c", "c2r", "convolve", "real convolve"};
   return fmt::format("{}{} {}, over {}: {} -> {}{}", pass.direction == Direction::inverse ? "inverse " : "",
-                     operations.at(static_cast<std::size_t>(pass.operation)), lengths_text(pass.axes, {}),
-                     lengths_text(pass.loops, tile),
+                     pass.direct_sum ? "direct sum" : operations.at(static_cast<std::size_t>(pass.operation)),
+                     lengths_text(pass.axes, {}), lengths_text(pass.loops, tile),
                      access_text(pass.ends[load_end], "padded from", in_cache[load_end]),
                      access_text(pass.ends[store_end], "cropped to", in_cache[store_end]),
                      pass.scale == 1 ? "" : fmt::format(", times {}", pass.scale));

@@ -2,7 +2,7 @@
 //   KIND PRECISION (LENGTHxLENGTH... [batch=N] [columns] | axes=LENGTH:IN:OUT,... [loops=LENGTH:IN:OUT,...])
 //   [inverse] [in-place] [planar-in] [planar-out] [offsets=IN:OUT] [scale=S] [overwrite]
 //   [bases=BASIS,...] [in=SPAN,...] [out=SPAN,...] [from=PRECISION]
-// A span is COUNT or COUNT@FIRST. Those lists have an item for each axis.
+// A span is COUNT or COUNT@FIRST, followed by /ascending if it is. Those lists have an item for each axis.
 #include <fmt/format.h>
 
 #include <charconv>
@@ -75,10 +75,14 @@ string_view name_of(Enum value, std::span<const string_view> names) {
   return static_cast<std::size_t>(value) < names.size() ? names[static_cast<std::size_t>(value)] : "?";
 }
 
+constexpr string_view ascending_mark = "/ascending";
+
 Span parse_span(string_view text) {
+  const bool ascending = text.ends_with(ascending_mark);
+  if (ascending) text.remove_suffix(ascending_mark.size());
   const auto numbers = parse_integers(text, "@");
   if (numbers.size() > 2) fail(Cause::invalid_argument, "'{}' is not COUNT or COUNT@FIRST", text);
-  return {numbers.size() == 2 ? numbers[1] : 0, numbers[0]};
+  return {numbers.size() == 2 ? numbers[1] : 0, numbers[0], ascending};
 }
 
 template <class Text>
@@ -91,8 +95,9 @@ std::string listed(const std::vector<Axis>& axes, Text text) {
 std::string spans_text(const Problem& problem, Side side) {
   if (std::ranges::all_of(problem.axes, [&](const Axis& axis) { return span_of(axis, side) == Span{}; })) return "";
   return (side == Side::input ? " in=" : " out=") + listed(problem.axes, [&](const Axis& axis) {
-           const auto [first, count] = span_of(axis, side);
-           return first == 0 ? fmt::format("{}", count) : fmt::format("{}@{}", count, first);
+           const auto [first, count, ascending] = span_of(axis, side);
+           return fmt::format("{}{}{}", count, first == 0 ? "" : fmt::format("@{}", first),
+                              ascending ? ascending_mark : "");
          });
 }
 

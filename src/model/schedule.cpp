@@ -34,6 +34,7 @@ void check(const Schedule& schedule) {
     require(!pass.loops.empty(), "a pass has a loop");
     require(pass.spectrum.has_value() == convolves(pass.operation), "just the convolutions have a spectrum");
     require(pass.axes.size() == 1 || !pass.spectrum, "a pass with a spectrum has one axis");
+    require(pass.axes.size() == 1 || !pass.direct_sum, "a direct sum has one axis");
     require(std::all_of(pass.axes.begin() + 1, pass.axes.end(),
                         [](auto& axis) { return axis.weight == PerEnd<int64_t>{}; }),
             "of the axes, only the first has weights");

@@ -16,7 +16,8 @@ int64_t entry_count(const Table& table) {
                                [](const ChirpSpectrum& spectrum) { return product_of(spectrum.digits); },
                                [](const RaderSpectrum& spectrum) { return spectrum.prime - 1; },
                                [](const Twist& twist) { return twist.count; },
-                               [](const Window& window) { return divide_up(window.factors, 2); },
+                               [](const Window& window) { return window.deferred ? 0 : divide_up(window.factors, 2); },
+                               [](const DeferredSpectrum&) { return int64_t{0}; },
                                [](const Hartley& hartley) { return hartley.count; }, of_filter},
                     table);
 }
@@ -32,7 +33,7 @@ std::string key_of(const Table& table) {
                  [](const RaderSpectrum& spectrum) { return Numbers{spectrum.prime}; },
                  [](const Twist& twist) { return Numbers{twist.count, twist.step, twist.first, twist.period}; },
                  [](const Hartley& hartley) { return Numbers{hartley.count}; }, [](const Window&) { return Numbers{}; },
-                 [](const Filter&) { return Numbers{}; }},
+                 [](const Filter&) { return Numbers{}; }, [](const DeferredSpectrum&) { return Numbers{}; }},
       table);
   return numbers.empty() ? "" : fmt::format("table {} {}", table.index(), fmt::join(numbers, " "));
 }

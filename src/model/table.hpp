@@ -44,6 +44,9 @@ struct Twist {
 struct Window {
   std::size_t axis;
   int64_t factors;
+  Side side = Side::input;
+  /// Each execution gives it, so it has no entries here.
+  bool deferred = false;
   auto operator<=>(const Window&) const = default;
 };
 
@@ -61,13 +64,24 @@ struct Filter {
   auto operator<=>(const Filter&) const = default;
 };
 
+/// The spectrum that each execution gives, so it has no entries here. They lie in natural order.
+struct DeferredSpectrum {
+  bool real = false;
+  bool conjugated = false;
+  /// If not 0, it is a Hermitian half of that length, and the pass meets the whole. An entry's frequency k is then
+  /// `Σ i[d]·twiddle_weight[d]`. If 2k > length, the conjugate of the entry (length - 2k)·stride along stands for it.
+  int64_t hermitian_length = 0;
+  int64_t hermitian_stride = 0;
+  auto operator<=>(const DeferredSpectrum&) const = default;
+};
+
 /// 1 + i, `count` times. Unlike a root of unity and a factor of √2, it is exact.
 struct Hartley {
   int64_t count;
   auto operator<=>(const Hartley&) const = default;
 };
 
-using Table = std::variant<Chirp, ChirpSpectrum, Twist, Window, Filter, Hartley, RaderSpectrum>;
+using Table = std::variant<Chirp, ChirpSpectrum, Twist, Window, Filter, Hartley, RaderSpectrum, DeferredSpectrum>;
 
 /// For std::visit, which then refuses to compile until a new kind of table has its case.
 template <class... Cases>

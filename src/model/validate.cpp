@@ -66,7 +66,7 @@ void check_axes(const Problem& problem) {
     if (problem.kind == Kind::r2r && axis.basis == Basis::dct1 && axis.length < 2)
       fail(Cause::invalid_size, "dct1 needs a length of at least 2");
     for (const Side side : {Side::input, Side::output}) {
-      const auto [first, count] = span_of(axis, side);
+      const auto [first, count, ascending] = span_of(axis, side);
       const int64_t whole = whole_length(problem, a, side);
       if (count < 0 || count > whole)
         fail(Cause::invalid_size, "an {} span holds {} of an axis's {} elements", name_of(side), count, whole);
@@ -123,10 +123,14 @@ int lone_element_gain(Basis basis) {
 
 }  // namespace
 
-void validate(const Problem& problem) {
+void check_transform(const Problem& problem) {
   check_settings(problem);
   check_lengths(problem);
   check_axes(problem);
+}
+
+void validate(const Problem& problem) {
+  check_transform(problem);
   const Array input = array_of(problem, Side::input);
   const Array output = array_of(problem, Side::output);
   check_reach(problem, input, Side::input);

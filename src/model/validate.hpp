@@ -14,6 +14,8 @@ constexpr const char* name_of(Side side) { return side == Side::input ? "input" 
 
 /// Throws an Error that names the cause unless every device can run the problem.
 void validate(const Problem& problem);
+/// The part of that which leaves the layout alone.
+void check_transform(const Problem& problem);
 
 /// The same work with at least one axis, stride 1 wherever the length is 1, and spans that start within their axes.
 /// An r2r axis of length 1 only scales, so that goes into the scale. Input whose elements may coincide is not

@@ -100,7 +100,7 @@ Schedule assign_buffers(const Problem& problem, const Candidate& candidate, cons
       holders = std::move(other);
   }
 
-  const Storage spectrum = Storage::of(problem, spectrum_side(problem.kind));
+  const Storage spectrum = Storage::pattern_for_work(problem, extras);
   std::array<int64_t, 2> work_scalars{};
   for (std::size_t i = 1; i < candidate.size(); ++i) {
     arrays.push_back(is_work(holders[i]) ? spectrum.repacked(shapes[i], schedule.precision) : offers[i]->storage);

@@ -8,12 +8,21 @@ namespace {
 /// Narrows one end of a line to the span of `side`, and gives it that side's window.
 void restrict_to(LineEnd& stored, const Problem& problem, const Extras& extras, std::size_t dimension, Side side) {
   const int64_t whole = stored.count;
-  const auto [first, count] = span_of(problem.axes[dimension], side);
-  const bool windowed = side == Side::input && dimension < extras.windows.size() && extras.windows[dimension];
+  auto [first, count, ascending] = span_of(problem.axes[dimension], side);
+  const bool windowed = extras.has_window(side, dimension);
   if (count != 0) stored.count = count;
+  if (ascending && stored.count == whole) first = 0;
   if (stored.count == whole && first == 0 && !windowed) return;
-  if (!stored.map) {
-    stored.only_cuts = first == 0 && !windowed;
+  if (const int64_t wrapped = first + stored.count - whole; ascending && wrapped > 0) {
+    // Of 8, the four from 6 on: positions 0 and 1 stay, and a turn at 2 takes 6 and 7 to 2 and 3.
+    stored.map = Map{.parts = {Map::Part{.end = whole}},
+                     .turn = wrapped,
+                     .turned_first = wrapped - first,
+                     .turned_step = 1,
+                     .turn_skips = true};
+  } else if (!stored.map) {
+    stored.is_prefix = first == 0;
+    stored.only_cuts = stored.is_prefix && !windowed;
     stored.map = Map{.parts = {Map::Part{.first = (whole - first) % whole, .end = whole}},
                      .turn = whole,
                      .turned_first = -whole,
@@ -23,7 +32,7 @@ void restrict_to(LineEnd& stored, const Problem& problem, const Extras& extras, 
     part.end = std::min(part.end, stored.count);
     part.begin = std::min(part.begin, part.end);
   }
-  if (windowed) stored.map->window = Window{dimension, stored.count};
+  if (windowed) stored.map->window = Window{dimension, stored.count, side, extras.defers_window(side, dimension)};
 }
 
 Line line_of(const Problem& problem, const Extras& extras, std::size_t dimension, Side samples) {
@@ -67,8 +76,8 @@ std::vector<Line> lines_of(const Problem& problem, const Extras& extras, Side sa
   std::vector<Line> lines;
   for (std::size_t d = 0; d < problem.axes.size(); ++d) {
     Line line = line_of(problem, extras, d, samples);
-    // Both ways of a convolution must have the same lines, and only the way there has windows.
-    const bool windowed = d < extras.windows.size() && extras.windows[d];
+    // Both ways of a convolution must have the same lines, whichever has a window.
+    const bool windowed = extras.has_window(Side::input, d) || extras.has_window(Side::output, d);
     const bool is_needed = lines.empty() && d + 1 == problem.axes.size();
     if (line.length > 1 || line.real || !line.is_plain() || windowed || is_needed) lines.push_back(std::move(line));
   }

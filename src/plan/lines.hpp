@@ -9,6 +9,9 @@
 
 namespace skipper {
 
+/// A half spectrum ends with the Nyquist bin, or for an odd length with the bin before the middle.
+constexpr int64_t spectrum_length(int64_t length, bool real) { return real ? length / 2 + 1 : length; }
+
 /// How one end of a DFT is stored.
 struct LineEnd {
   int64_t count;
@@ -17,6 +20,8 @@ struct LineEnd {
   std::optional<Map> map{};
   /// The map does nothing but leave out the positions from `count` on.
   bool only_cuts = false;
+  /// It does that, and may have a window too.
+  bool is_prefix = false;
 };
 
 /// A forward DFT along one dimension of the problem.
@@ -42,6 +47,9 @@ struct Line {
   [[nodiscard]] bool rests_half_complex(int count, int largest_prime) const {
     return saves_memory && count > 1 && is_smooth(length, largest_prime);
   }
+  /// How many positions, from 0 on, hold all the samples that are not padding; and all the bins that are wanted.
+  [[nodiscard]] int64_t inputs() const { return samples.is_prefix ? samples.count : length; }
+  [[nodiscard]] int64_t outputs() const { return spectrum.is_prefix ? spectrum.count : spectrum_length(length, real); }
   [[nodiscard]] bool is_plain() const { return !samples.map && !spectrum.map; }
 };
 

@@ -1,6 +1,7 @@
 #include "plan/search.hpp"
 
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "plan/buffers.hpp"
@@ -14,8 +15,8 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// Where the problem's spectrum is, or for a convolution would be.
-Storage spectrum_storage(const Problem& problem) {
-  Storage storage = Storage::of(problem, spectrum_side(problem.kind));
+Storage spectrum_storage(const Problem& problem, const Extras& extras) {
+  Storage storage = Storage::pattern_for_work(problem, extras);
   if (!is_convolution(problem.kind)) return storage;
   ArrayShape shape{storage.shape.lengths, false};
   for (std::size_t d = 0; d < problem.axes.size(); ++d)
@@ -33,6 +34,13 @@ bool goes_after(const Line& line, const Candidate& own, const Candidate& rest) {
   return own.front().keeps_place() && !rest.front().keeps_place();
 }
 
+/// Passes in the inverse direction conjugate their spectrum too.
+Table spectrum_table(const Extras& extras) {
+  const std::optional<SpectrumLayout>& layout = extras.deferred.spectrum;
+  if (!layout) return Filter{};
+  return DeferredSpectrum{layout->real, layout->conjugated != (layout->direction == Direction::inverse)};
+}
+
 /// Finds the passes of a forward, out-of-place transform from side `samples`.
 class Search {
  public:
@@ -41,7 +49,7 @@ class Search {
         in_cache_(handover == Handover::in_cache),
         precision_(computed(problem.precision)),
         source_(Storage::of(problem, samples)),
-        spectrum_(spectrum_storage(problem)),
+        spectrum_(spectrum_storage(problem, extras)),
         lines_(lines_of(problem, extras, samples)) {
     for (Line& line : lines_) {
       line.transposes_last = problem.kind == Kind::c2r;
@@ -56,30 +64,31 @@ class Search {
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
   [[nodiscard]] const Storage& spectrum() const { return spectrum_; }
 
-  /// The cheapest way to cut the first `count` lines into runs, each done by one rule, by dynamic programming.
+  /// The transform along the first `count` lines. If they pad, the data grows with each, so the lines with the longest
+  /// strides may be better done while it is small.
   [[nodiscard]] Candidate transform(std::size_t count) const {
-    std::vector<Priced> from(count + 1);
-    from.back().cost = 0;
-    for (std::size_t first = count; first-- > 0;) {
-      for (std::size_t run = 1; run <= std::min(target_.most_axes, count - first); ++run) {
-        auto [own, cost] = best_for(std::span(lines_).subspan(first, run), first == 0);
-        const auto& [rest, rest_cost] = from[first + run];
-        if (cost + rest_cost >= from[first].cost) continue;
-        own.insert(goes_after(lines_[first], own, rest) ? own.begin() : own.end(), rest.begin(), rest.end());
-        from[first] = {std::move(own), cost + rest_cost};
-      }
-    }
-    return from.front().candidate;
+    Candidate inside_out = in_order(std::span(lines_).first(count));
+    std::vector<Line> lines(lines_.begin(), lines_.begin() + static_cast<std::ptrdiff_t>(count));
+    const auto complex = std::ranges::find_if_not(lines, halves);
+    const auto grows = [](const Line& line) { return line.samples.count < line.spectrum.count; };
+    if (lines.end() - complex < 2 || std::none_of(complex, lines.end(), grows)) return inside_out;
+    complex->shares_axes = false;
+    std::reverse(complex, lines.end());
+    Candidate outside_in = in_order(lines);
+    // Its last and largest passes keep to planes, and so can meet in a cache. No price of one pass sees that.
+    constexpr double margin = 1.15;
+    return price(outside_in, true, infinity) < margin * price(inside_out, true, infinity) ? outside_in : inside_out;
   }
 
   /// The convolution along the last line, from its samples to `output`.
-  [[nodiscard]] Candidate convolve_last(const LineEnd& output) const {
+  [[nodiscard]] Candidate convolve_last(const LineEnd& output, const Extras& extras) const {
     const Line& line = lines_.back();
     const auto offers = [&](int count) {
       std::vector<Candidate> all;
       for (const Digits& digits : splits(line.length, count)) {
-        all.push_back(convolution(line.dimension, digits, line.real, Filter{}, target_.largest_prime));
+        all.push_back(convolution(line.dimension, digits, line.real, spectrum_table(extras), target_.largest_prime));
         attach_ends(all.back(), line.samples, output);
+        if (extras.deferred.spectrum) all.back()[digits.size() - 1].filter_strides = extras.deferred.spectrum->strides;
       }
       return all;
     };
@@ -91,6 +100,22 @@ class Search {
     Candidate candidate{};
     double cost = infinity;
   };
+
+  /// The cheapest way to cut the lines into runs, each done by one rule, by dynamic programming.
+  [[nodiscard]] Candidate in_order(std::span<const Line> lines) const {
+    std::vector<Priced> from(lines.size() + 1);
+    from.back().cost = 0;
+    for (std::size_t first = lines.size(); first-- > 0;) {
+      for (std::size_t run = 1; run <= std::min(target_.most_axes, lines.size() - first); ++run) {
+        auto [own, cost] = best_for(lines.subspan(first, run), first == 0);
+        const auto& [rest, rest_cost] = from[first + run];
+        if (cost + rest_cost >= from[first].cost) continue;
+        own.insert(goes_after(lines[first], own, rest) ? own.begin() : own.end(), rest.begin(), rest.end());
+        from[first] = {std::move(own), cost + rest_cost};
+      }
+    }
+    return from.front().candidate;
+  }
 
   [[nodiscard]] Priced best_for(std::span<const Line> run, bool leaves_source) const {
     const int prime = target_.largest_prime;
@@ -147,11 +172,15 @@ class Search {
 };
 
 /// Only the product of a convolution, on the spectrum of `line`.
-Sketch multiplication(const Line& line) {
+Sketch multiplication(const Line& line, const Extras& extras) {
   Sketch sketch = pointwise(line.dimension, line.spectrum.count);
   sketch.pass.operation = Operation::convolve;
   sketch.pass.spectrum = Filter{{{line.spectrum.count, line.dimension, 1}}};
   sketch.pass.loops[0].spectrum_stride = 1;
+  if (extras.deferred.spectrum) {
+    sketch.pass.spectrum = spectrum_table(extras);
+    sketch.filter_strides = extras.deferred.spectrum->strides;
+  }
   return sketch;
 }
 
@@ -177,9 +206,10 @@ Candidate search_convolution(const Problem& problem, const Extras& extras, const
   const Search back(problem, extras, target, handover, Side::output);
   const bool last_convolves = is_smooth(there.lines().back().length, target.largest_prime);
   const std::size_t outer = there.lines().size() - (last_convolves ? 1 : 0);
-  Candidate middle = last_convolves ? there.convolve_last(back.lines().back().samples)
-                                    : Candidate{multiplication(there.lines().back())};
-  spread_filter(middle[middle.size() / 2], there.spectrum(), problem.axes.size() + (extras.many_filters ? 1 : 0));
+  Candidate middle = last_convolves ? there.convolve_last(back.lines().back().samples, extras)
+                                    : Candidate{multiplication(there.lines().back(), extras)};
+  if (!extras.deferred.spectrum)
+    spread_filter(middle[middle.size() / 2], there.spectrum(), problem.axes.size() + (extras.many_filters ? 1 : 0));
 
   Candidate candidate = there.transform(outer);
   for (const Candidate& more : {middle, adjoint(back.transform(outer))})
@@ -200,8 +230,15 @@ Sketch copy_after(const Sketch& sketch) {
 Candidate search(const Problem& problem, const Extras& extras, const Target& target, Handover handover) {
   Candidate candidate;
   double scale = problem.scale;
+  Direction direction = problem.direction;
   if (is_convolution(problem.kind)) {
     candidate = search_convolution(problem, extras, target, handover);
+    if (extras.deferred.spectrum) {
+      direction = extras.deferred.spectrum->direction;
+      scale /= std::accumulate(problem.axes.begin(), problem.axes.end(), 1.0, [](double product, const Axis& axis) {
+        return product * static_cast<double>(axis.length);
+      });
+    }
   } else {
     const Search forward(problem, extras, target, handover, problem.kind == Kind::c2r ? Side::output : Side::input);
     candidate = forward.transform(forward.lines().size());
@@ -210,7 +247,7 @@ Candidate search(const Problem& problem, const Extras& extras, const Target& tar
   if (candidate.size() == 1 && sides_clash(problem)) candidate.push_back(copy_after(candidate[0]));
   if (problem.kind == Kind::c2r) {
     candidate = adjoint(std::move(candidate));
-  } else if (problem.direction == Direction::inverse) {
+  } else if (direction == Direction::inverse) {
     for (Sketch& sketch : candidate) sketch.pass.direction = opposite(sketch.pass.direction);
   }
   if ((problem.kind == Kind::c2c || problem.kind == Kind::c2r) && problem.placement == Placement::out_of_place)

@@ -24,6 +24,7 @@ Candidate adjoint(Candidate candidate) {
     }
     if (auto* chirp = pass.spectrum ? std::get_if<ChirpSpectrum>(&*pass.spectrum) : nullptr)
       std::swap(chirp->inputs, chirp->outputs);
+    if (pass.direct_sum) pass.direct_sum->few = pass.direct_sum->few == load_end ? store_end : load_end;
     for (auto& [dimension, digits] : sketch.carried) {
       for (Dimension& digit : digits) std::ranges::reverse(digit.stride);
     }

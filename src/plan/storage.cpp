@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "plan/buffers.hpp"
+
 namespace skipper {
 namespace {
 
@@ -65,6 +67,20 @@ Storage Storage::of(const Problem& problem, Side side) {
   return storage;
 }
 
+Storage Storage::pattern_for_work(const Problem& problem, const Extras& extras) {
+  Storage pattern = of(problem, spectrum_side(problem.kind));
+  if (!extras.deferred.spectrum) return pattern;
+  // Transforms that share a spectrum become neighbours, so that it is read from memory once. Only outer loops move.
+  const std::vector<std::size_t> order = pattern.dimensions_inside_out();
+  std::vector<std::size_t> moved = order;
+  const auto outer = std::find_if(moved.rbegin(), moved.rend(), [&](std::size_t d) { return d < problem.axes.size(); });
+  std::stable_partition(outer.base(), moved.end(),
+                        [&](std::size_t d) { return extras.deferred.spectrum->strides[d] == 0; });
+  const std::vector<int64_t> strides = pattern.strides;
+  for (std::size_t place = 0; place < order.size(); ++place) pattern.strides[moved[place]] = strides[order[place]];
+  return pattern;
+}
+
 bool Storage::has_room_for(const ArrayShape& other) const {
   return other.real == shape.real && std::ranges::equal(other.lengths, shape.lengths, std::less_equal<>());
 }
@@ -116,6 +132,8 @@ Pass place(const Sketch& sketch, const Storage& from, const Storage& to) {
   };
   for (std::size_t a = 0; a < pass.axes.size(); ++a) pass.axes[a] = scaled(pass.axes[a], sketch.dimensions[a]);
   for (Dimension& digit : pass.loops) digit = scaled(digit, sketch.dimensions[0]);
+  if (filters && deferred_spectrum(pass) != nullptr)
+    std::get<DeferredSpectrum>(*pass.spectrum).hermitian_stride *= sketch.filter_strides[sketch.dimensions[0]];
   for (std::size_t d = 0; d < from.strides.size(); ++d) {
     if (const auto carried = sketch.carried.find(d); carried != sketch.carried.end()) {
       for (const Dimension& digit : carried->second) pass.loops.push_back(scaled(digit, d));

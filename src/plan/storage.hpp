@@ -1,6 +1,7 @@
 // The arrays in which values rest between passes.
 #pragma once
 
+#include "plan/extras.hpp"
 #include "plan/sketch.hpp"
 
 namespace skipper {
@@ -25,6 +26,9 @@ struct Storage {
   std::vector<int64_t> strides{};
 
   static Storage of(const Problem& problem, Side side);
+
+  /// An array whose order of dimensions work memory follows: that of the spectrum's side.
+  static Storage pattern_for_work(const Problem& problem, const Extras& extras);
 
   [[nodiscard]] bool has_room_for(const ArrayShape& other) const;
   /// The corner of this array that has that shape.

@@ -65,7 +65,21 @@ std::vector<Case> one_of_each_extension() {
       "conv f64 60 batch=4 columns planar-in",
       "r2c f32 axes=512:1:1 loops=7:160:257 in=400 from=i16 windows=1",
       "c2c bf16 100 batch=3 in=100@-50 out=31@-15 from=u8",
+      "rconv f32 96 batch=3 in=40@-20/ascending spectra windows=1 out-windows=1 deferred misaligned",
   });
+}
+
+/// Few bins of an awkward length, and the reverse.
+std::vector<Case> direct_sums() {
+  return cases_of({"r2c f32 421 batch=370 out=12", "c2r f32 421 batch=370 in=12 windows=1",
+                   "c2c f32 997 batch=200 in=7 inverse", "c2c f64 211 batch=400 columns out=5",
+                   "r2c f32 101x103 batch=30 out=9@-4/ascending,6"});
+}
+
+/// A real line that is split reads its spectrum through mirror images. The last has a filter for each channel.
+std::vector<Case> deferred_spectra() {
+  return cases_of({"rconv f32 375 batch=5 spectra deferred", "rconv f64 50625 deferred", "conv f32 67x134 deferred",
+                   "rconv f32 axes=32768:1:1 loops=6:16384:16384,2:98304:98304 in=16384 out=16384 spectra deferred"});
 }
 
 /// Every basis, at the lengths of `range`, which starts at 2 or above.
@@ -103,6 +117,7 @@ TEST_F(CpuAccuracy, RandomProblems) { EXPECT_TRUE(all_pass(random_cases(1, 2000,
 TEST_F(CpuAccuracy, OneOfEachExtension) { EXPECT_TRUE(all_pass(one_of_each_extension())); }
 TEST_F(CpuAccuracy, EveryBasisAndLengthTo200) { EXPECT_TRUE(all_pass(every_basis("2..200"))); }
 TEST_F(CpuAccuracy, EveryConvolutionTo300) { EXPECT_TRUE(all_pass(parse_cases("conv,rconv f64,f32 1..300 batch=3"))); }
+TEST_F(CpuAccuracy, DeferredSpectra) { EXPECT_TRUE(all_pass(deferred_spectra())); }
 TEST_F(CpuAccuracy, LongExtensions) { EXPECT_TRUE(all_pass(long_extensions())); }
 TEST_F(CpuAccuracy, RandomExtensions) { EXPECT_TRUE(all_pass(random_cases(5, 2000, 1 << 14, Variety::extended))); }
 
@@ -181,7 +196,9 @@ const Tuning for_clusters{.relays = Tuning::Relays::never};
 const Tuning for_relays{.cluster_blocks = 1, .relays = Tuning::Relays::always};
 
 gpu::TiledSchedule miniature_schedule(const Case& test, const Tuning& tuning) {
-  return gpu::plan(test.problem, miniature_gpu(), {test.load_callback, test.store_callback, test.windows, test.spectra},
+  return gpu::plan(test.problem, miniature_gpu(),
+                   {test.load_callback, test.store_callback, test.windows, test.spectra, test.output_windows,
+                    tools::deferred_of(test)},
                    tuning);
 }
 
@@ -272,6 +289,25 @@ bool shares_axis(const Case& test) {
   return std::ranges::adjacent_find(passes, [&](const Pass& a, const Pass& b) {
            return share(a, b.ends[load_end], b) || share(b, a.ends[store_end], a);
          }) != passes.end();
+}
+
+TEST(MiniatureAccuracy, DirectSums) {
+  const UsingRuntime emulated(emulator::runtime(miniature_gpu()));
+  for (const Case& test : direct_sums()) {
+    const auto sums = [](const gpu::TiledPass& pass) { return pass.direct_sum.has_value(); };
+    EXPECT_TRUE(std::ranges::any_of(miniature_schedule(test, {}).passes, sums)) << to_string(test);
+  }
+  EXPECT_TRUE(all_pass(direct_sums(), Planning::specialised, "skipper-emulated miniature"));
+}
+
+TEST(MiniatureAccuracy, DeferredSpectra) {
+  const UsingRuntime emulated(emulator::runtime(miniature_gpu()));
+  EXPECT_TRUE(all_pass(deferred_spectra(), Planning::specialised, "skipper-emulated miniature"));
+  const Case channels = tools::parse_case(
+      "rconv f32 axes=65536:1:1 loops=768:32768:32768,4:25165824:25165824 in=32768 out=32768 spectra deferred");
+  EXPECT_EQ(
+      gpu::plan(channels.problem, machine_named("sm_90"), {.deferred = tools::deferred_of(channels)}, {}).relays.size(),
+      1);
 }
 
 TEST(MiniatureAccuracy, SharedAxes) {
@@ -365,6 +401,11 @@ TEST_F(GpuAccuracy, Extensions) {
   EXPECT_TRUE(all_pass(one_of_each_extension(), Planning::specialised));
   EXPECT_TRUE(all_pass(every_basis("999..1000"), Planning::specialised));
   EXPECT_TRUE(all_pass(long_extensions(), Planning::specialised));
+}
+
+TEST_F(GpuAccuracy, DirectSumsAndDeferredSpectra) {
+  EXPECT_TRUE(all_pass(direct_sums(), Planning::specialised));
+  EXPECT_TRUE(all_pass(deferred_spectra(), Planning::specialised));
 }
 
 TEST_F(GpuAccuracy, RandomExtensions) {

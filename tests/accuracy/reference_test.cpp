@@ -82,7 +82,7 @@ TEST(Reference, HasSamplesThatEveryInputPrecisionHolds) {
 
 TEST(Reference, IsGivenValidRandomCasesThatTheirTextRepeats) {
   for (const tools::Case& test : tools::random_cases(8, 3000, 1 << 16, tools::Variety::extended)) {
-    ASSERT_TRUE(!tools::is_basic(test.problem) || !test.windows.empty());
+    ASSERT_TRUE(!tools::is_basic(test.problem) || test.has_windows());
     ASSERT_EQ(to_string(tools::parse_case(to_string(test))), to_string(test));
   }
 }

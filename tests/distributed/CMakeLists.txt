@@ -1,4 +1,4 @@
-add_library(distributed_scenarios STATIC scenario.cpp)
+add_library(distributed_scenarios STATIC convolution.cpp scenario.cpp)
 target_link_libraries(distributed_scenarios PUBLIC skipper skipper_settings GTest::gtest)
 # The tests spend their time in the library, and build three times as fast like this.
 target_compile_options(distributed_scenarios PUBLIC -O0)

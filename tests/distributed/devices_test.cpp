@@ -4,12 +4,16 @@
 #include <sstream>
 #include <thread>
 
-#include "scenario.hpp"
+#include "convolution.hpp"
 
 namespace skipper::test {
 namespace {
 
 TEST(Devices, RandomTilingsMatchOneDevice) { expect_random_scenarios_right({}, 1000); }
+
+TEST(Devices, ConvolutionsMatchOneDevice) { expect_convolutions_right({}); }
+
+TEST(Devices, TheInverseUndoesAPlan) { expect_inverse_right({}); }
 
 TEST(Devices, LargeSlabsMatchOneDevice) {
   EXPECT_TRUE(computes(slabs_on_devices("c2c f64 64x48x40", 3, 1, 1)));

@@ -2,6 +2,7 @@
 #include <hipfft/hipfftMp.h>
 #include <mpi.h>
 
+#include "convolution.hpp"
 #include "distributed/transport.hpp"
 #include "interfaces.hpp"
 
@@ -31,6 +32,10 @@ DistributedPlan plan_of(const Scenario& scenario) {
 }
 
 TEST(Ranks, RandomTilingsMatchOneDevice) { expect_random_scenarios_right(world, 120); }
+
+TEST(Ranks, ConvolutionsMatchOneDevice) { expect_convolutions_right(world); }
+
+TEST(Ranks, TheInverseUndoesAPlan) { expect_inverse_right(world); }
 
 TEST(Ranks, LargeSlabsAndPencilsMatchOneDevice) {
   EXPECT_TRUE(computes(slabs("c2c f64 64x48x40", 1, 1), world));

@@ -48,7 +48,11 @@ inline bool is_basic(const Problem& problem) { return is_whole_transform(problem
 
 /// The index along `axis` that stored element `j` of `side` stands for.
 inline int64_t index_of(const Axis& axis, Side side, int64_t j) {
-  return (span_of(axis, side).first % axis.length + axis.length + j) % axis.length;
+  const auto [given, count, ascending] = span_of(axis, side);
+  const int64_t first = (given % axis.length + axis.length) % axis.length;
+  const int64_t wrapped = first + (count == 0 ? axis.length : count) - axis.length;
+  if (ascending && wrapped > 0) return j < wrapped ? j : first + j - wrapped;
+  return (first + j) % axis.length;
 }
 
 /// How many elements `side` would store without its spans.

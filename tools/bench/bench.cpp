@@ -68,7 +68,7 @@ class Bench::Workspace {
   }
 
   [[nodiscard]] Buffers buffers(const Case& test) const {
-    return {input_.get(), output_of(test.problem), stream_.get(), operands_of(test)};
+    return Buffers{input_.get(), output_of(test.problem), stream_.get()}.with_operands(test);
   }
 
   [[nodiscard]] Contender copy(const Problem& problem) const {
@@ -198,7 +198,7 @@ Bench::Heat Bench::prepare(const Shape& shape, const Workspace& workspace) const
   }
   for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
     try {
-      if (!is_ours(peer) && !(is_whole_transform(problem) && shape.test.windows.empty()))
+      if (!is_ours(peer) && !(is_whole_transform(problem) && !shape.test.has_windows()))
         fail(Cause::unsupported, "it cannot express this problem");
       heat.peers[peer] = peers_[peer].make(problem, buffers);
     } catch (const Error& error) {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/system.hpp"
+#include "input/case.hpp"
+#include "skipper/plan.hpp"
 
 namespace skipper::tools {
 
@@ -18,6 +20,12 @@ struct Buffers {
   void* stream;
   /// The windows and the spectrum that go with the input.
   Options operands{};
+  /// What those defer, and the memory that holds it.
+  Execution deferred{};
+  Allocation deferred_memory{};
+
+  /// Sets those three.
+  [[nodiscard]] Buffers with_operands(const Case& test) &&;
 };
 
 /// One library's plan for one problem on fixed buffers. The makers below throw Cause::unsupported if it has none,

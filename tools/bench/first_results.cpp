@@ -1,6 +1,5 @@
 #include "bench/first_results.hpp"
 
-#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 #include "bench/projection.hpp"
@@ -27,7 +26,7 @@ auto time_results(const MakeContender& make, const Case& test) {
   const std::size_t bytes = std::max(buffer_bytes(problem, Side::input), buffer_bytes(problem, Side::output));
   const Allocation input = random_buffer(precision_of(problem, Side::input), bytes);
   const Allocation output = is_in_place(problem) ? input : allocate(bytes);
-  const Buffers buffers{input.get(), output.get(), nullptr, operands_of(test)};
+  const Buffers buffers = Buffers{input.get(), output.get(), nullptr}.with_operands(test);
 
   decltype(FirstResults::ours) seconds{};
   const Stopwatch stopwatch;
@@ -45,7 +44,7 @@ auto time_results(const MakeContender& make, const Case& test) {
 
 FirstResults time_first_results(const Case& test) {
   const bool may_have_peer =
-      internal::runtime().backend() == Backend::cuda && is_whole_transform(test.problem) && test.windows.empty();
+      internal::runtime().backend() == Backend::cuda && is_whole_transform(test.problem) && !test.has_windows();
   const Peer cufft = may_have_peer ? cufft_peer() : Peer{};
   // Ours goes first, and so pays for whatever the driver has put off.
   FirstResults results{.ours = time_results(unchecked_contender, test), .cufft = {}};

@@ -3,6 +3,7 @@
 #include "api/tuner.hpp"
 #include "base/callback_text.hpp"
 #include "base/checked_plan.hpp"
+#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 #include "bench/contender.hpp"
@@ -22,14 +23,29 @@ Contender contender_of(const CheckedPlan& checked, const Buffers& buffers, const
   };
   const Arrays<void> input = arrays(buffers.input, Side::input);
   const Arrays<void> output = arrays(buffers.output, Side::output);
-  const auto run = [=, stream = buffers.stream, bytes = plan.work_bytes()](std::byte* work) {
-    plan.execute({input.data, input.imaginary}, output,
-                 {.stream = stream, .work = work, .work_bytes = bytes, .load_data = load_data.get()});
+  Execution execution = buffers.deferred;
+  execution.stream = buffers.stream;
+  execution.work_bytes = plan.work_bytes();
+  execution.load_data = load_data.get();
+  const auto run = [=, kept = std::pair{load_data, buffers.deferred_memory}](std::byte* work) mutable {
+    execution.work = work;
+    plan.execute({input.data, input.imaginary}, output, execution);
   };
   return {.run = run, .work_bytes = plan.work_bytes(), .route = "c++", .remark = checked.remark};
 }
 
 }  // namespace
+
+Buffers Buffers::with_operands(const Case& test) && {
+  operands = operands_of(test);
+  if (test.deferred) {
+    const DeferredValues values(test);
+    deferred_memory = allocate(values.bytes().size());
+    copy_now(deferred_memory.get(), values.bytes().data(), values.bytes().size());
+    values.give(deferred_memory.get(), deferred);
+  }
+  return std::move(*this);
+}
 
 Contender native_contender(const Problem& problem, const Buffers& buffers, Planning planning) {
   Options options = buffers.operands;

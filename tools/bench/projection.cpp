@@ -169,11 +169,14 @@ struct Weights {
   long double power = 0;
 };
 
-Weights input_weights(const Problem& problem, std::size_t axis, const std::vector<double>& window) {
+Weights input_weights(const Problem& problem, std::size_t axis, const std::vector<double>& window,
+                      const std::vector<double>& output_window) {
   const Axis& along = problem.axes[axis];
   Values whole(along.length);
   const int64_t outputs = array_of(problem, Side::output).extents[axis].length;
-  for (int64_t j = 0; j < outputs; ++j) whole[index_of(along, Side::output, j)] = random_weight(axis, j);
+  for (int64_t j = 0; j < outputs; ++j)
+    whole[index_of(along, Side::output, j)] =
+        Sum(random_weight(axis, j)) * static_cast<long double>(output_window.empty() ? 1 : output_window[j]);
   whole = transposed_transform(problem, axis, std::move(whole));
   const long double mean_square =
       std::accumulate(whole.begin(), whole.end(), 0.0L, [](auto sum, Sum x) { return sum + std::norm(x); }) /
@@ -245,12 +248,12 @@ Projection::Projection(const Case& test, std::span<const float> window) : proble
   for (const Axis& loop : problem.loops) variance *= loop.length * 7 / 12.0;
   std::vector<Values> tables;
   for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) {
-    std::vector<double> factors = window_of(test, axis);
+    std::vector<double> factors = window_of(test, Side::input, axis);
     if (axis + 1 == problem.axes.size() && !window.empty()) {
       factors.resize(window.size(), 1);
       std::ranges::transform(factors, window, factors.begin(), std::multiplies{});
     }
-    Weights weights = input_weights(problem, axis, factors);
+    Weights weights = input_weights(problem, axis, factors, window_of(test, Side::output, axis));
     variance *= weights.power;
     tables.push_back(std::move(weights.table));
   }

@@ -107,7 +107,9 @@ Contender hipfft_contender(const Problem& problem, const Buffers& buffers) {
   static const Library library{hipfft_beside_libskipper()};
   // hipFFT does not say which kernels it got. This plan does, and while it holds them, hipFFT's plan shares them.
   Contender native = native_contender(problem, buffers);
-  if (!library || !suits_hipfft(problem) || !buffers.operands.windows.empty()) return native;
+  if (!library || !suits_hipfft(problem) || !buffers.operands.windows.empty() ||
+      !buffers.operands.output_windows.empty() || buffers.deferred_memory)
+    return native;
   Contender contender = xt_contender<void*>(library, "hipfft", problem, buffers);
   contender.remark = native.remark;
   return contender;

@@ -125,7 +125,8 @@ int run_bench(const Selection& selection, const BenchRequest& request) {
   if (selection.random_count > 0) shapes = random_shapes(selection.seed, selection.random_count, shapes);
   for (Shape& shape : shapes) {
     Problem& problem = shape.test.problem;
-    if (shape.test != Case{.problem = problem, .spectra = shape.test.spectra, .windows = shape.test.windows}) {
+    if (const Case& test = shape.test;
+        test.load_callback || test.store_callback || test.own_work || test.misaligned || test.reversed) {
       fail(Cause::invalid_argument, "only verify takes callbacks and ways of calling, as in \"{}\"",
            to_string(shape.test));
     }
@@ -165,10 +166,13 @@ int run_explain(const Selection& selection, const std::string& architecture) {
   std::vector<std::string> texts(shapes.size());
   in_parallel(shapes.size(), core_count(), [&](std::size_t index) {
     const Case& test = shapes[index].test;
-    texts[index] =
-        architecture.empty()
-            ? Plan(test.problem, operands_of(test)).explain()
-            : internal::explain(test.problem, {.windows = test.windows, .many_filters = test.spectra}, architecture);
+    texts[index] = architecture.empty() ? Plan(test.problem, operands_of(test)).explain()
+                                        : internal::explain(test.problem,
+                                                            {.windows = test.windows,
+                                                             .many_filters = test.spectra,
+                                                             .output_windows = test.output_windows,
+                                                             .deferred = deferred_of(test)},
+                                                            architecture);
   });
   for (const std::string& text : texts) fmt::print("{}{}", &text == texts.data() ? "" : "\n", text);
   return success;

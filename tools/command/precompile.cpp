@@ -36,7 +36,7 @@ bool has_callback(const Shape& shape) { return shape.test.load_callback || shape
 std::vector<Problem> placements_of(const Case& test) {
   const Problem& problem = test.problem;
   std::vector<Problem> problems{problem};
-  if (!suits_hipfft(problem) || !test.windows.empty()) return problems;
+  if (!suits_hipfft(problem) || test.has_windows()) return problems;
   Problem other = problem;
   other.placement = is_in_place(problem) ? Placement::out_of_place : Placement::in_place;
   if (packed(problem) == problem) problems.push_back(packed(other));

@@ -20,10 +20,15 @@ struct Flag {
   std::string_view word;
   bool Case::* member;
 };
-constexpr std::array flags{Flag{"load-callback", &Case::load_callback}, Flag{"store-callback", &Case::store_callback},
-                           Flag{"own-work", &Case::own_work},           Flag{"misaligned", &Case::misaligned},
-                           Flag{"reversed", &Case::reversed},           Flag{"spectra", &Case::spectra}};
-constexpr std::string_view windows_word = "windows=";
+constexpr std::array flags{Flag{"load-callback", &Case::load_callback},
+                           Flag{"store-callback", &Case::store_callback},
+                           Flag{"own-work", &Case::own_work},
+                           Flag{"misaligned", &Case::misaligned},
+                           Flag{"reversed", &Case::reversed},
+                           Flag{"spectra", &Case::spectra},
+                           Flag{"deferred", &Case::deferred}};
+
+constexpr std::string_view windows_word(Side side) { return side == Side::input ? "windows=" : "out-windows="; }
 
 std::vector<bool> parse_windows(std::string_view list) {
   std::vector<bool> windows;
@@ -38,8 +43,12 @@ std::vector<bool> parse_windows(std::string_view list) {
 
 void check(const Case& test) {
   const Problem& problem = test.problem;
-  if (!test.windows.empty() && test.windows.size() != problem.axes.size())
-    fail(Cause::invalid_argument, "windows= has {} items for {} axes", test.windows.size(), problem.axes.size());
+  for (const Side side : both_sides) {
+    if (const std::size_t count = test.windows_of(side).size(); count != 0 && count != problem.axes.size())
+      fail(Cause::invalid_argument, "{} has {} items for {} axes", windows_word(side), count, problem.axes.size());
+  }
+  if (test.deferred && !is_convolution(problem.kind) && !test.has_windows())
+    fail(Cause::invalid_argument, "deferred needs a convolution or a window");
   if (test.spectra && (!is_convolution(problem.kind) || problem.loops.empty()))
     fail(Cause::invalid_argument, "spectra needs a convolution with a batch or a loop");
 }
@@ -86,8 +95,8 @@ Case parse_case(std::string_view text) {
     const std::string word = is_token(typed) ? std::string(typed) : lower_case(typed);
     if (const auto* flag = std::ranges::find(flags, word, &Flag::word); flag != flags.end()) {
       test.*flag->member = true;
-    } else if (word.starts_with(windows_word)) {
-      test.windows = parse_windows(word.substr(windows_word.size()));
+    } else if (word.starts_with(windows_word(Side::input)) || word.starts_with(windows_word(Side::output))) {
+      (word.starts_with("out") ? test.output_windows : test.windows) = parse_windows(word.substr(word.find('=') + 1));
     } else {
       rest.append(rest.empty() ? "" : " ").append(word);
     }
@@ -111,9 +120,10 @@ std::string to_string(const Case& test) {
   for (const Flag& flag : flags) {
     if (test.*flag.member) text.append(" ").append(flag.word);
   }
-  if (!test.windows.empty())
-    text += fmt::format(" {}{:d}", windows_word,
-                        fmt::join(std::vector<int>(test.windows.begin(), test.windows.end()), ","));
+  for (const Side side : both_sides) {
+    const std::vector<int> marks(test.windows_of(side).begin(), test.windows_of(side).end());
+    if (!marks.empty()) text += fmt::format(" {}{}", windows_word(side), fmt::join(marks, ","));
+  }
   return text;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "skipper/problem.hpp"
+#include "model/geometry.hpp"
 
 namespace skipper::tools {
 
@@ -24,12 +24,20 @@ struct Case {
   bool spectra = false;
   /// Empty, or for each axis whether it has a window.
   std::vector<bool> windows{};
+  std::vector<bool> output_windows{};
+  /// The spectrum and the windows are given at execution.
+  bool deferred = false;
+
+  [[nodiscard]] const std::vector<bool>& windows_of(Side side) const {
+    return side == Side::input ? windows : output_windows;
+  }
+  [[nodiscard]] bool has_windows() const { return !windows.empty() || !output_windows.empty(); }
 
   bool operator==(const Case&) const = default;
 };
 
 /// Problem text or a rocFFT token, then any of: load-callback store-callback own-work misaligned reversed spectra
-/// windows=0|1,...
+/// deferred windows=0|1,... out-windows=0|1,...
 /// Capitals and "8 × 16" are understood. The problem is valid, and has an axis.
 Case parse_case(std::string_view text);
 std::string to_string(const Case& test);

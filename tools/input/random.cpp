@@ -108,11 +108,13 @@ void lay_out_apart(Random& random, Problem& problem) {
 
 Span random_span(Random& random, const Problem& problem, std::size_t axis, Side side) {
   const int64_t whole = whole_length(problem, axis, side);
-  const int64_t count = random.pick(std::array{whole, divide_up(whole, 2), random.between(1, whole)});
+  const int64_t count = random.pick(
+      std::array{whole, divide_up(whole, 2), random.between(1, whole), std::min(whole, random.between(1, 16))});
   const bool half_spectrum = is_halved(problem.kind) && !is_real(problem.kind, side) && axis + 1 == problem.axes.size();
   if (half_spectrum || problem.kind == Kind::r2r) return {0, count};
   const int64_t first = random.between(-whole, 2 * whole);
-  return random.pick(std::array{Span{0, count}, centred(count), Span{first, count}, Span{first, 0}});
+  return random.pick(
+      std::array{Span{0, count}, centred(count), lowest(count), Span{first, count, random.one_in(3)}, Span{first, 0}});
 }
 
 /// Keeps what integers sum to within the range of half precision.
@@ -138,17 +140,20 @@ void extend(Random& random, Case& test) {
     const bool pads = random.one_in(3);
     const bool crops = random.one_in(3);
     const bool windowed = random.one_in(4);
+    const bool output_windowed = random.one_in(6);
     for (std::size_t a = 0; a < problem.axes.size(); ++a) {
       if (pads && !random.one_in(3)) problem.axes[a].input = random_span(random, problem, a, Side::input);
       if (crops && !random.one_in(3)) problem.axes[a].output = random_span(random, problem, a, Side::output);
       if (windowed) test.windows.push_back(!random.one_in(3));
+      if (output_windowed) test.output_windows.push_back(!random.one_in(3));
     }
     if (random.one_in(8)) problem.precision = Precision::bf16;
     if (!is_in_place(problem) && random.one_in(4)) {
       problem.input_precision = random.pick(
           std::array{Precision::f16, Precision::bf16, Precision::i8, Precision::u8, Precision::i16, Precision::u16});
     }
-  } while (is_basic(problem) && test.windows.empty());
+  } while (is_basic(problem) && !test.has_windows());
+  test.deferred = (is_convolution(problem.kind) || test.has_windows()) && random.one_in(2);
   if (problem.precision == Precision::f16 && is_integer(precision_of(problem, Side::input)))
     problem.scale = scale_for_half(problem);
 }

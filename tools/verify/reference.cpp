@@ -47,7 +47,7 @@ Reference reference_of(const Problem& problem, const Options& operands, Values i
   }
   Reference reference{is_convolution(problem.kind) ? convolve(problem, operands.spectrum, std::move(input))
                                                    : reference_transform(problem, std::move(input))};
-  if (!has_spans(problem, Side::output)) return reference;
+  if (!has_spans(problem, Side::output) && operands.output_windows.empty()) return reference;
 
   for (const Values::value_type& value : reference.values) {
     const double size = std::norm(std::complex<double>(value));
@@ -55,8 +55,9 @@ Reference reference_of(const Problem& problem, const Options& operands, Values i
     reference.whole_largest = std::max(reference.whole_largest, size);
   }
   Values kept(array_of(problem, Side::output).count());
-  for_each_stored(problem, Side::output, {},
-                  [&](int64_t stored, int64_t at, long double) { kept[stored] = reference.values[at]; });
+  for_each_stored(problem, Side::output, operands.output_windows, [&](int64_t stored, int64_t at, long double factor) {
+    kept[stored] = reference.values[at] * factor;
+  });
   reference.values = std::move(kept);
   return reference;
 }

@@ -5,7 +5,6 @@
 #include <span>
 
 #include "base/callback_text.hpp"
-#include "base/operands.hpp"
 #include "base/sizes.hpp"
 #include "base/values.hpp"
 
@@ -82,6 +81,10 @@ Rig::Rig(const Case& test)
   } else {
     add_arrays("input", input_, input_);
     add_arrays("output", output_, output_);
+  }
+  if (test.deferred) {
+    deferred_place_ = add_region("deferred operands", 0, std::ssize(deferred_.bytes()),
+                                 scalar_bytes(computed(test.problem.precision)));
   }
   // Threads would race to count elements that coincide.
   if (test.load_callback && is_nested(input_.array)) {
@@ -162,6 +165,7 @@ const std::vector<std::byte>& Rig::prepare(std::size_t work_bytes) {
     const std::uint16_t pattern = counts ? 0 : region.name.ends_with("input") ? input_poison : poison;
     for (; at < region.end; at += sizeof pattern) std::memcpy(&before_[at], &pattern, sizeof pattern);
   }
+  std::ranges::copy(deferred_.bytes(), &before_[deferred_place_]);
   const Precision precision = precision_of(test_.problem, Side::input);
   for_each_input(test_.problem, [&](int64_t offset, std::complex<double> value) {
     write_scalar(precision, &before_[locate(input_, offset, 0)], value.real());
@@ -173,12 +177,14 @@ const std::vector<std::byte>& Rig::prepare(std::size_t work_bytes) {
 Rig::Arguments Rig::arguments(std::byte* base) {
   base_ = base;
   const auto pointer = [&](std::size_t place) { return place == 0 ? nullptr : base + place; };
-  return {{pointer(input_.data), pointer(input_.imaginary)},
-          {pointer(output_.data), pointer(output_.imaginary)},
-          {.work = pointer(work_),
-           .work_bytes = work_bytes_,
-           .load_data = pointer(input_.calls),
-           .store_data = pointer(output_.calls)}};
+  Arguments arguments{{pointer(input_.data), pointer(input_.imaginary)},
+                      {pointer(output_.data), pointer(output_.imaginary)},
+                      {.work = pointer(work_),
+                       .work_bytes = work_bytes_,
+                       .load_data = pointer(input_.calls),
+                       .store_data = pointer(output_.calls)}};
+  deferred_.give(base + deferred_place_, arguments.execution);
+  return arguments;
 }
 
 Values Rig::output_values(const std::vector<std::byte>& after) const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/fftw.hpp"
-#include "input/case.hpp"
+#include "base/operands.hpp"
 
 namespace skipper::tools {
 
@@ -71,6 +71,8 @@ class Rig {
   Case test_;
   Place input_;
   Place output_;
+  DeferredValues deferred_{test_};
+  std::size_t deferred_place_ = 0;
   std::size_t work_ = 0;
   std::size_t work_bytes_ = 0;
   std::vector<Region> regions_;

@@ -27,7 +27,7 @@ constexpr double largest_half = 65504;
 bool can_share_reference(const Case& earlier, const Case& later) {
   const auto plain = [](const Case& test) {
     const Problem& problem = test.problem;
-    return is_whole_transform(problem) && test.windows.empty() && !test.load_callback &&
+    return is_whole_transform(problem) && !test.has_windows() && !test.load_callback &&
            is_nested(array_of(problem, Side::input));
   };
   const Problem& a = earlier.problem;
@@ -124,9 +124,8 @@ class Verifier {
       outcome.reused_reference = referenced_ != nullptr && can_share_reference(*referenced_, test);
       if (!outcome.reused_reference) {
         referenced_ = &test;
-        reference_ = std::async(std::launch::async, [&test, operands = std::move(operands)] {
-          return reference_of(test.problem, operands, input_values(test));
-        });
+        reference_ = std::async(std::launch::async,
+                                [&test] { return reference_of(test.problem, values_of(test), input_values(test)); });
       }
       const FutureReference reference = reference_;
       turn.unlock();

@@ -31,6 +31,14 @@ Slab slab_of(Pass pass, int64_t chunks, End end) {
   return {array.begin() * bytes, array.end() * bytes, outer.stride[end] * bytes};
 }
 
+/// A mirror image or a mapped element may lie outside the slab, unless the map only pads or rotates a complex line.
+bool stays_in_slab(const Pass& pass, End end) {
+  const Access& access = pass.ends[end];
+  if (access.hermitian && access.hermitian->period > 1) return false;
+  return !access.map || (access.format == Format::complex && has_whole_lines(pass, end) &&
+                         access.map->parts[0].end <= points_at(pass, end));
+}
+
 /// Whether no two chunks touch the same memory.
 bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place) {
   std::array<std::optional<Slab>, 3> buffers;
@@ -38,12 +46,12 @@ bool are_independent(std::span<const Pass> passes, int64_t chunks, bool in_place
     auto& all = buffers[static_cast<int>(in_place && access.buffer == Buffer::input ? Buffer::output : access.buffer)];
     if (!all) all = slab;
     all = {std::min(all->begin, slab.begin), std::max(all->end, slab.end), all->stride};
-    // A mirror image or a mapped element may lie outside the slab.
-    const bool mirrors = access.map || (access.hermitian && access.hermitian->period > 1);
-    return !mirrors && slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
+    return slab.stride == all->stride && all->end - all->begin <= std::abs(slab.stride);
   };
   return std::ranges::all_of(passes, [&](const Pass& pass) {
-    return std::ranges::all_of(both_ends, [&](End end) { return fits(pass.ends[end], slab_of(pass, chunks, end)); });
+    return std::ranges::all_of(both_ends, [&](End end) {
+      return stays_in_slab(pass, end) && fits(pass.ends[end], slab_of(pass, chunks, end));
+    });
   });
 }
 

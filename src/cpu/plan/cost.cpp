@@ -50,7 +50,8 @@ Option by_tiles(const Pass& pass, std::size_t index, Precision precision, const 
   for (const End end : both_ends) {
     const Access& access = pass.ends[end];
     const int64_t next = is_interleaved(access) ? 2 : 1;
-    if (ScalarMover::is_needed(access, precision)) {
+    if (ScalarMover::is_needed(access, precision) &&
+        !(only_moves_values(access, precision) && has_whole_lines(pass, end))) {
       scalars += 6;
       ++visits_by_point;
     } else if (loop.stride[end] == next) {
@@ -130,7 +131,8 @@ double access_work(const Pass& pass, const Dimension& loop, End end, Precision c
   const double scalars = scalar_cost * static_cast<double>(lanes);
   const double products = product_cost * (access.factors.has_value() + (access.twiddle_period != 0));
   // Where lanes differ in position, a map is worked out for each.
-  if (access.map) return products + (loop.weight[end] == 0 ? 2 : 10) * scalars;
+  if (access.map && !(only_moves_values(access, computed) && has_whole_lines(pass, end)))
+    return products + (loop.weight[end] == 0 ? 2 : 10) * scalars;
   if (access.precision != computed || (lane_stride != next && point_stride != next)) return products + scalars;
   if (lane_stride == next && is_plain(access, computed)) return 0;
   return products + (lane_stride == next ? copying_cost : transposing_cost) + (access.hermitian ? scalars / 2 : 0);

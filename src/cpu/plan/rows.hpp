@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "model/pass.hpp"
 
@@ -17,13 +18,28 @@ inline bool is_plain(const Access& access, Precision computed) {
   return is_in_order(access, computed) && !access.limit && !access.factors && access.twiddle_period == 0;
 }
 
+/// Whether the pass loads padded lines from where it stores whole ones. It can then clear the padding there, and load
+/// them with no copy.
+inline bool pads_in_place(const Pass& pass, Precision computed) {
+  auto [load, store] = pass.ends;
+  const bool pads = std::exchange(load.limit, {}).has_value() && has_whole_lines(pass, load_end);
+  return pads && load == store && is_plain(store, computed) && keeps_strides(pass) && pass.operation == Operation::c2c;
+}
+
+/// Whether the access has a map that does nothing but pad, crop or rotate complex values.
+inline bool only_moves_values(const Access& access, Precision computed) {
+  return access.map && access.format == Format::complex && access.precision == computed && !access.hermitian &&
+         !access.map->window && !access.map->twist && access.map->turned_step >= 0 && access.map->parts[0].step == 1 &&
+         !access.map->parts[0].negated && !access.map->turn_negates;
+}
+
 /// What it takes to turn one end of a pass into contiguous rows of interleaved values.
 enum class RowMove { plain, copied, converted, gathered, impossible };
 
 inline RowMove row_move(const Pass& pass, End end, Precision computed) {
   const Access& access = pass.ends[end];
   const int64_t stride = pass.axes[0].stride[end];
-  if (stride == 2 && is_plain(access, computed)) return RowMove::plain;
+  if (stride == 2 && (is_plain(access, computed) || pads_in_place(pass, computed))) return RowMove::plain;
   const bool has_positions = access.limit || access.hermitian || access.map || access.factors;
   const bool has_table = access.factors || access.hermitian || (access.map && access.map->twist);
   const int64_t step = pass.axes[0].weight[end];
@@ -41,7 +57,7 @@ inline RowMove row_move(const Pass& pass, End end, Precision computed) {
 }
 
 inline bool has_rows(const Pass& pass, Precision computed) {
-  return (!convolves(pass.operation) || pass.axes[0].spectrum_stride == 1) &&
+  return (!convolves(pass.operation) || pass.axes[0].spectrum_stride == 1 || deferred_spectrum(pass) != nullptr) &&
          row_move(pass, load_end, computed) != RowMove::impossible &&
          row_move(pass, store_end, computed) != RowMove::impossible;
 }

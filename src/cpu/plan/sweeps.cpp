@@ -35,7 +35,8 @@ SweepPlan choose_sweep(Pass pass, const Dimension& outer, bool warm, Precision p
 Schedule plan(const Problem& given, const Machine& machine, const Extras& extras) {
   const Problem problem = normalised(given);
   const auto cost = [&](const Pass& pass, PerEnd<bool> /*in_cache*/) {
-    if (!is_smooth(pass.axes[0].length, largest_prime)) return std::numeric_limits<double>::infinity();
+    if (pass.direct_sum || !is_smooth(pass.axes[0].length, largest_prime))
+      return std::numeric_limits<double>::infinity();
     return pass_cost(pass, computed(problem.precision), machine);
   };
   const Target target{.largest_prime = largest_prime, .most_axes = 1, .cost = cost};

@@ -32,6 +32,12 @@ int64_t twiddle_period(const LoweredPass& lowered, const kernel::Stage& stage) {
 
 Values twiddles(const LoweredPass& lowered) {
   Values values;
+  if (const auto& sum = lowered.pass.direct_sum) {
+    for (int64_t l = 0; l < lowered.program.length / sum->digit; ++l) {
+      for (int k = 0; k < sum->digit; ++k) values.push_back(exact_root(l * k % sum->period, sum->period));
+    }
+    return values;
+  }
   for (const kernel::Stage& stage : lowered.stages) {
     for (int power = 1; power < stage.radix; power *= 2) {
       for (int k = 0; k < stage.twiddle_count; ++k)
@@ -100,11 +106,11 @@ PassArguments<Real>::PassArguments(const LoweredPass& lowered, const Device& dev
     return static_cast<const Complex<Real>*>(constants_.back().get());
   };
   const auto keep_table = [&](const std::optional<Table>& table) {
-    return table ? keep(device_key(*table), [&] { return tables(*table); }) : nullptr;
+    return table && entry_count(*table) > 0 ? keep(device_key(*table), [&] { return tables(*table); }) : nullptr;
   };
 
   auto& arguments = prepared_;
-  std::string twiddle_key;
+  std::string twiddle_key = pass.direct_sum ? fmt::format("sums {} ", pass.direct_sum->period) : "";
   for (const kernel::Stage& stage : lowered.stages) {
     if (stage.twiddle_count > 0)
       twiddle_key += fmt::format("{}/{}/{} ", stage.radix, stage.twiddle_count, twiddle_period(lowered, stage));
@@ -113,6 +119,9 @@ PassArguments<Real>::PassArguments(const LoweredPass& lowered, const Device& dev
     arguments.twiddles = keep(twiddle_key, [&] { return twiddles(lowered); });
   }
   arguments.spectrum = keep_table(pass.spectrum);
+  arguments.deferred.sign = 1;
+  if (const DeferredSpectrum* spectrum = deferred_spectrum(pass))
+    arguments.deferred = {spectrum->hermitian_length, spectrum->hermitian_stride, spectrum->conjugated ? -1 : 1};
   if (!lowered.slots.empty()) {
     arguments.spectrum = keep_table(RaderSpectrum{std::ssize(lowered.slots) - 1});
     const std::string slots(raw(lowered.slots.data(), lowered.slots.size()));
@@ -144,13 +153,20 @@ kernel::GeneralArray PassArguments<Real>::array(End end, const Call& call) const
           .bytes_to_imaginary = static_cast<char*>(imaginary) - static_cast<char*>(real),
           .whole = prepared_.memory[end].aligned && reinterpret_cast<std::uintptr_t>(real) % (2 * bytes) == 0,
           .scalar_bytes = static_cast<short>(bytes),
-          .sign = static_cast<short>(call.is_inverse(pass_) ? -1 : 1)};
+          .sign = static_cast<short>(call.is_inverse(pass_) ? -1 : 1),
+          .window = deferred_window(access) != nullptr ? call.window(access) : prepared_.memory[end].map.window};
+}
+
+template <class Real>
+const Complex<Real>* PassArguments<Real>::spectrum(const Call& call) const {
+  return deferred_spectrum(pass_) != nullptr ? static_cast<const Complex<Real>*>(call.spectrum) : prepared_.spectrum;
 }
 
 template <class Real>
 void PassArguments<Real>::fill(void* arguments, const Call& call) const {
   std::memcpy(arguments, &prepared_, bytes_);
   auto& filled = *static_cast<kernel::Arguments<Real, 1>*>(arguments);
+  filled.spectrum = spectrum(call);
   filled.sign = call.is_inverse(pass_) ? -1 : 1;
   for (const End end : both_ends) {
     const kernel::GeneralArray found = array(end, call);
@@ -158,6 +174,7 @@ void PassArguments<Real>::fill(void* arguments, const Call& call) const {
     memory.real = found.real;
     memory.imaginary_offset = found.bytes_to_imaginary / found.scalar_bytes;
     memory.aligned = found.whole;
+    memory.map.window = static_cast<const Real*>(found.window);
     memory.buffer = end == load_end ? call.input.data : call.output.data;
     memory.data = end == load_end ? call.load_data : call.store_data;
   }

@@ -24,6 +24,7 @@ class PassArguments {
 
   [[nodiscard]] const kernel::Arguments<Real>& prepared() const { return prepared_; }
   [[nodiscard]] kernel::GeneralArray array(End end, const Call& call) const;
+  [[nodiscard]] const Complex<Real>* spectrum(const Call& call) const;
 
  private:
   Pass pass_;

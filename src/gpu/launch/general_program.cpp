@@ -40,6 +40,18 @@ std::vector<std::byte> prime_roots(int prime) {
   return bytes_of(raw(roots.data(), roots.size()));
 }
 
+/// Those of kernel::InnerRoots.
+template <class Real>
+std::vector<Complex<Real>> inner_roots(const kernel::Program& program, int radix) {
+  const auto [period, terms, has_few_inputs] = program.sum;
+  std::vector<Complex<Real>> roots;
+  for (int m = 0; m < (has_few_inputs ? radix : terms); ++m) {
+    for (int r = 0; r < (has_few_inputs ? terms : radix); ++r)
+      roots.push_back(unit_point<Real>(r * m * (program.length / radix), period));
+  }
+  return roots;
+}
+
 template <class Item>
 void append(std::string& words, const Item& item) {
   words += raw(&item, 1);
@@ -64,6 +76,7 @@ class PassWriter {
       append(words_, loop);
       ++tiling.loop_count;
     }
+    tiling.spectrum_entry_bytes = sizeof(Real) * (lowered_.program.spectrum.real ? 1 : 2);
     tiling.cluster_blocks = lowered_.pass.cluster_blocks;
     std::ranges::copy(fields_.shifts, tiling.tiled_shifts);
     tiling.spare_bits = fields_.spare_bits;
@@ -78,12 +91,17 @@ class PassWriter {
 
   void add_heading() {
     const kernel::Program& given = lowered_.program;
+    const auto middle = std::ranges::find(lowered_.stages, 1, &kernel::Stage::convolves);
     kernel::GeneralPass pass{
         .spectrum_digits = {},
         .spectrum_digit_count = given.spectrum_digit_count,
         .axis_count = given.axis_count,
         .length = given.length,
-        .spectrum = arguments_.spectrum,
+        .spectrum = given.spectrum,
+        .deferred = arguments_.deferred,
+        .frequency_step = given.spectrum.hermitian ? middle->own.weight * arguments_.ranges[0].twiddle_weight : 0,
+        .sum = given.sum,
+        .sums_real_values = !given.sum.has_few_inputs && given.steps[load_end].format == kernel::Steps::real,
         .slots = arguments_.slots,
         .slot_stride = static_cast<unsigned>(lowered_.slot_stride),
         .slot_modulus = given.spectrum_digit_count > 1 ? static_cast<unsigned>(given.spectrum_digits[0].extent) : 0,
@@ -107,9 +125,12 @@ class PassWriter {
     if (loads) add_end(placed, load_end);
     if (stage.real_step && !loads && !stores) {
       add<unsigned long long>(header(GeneralStage::real_in_tile, stage), placed.in_spectrum());
+    } else if (stage.sums) {
+      add_sums(placed);
     } else if (!stage.real_step && !stage.copies) {
       add_butterflies(placed, stage.twiddles_before, stage.twiddles_after && !turns_round(stage));
-      if (stage.convolves) add<unsigned long long>(header(GeneralStage::spectrum, stage), placed.in_spectrum());
+      const auto task = lowered_.program.spectrum.deferred ? GeneralStage::deferred_spectrum : GeneralStage::spectrum;
+      if (stage.convolves) add<unsigned long long>(header(task, stage), placed.in_spectrum());
       if (stage.zero_slot != 0) {
         GeneralStage product = header(GeneralStage::rader, stage);
         product.spectrum_step = static_cast<int64_t>(stage.zero_slot) * stage.own.read_stride;
@@ -127,6 +148,19 @@ class PassWriter {
       exchange.stride *= share;
       add<void>(exchange, placed.exchanged());
     }
+  }
+
+  void add_sums(const PlacedStage& placed) {
+    const kernel::Stage& stage = placed.stage;
+    const bool is_inner = stage.sums == kernel::Stage::inner_sums;
+    GeneralStage sums = header(is_inner ? GeneralStage::inner_sums : GeneralStage::outer_sums, stage);
+    sums.table = arguments_.twiddles;
+    if (is_inner) {
+      const std::vector<Complex<Real>> roots = inner_roots<Real>(lowered_.program, stage.radix);
+      const std::string key(raw(roots.data(), roots.size()));
+      sums.table = keep(key, [&] { return bytes_of(key); });
+    }
+    add<void>(sums, placed.in_tile());
   }
 
   void add_butterflies(const PlacedStage& placed, bool twiddles_before, bool twiddles_after) {

@@ -38,7 +38,8 @@ PlacedStage::PlacedStage(const LoweredPass& lowered, std::size_t number)
     : stage(lowered.stages[number]),
       dimensions_(kernel_dimensions(lowered.pass)),
       fields_(dimensions_),
-      cluster_blocks_(lowered.pass.cluster_blocks) {
+      cluster_blocks_(lowered.pass.cluster_blocks),
+      has_frequencies_(lowered.program.spectrum.hermitian != 0) {
   if (number > 0) return;
   if (lowered.stages.size() > 1 && !stage.exchanges) {
     for (Digit& digit : digits_of(stage)) digit.read_stride = digit.write_stride;
@@ -96,6 +97,7 @@ std::vector<DigitWeights> PlacedStage::in_spectrum() const {
   return weights(stage, [&](auto& of, const Digit& digit, const TiledDimension& dimension) {
     const std::uint64_t weight = digit.weight;
     of[DigitWeights::offset] = weight * dimension.spectrum_stride;
+    if (has_frequencies_) of[DigitWeights::twiddle_index] = weight * dimension.twiddle_weight;
     if (digit.dimension >= kernel::max_axes)
       of[DigitWeights::tiled] = weight << fields_.shifts[digit.dimension - kernel::max_axes];
   });

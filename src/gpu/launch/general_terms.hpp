@@ -49,6 +49,7 @@ class PlacedStage {
   std::vector<TiledDimension> dimensions_;
   TiledFields fields_;
   int cluster_blocks_;
+  bool has_frequencies_;
 };
 
 /// Digits that count on where the one before stops share a term.

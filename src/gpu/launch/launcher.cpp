@@ -76,6 +76,7 @@ void Launcher<Real>::launch_general(const Call& call) const {
   if (passes_.size() > 1) arguments.schedule.counters = fresh_counters(call);
   for (std::size_t p = 0; p < passes_.size(); ++p) {
     for (const End end : both_ends) arguments.passes[p].arrays[end] = passes_[p].array(end, call);
+    arguments.passes[p].spectrum = passes_[p].spectrum(call);
   }
   general_.kernel->launch(launch, std::as_bytes(std::span(&arguments, 1)));
 }

@@ -18,6 +18,8 @@ std::string text_of(const kernel::Digit& digit);
 std::string text_of(const kernel::MapBounds<int>& bounds);
 std::string text_of(const kernel::MapSteps& map);
 std::string text_of(const kernel::Steps& steps);
+std::string text_of(const kernel::SpectrumSteps& spectrum);
+std::string text_of(const kernel::SumSteps& sum);
 
 std::string braced(const std::vector<std::string>& items) {
   return items.empty() ? "" : fmt::format("{{{}}}", fmt::join(items, ", "));
@@ -52,7 +54,7 @@ std::string text_of(const kernel::MapBounds<int>& bounds) {
 }
 
 std::string text_of(const kernel::MapSteps& map) {
-  SKIPPER_MEMBERS(map, step, negated, turned_step, turn_negates, windows, twists, bounds, fixed_stride);
+  SKIPPER_MEMBERS(map, step, negated, turned_step, turn_negates, turn_skips, windows, twists, bounds, fixed_stride);
 }
 
 std::string text_of(const kernel::Steps& steps) {
@@ -61,16 +63,20 @@ std::string text_of(const kernel::Steps& steps) {
                   map);
 }
 
+std::string text_of(const kernel::SpectrumSteps& spectrum) { SKIPPER_MEMBERS(spectrum, deferred, real, hermitian); }
+
+std::string text_of(const kernel::SumSteps& sum) { SKIPPER_MEMBERS(sum, period, terms, has_few_inputs); }
+
 }  // namespace
 
 std::string initialiser(const kernel::Program& program) {
   SKIPPER_MEMBERS(program, threads, cluster_blocks, stage_count, axis_count, loop_count, length, convolves, backwards,
-                  prefetches, unit_spectrum_stride, spectrum_digit_count, steps, spectrum_digits);
+                  prefetches, unit_spectrum_stride, spectrum_digit_count, spectrum, sum, steps, spectrum_digits);
 }
 
 std::string initialiser(const kernel::Stage& stage) {
   SKIPPER_MEMBERS(stage, radix, butterflies, batch, copies, real_step, convolves, zero_slot, twiddles_before,
-                  twiddles_after, twiddle_offset, twiddle_count, exchanges, rolls, reverses_digits, permutes,
+                  twiddles_after, twiddle_offset, twiddle_count, exchanges, sums, rolls, reverses_digits, permutes,
                   digit_count, own, digits);
 }
 

@@ -64,6 +64,8 @@ std::vector<Radices> arrangements(const std::vector<Radices>& sets, bool cluster
 }
 
 std::vector<Order> orders(const TiledPass& pass, Precision computed) {
+  if (const auto& sum = pass.direct_sum)
+    return {{{0, sum->digit}, {0, static_cast<int>(pass.axes[0].length) / sum->digit}}};
   const std::size_t kept = pass.axes.size() == 1 ? 3 : 1;
   std::vector<Order> all{{}};
   // Rader's stages take no twiddles, so their prime comes first.
@@ -123,7 +125,7 @@ class Ranking {
     choose_threads(choice, draft);
     ranked_.emplace(ends[load_end] + ends[store_end] + model_.stage_instructions(pass_, draft, choice), choice);
     const End worse = ends[load_end] > ends[store_end] ? load_end : store_end;
-    if (!choice.copies[worse] && ends[worse] > model_.costs.least_to_copy) {
+    if (!choice.copies[worse] && !pass_.direct_sum && ends[worse] > model_.costs.least_to_copy) {
       choice.copies[worse] = true;
       consider(std::move(choice));
     }
@@ -206,7 +208,8 @@ class Ranking {
 /// Values change blocks between two digits of the last axis that the blocks divide. A real step needs its axis whole.
 bool can_span_cluster(const Pass& pass, int blocks, Precision computed) {
   return pass.axes.back().length % (blocks * blocks) == 0 &&
-         !(has_real_step(pass.operation) && pass.axes.size() == 1) && rader_prime(pass, computed) == 0;
+         !(has_real_step(pass.operation) && pass.axes.size() == 1) && rader_prime(pass, computed) == 0 &&
+         !pass.direct_sum;
 }
 
 std::vector<KernelChoice> likely_choices(const TiledPass& pass, const CostModel& model) {

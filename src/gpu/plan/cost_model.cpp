@@ -62,10 +62,10 @@ Traffic traffic(const CostModel& model, const TiledPass& pass, End end) {
     }
   }
   const bool halved = access.hermitian && access.hermitian->period == 1;
-  if (const int64_t positions = pass.axes[0].length * pass.axes[0].weight[end]; access.limit || halved) {
-    const int64_t existing = halved ? access.hermitian->length / 2 + 1 : *access.limit;
-    scalars *= std::min(1.0, static_cast<double>(existing) / static_cast<double>(positions));
-  }
+  const int64_t positions = pass.axes[0].length * pass.axes[0].weight[end];
+  int64_t existing = halved ? access.hermitian->length / 2 + 1 : access.limit.value_or(positions);
+  if (access.map && access.format == Format::complex) existing = std::min(existing, access.map->parts[0].end);
+  if (existing < positions) scalars *= static_cast<double>(existing) / static_cast<double>(positions);
   const int bytes = scalar_bytes(access.precision);
   const int sector_bytes = model.machine.rates.sector_bytes;
   const auto is_ragged = [&](const Dimension& d) {
@@ -83,6 +83,27 @@ Traffic traffic(const CostModel& model, const TiledPass& pass, End end) {
   const double price = std::max(1 + overhead / run_bytes, costs.least_run_sectors * sector_bytes / run_bytes);
   const double handed_over = access.buffer == Buffer::work ? costs.ring_byte : costs.handed_over_byte;
   return {scalars * bytes, price * (pass.in_cache[end] ? handed_over : 1)};
+}
+
+/// The sectors of a deferred spectrum that a tile reads, in bytes. In natural order its entries may lie far apart.
+double spectrum_bytes(const CostModel& model, const TiledPass& pass) {
+  const DeferredSpectrum* spectrum = deferred_spectrum(pass);
+  if (spectrum == nullptr) return 0;
+  std::vector<Extent> extents{{pass.axes[0].length, std::abs(pass.axes[0].spectrum_stride)}};
+  for (std::size_t l = 0; l < pass.loops.size(); ++l)
+    extents.push_back({pass.tile[l], std::abs(pass.loops[l].spectrum_stride)});
+  std::ranges::sort(extents, {}, &Extent::stride);
+  int64_t run = 1;
+  double runs = 1;
+  for (const auto [length, stride] : extents) {
+    if (stride <= run) {
+      run += stride * (length - 1);
+    } else {
+      runs *= static_cast<double>(length);
+    }
+  }
+  const int entry_bytes = scalar_bytes(model.precision) * (spectrum->real ? 1 : 2);
+  return runs * static_cast<double>((run - 1) * entry_bytes + model.machine.rates.sector_bytes);
 }
 
 /// How much of a pass's traffic the cache serves: all up to a share of its size, and then less and less.
@@ -123,13 +144,20 @@ double arithmetic_cycles(const CostModel& model, const TiledPass& pass) {
     add_dft(prime - 1);
     instructions = 2 * instructions + costs.rader;
   }
-  for (const Dimension& axis : pass.axes)
-    add_dft(prime != 0 && &axis == &pass.axes[0] ? axis.length / prime : axis.length);
+  if (const auto& sum = pass.direct_sum) {
+    // A complex product is four instructions, and the outer sums have one for each value, with its root to load.
+    const bool is_real = pass.ends[sum->few == load_end ? store_end : load_end].format == Format::real;
+    instructions += (is_real ? 2 : 4) * sum->terms + 5 + 2 * costs.stage;
+  } else {
+    for (const Dimension& axis : pass.axes)
+      add_dft(prime != 0 && &axis == &pass.axes[0] ? axis.length / prime : axis.length);
+  }
   instructions += costs.further_axis * static_cast<double>(pass.axes.size() - 1);
   if (convolves(pass.operation)) instructions *= 2;
   if (has_real_step(pass.operation)) instructions += costs.real_step;
   if (pass.cluster_blocks > 1) instructions += costs.exchange;
   for (const Access& access : pass.ends) {
+    if (pass.direct_sum && &access == &pass.ends[pass.direct_sum->few]) continue;
     instructions += (access.twiddle_period != 0 ? costs.twiddle : 0) + (access.factors ? costs.factors : 0) +
                     (access.hermitian ? costs.hermitian : 0) + (access.map ? costs.map : 0) +
                     (access.precision != model.precision ? costs.conversion : 0);
@@ -188,7 +216,8 @@ double CostModel::cycles(const TiledPass& pass) const {
   const double share = filled / pass.cluster_blocks;
   const Traffic load = traffic(*this, pass, load_end);
   const Traffic store = traffic(*this, pass, store_end);
-  const double bytes = load.bytes * load.price + store.bytes * store.price;
+  const double bytes =
+      load.bytes * load.price + store.bytes * store.price + spectrum_bytes(*this, pass) * costs.ring_byte;
   // The true bytes decide this, not the priced ones. Otherwise a wider tile, by lowering the price, could make the
   // problem count as cached, and so be charged the slower start.
   const double cached = cached_share(*this, pass, (load.bytes + store.bytes) * share * blocks);

@@ -27,7 +27,7 @@ class Drafter {
   [[nodiscard]] const std::vector<DraftDigit>& digits() const { return digits_; }
 
   [[nodiscard]] std::vector<DraftStage> stages() const {
-    const bool backwards = pass_.operation == Operation::c2r;
+    const bool backwards = runs_backwards(pass_);
     std::vector<DraftStage> stages;
     for (int i = 0; i < count_; ++i) {
       const bool is_idle = digits_[i].extent == 1 && !convolves(pass_.operation);
@@ -116,7 +116,8 @@ class Drafter {
     if (i > 0) draft.own.weight = frequency_weights_[i];
     draft.stage.radix = draft.own.extent;
     draft.stage.twiddle_count = frequency_weights_[i];
-    draft.stage.twiddles_before = frequency_weights_[i] > 1;
+    draft.stage.twiddles_before = frequency_weights_[i] > 1 && !pass_.direct_sum;
+    if (pass_.direct_sum) draft.stage.sums = i == 0 ? kernel::Stage::inner_sums : kernel::Stage::outer_sums;
     return draft;
   }
 

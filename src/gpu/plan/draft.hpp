@@ -14,6 +14,11 @@ struct TiledDimension : Dimension {
 /// blocks count through them. The tiled ones are among the first kernel::max_tiled_loops.
 std::vector<TiledDimension> kernel_dimensions(const TiledPass& pass);
 
+/// Whether its stages are those of a forward pass, transposed.
+inline bool runs_backwards(const Pass& pass) {
+  return pass.operation == Operation::c2r || (pass.direct_sum && pass.direct_sum->few == load_end);
+}
+
 constexpr int no_digit = -1;
 
 struct DraftDigit : kernel::Digit {

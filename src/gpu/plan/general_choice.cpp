@@ -14,7 +14,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 bool has_code_for(const kernel::GeneralKind& kind, const LoweredPass& lowered, Precision computed) {
   const auto is_rare = [&](End end) { return code_for(lowered.pass, end, computed) == EndCode::rare; };
   const auto has_radix = [&](const kernel::Stage& s) {
-    return s.radix <= kind.largest_radix || is_looped_prime(s.radix);
+    return s.radix <= kind.largest_radix || is_looped_prime(s.radix) || s.sums;
   };
   return kind.real_bytes == scalar_bytes(computed) && std::ranges::all_of(lowered.stages, has_radix) &&
          (kind.has_rare_ends || std::ranges::none_of(both_ends, is_rare));
@@ -37,7 +37,7 @@ double cost_of(const LoweredPass& lowered, const kernel::GeneralKind& kind, int 
     if (stage.exchanges && stage.butterflies * stage.radix > threads * kind.exchanged_values) return infinity;
     const bool is_end = &stage == &lowered.stages.front() || &stage == &lowered.stages.back();
     add(stage.butterflies, stage.radix * (1 + turns_round(stage) + is_end));
-    if (is_looped_prime(stage.radix))
+    if (is_looped_prime(stage.radix) && !stage.sums)
       add(stage.butterflies * divide_up(stage.radix / 2, kernel::prime_outputs), stage.radix / 2);
   }
   return cost;

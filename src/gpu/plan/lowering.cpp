@@ -12,7 +12,7 @@ namespace skipper::gpu {
 namespace {
 
 // Kernels cannot include the model, so they have these numbers again.
-static_assert(kernel::max_axes == max_pass_axes);
+static_assert(kernel::max_axes == max_pass_axes && kernel::largest_inner_sum == DirectSum::largest_digit);
 static_assert(kernel::Steps::f16 == int(Precision::f16) && kernel::Steps::f32 == int(Precision::f32) &&
               kernel::Steps::f64 == int(Precision::f64) && kernel::Steps::bf16 == int(Precision::bf16) &&
               kernel::Steps::i8 == int(Precision::i8) && kernel::Steps::u8 == int(Precision::u8) &&
@@ -56,7 +56,8 @@ void roll_primes(std::span<kernel::Stage> stages) {
   constexpr int cached_instructions = 8192;
   int instructions = 0;
   for (const kernel::Stage& stage : stages)
-    instructions += stage.radix > largest_composite ? stage.radix * stage.radix * (1 + stage.convolves) : 0;
+    instructions +=
+        stage.radix > largest_composite && !stage.sums ? stage.radix * stage.radix * (1 + stage.convolves) : 0;
   for (kernel::Stage& stage : stages)
     stage.rolls = stage.radix > largest_composite && instructions > cached_instructions;
 }
@@ -65,6 +66,7 @@ void roll_primes(std::span<kernel::Stage> stages) {
 int index_bound(const TiledPass& pass, End end) {
   const Access& access = pass.ends[end];
   const Dimension& axis = pass.axes[0];
+  if (pass.direct_sum && pass.direct_sum->few == end) return pass.direct_sum->digit;
   const bool halved = access.hermitian && access.hermitian->period == 1;
   const int64_t limit =
       halved ? access.hermitian->length / 2 + 1 : access.limit.value_or(std::numeric_limits<int64_t>::max());
@@ -81,6 +83,7 @@ kernel::MapSteps map_steps_of(const Map& map, bool whole_line) {
           .negated = {real.negated, imaginary.negated},
           .turned_step = map.turned_step,
           .turn_negates = map.turn_negates,
+          .turn_skips = map.turn_skips,
           .windows = map.window.has_value(),
           .twists = map.twist.has_value(),
           .bounds = whole_line ? bounds_of<int>(map) : kernel::MapBounds<int>{},
@@ -171,6 +174,10 @@ LoweredPass lower(const TiledPass& pass, const KernelChoice& choice, Precision c
   program.backwards = pass.backwards;
   program.prefetches = pass.prefetches;
   program.unit_spectrum_stride = pass.axes[0].spectrum_stride == 1;
+  if (const DeferredSpectrum* spectrum = deferred_spectrum(pass))
+    program.spectrum = {.deferred = true, .real = spectrum->real, .hermitian = spectrum->hermitian_length != 0};
+  if (const auto& sum = pass.direct_sum)
+    program.sum = {static_cast<int>(sum->period), sum->terms, sum->few == load_end};
   for (const End end : both_ends) program.steps[end] = steps_of(pass, draft.dimensions, end);
   if (has_real_step(pass.operation)) {
     for (const DraftDigit& digit : draft.digits) {
@@ -202,8 +209,12 @@ bool fits_32_bits(const TiledPass& pass) {
       // Threads past the end of a short tile work out addresses too, which they then leave alone.
       const auto extent = static_cast<double>(d++ < kernel::max_axes ? dimension.length + 1 : dimension.tile - 1);
       offset += extent * std::abs(static_cast<double>(dimension.stride[end]));
-      entry += extent * static_cast<double>(dimension.spectrum_stride);
+      entry += extent * std::abs(static_cast<double>(dimension.spectrum_stride));
       position += static_cast<double>(dimension.length * (dimension.weight[load_end] + dimension.weight[store_end]));
+    }
+    if (const DeferredSpectrum* spectrum = deferred_spectrum(pass)) {
+      entry += static_cast<double>(spectrum->hermitian_length) *
+               (2 + std::abs(static_cast<double>(spectrum->hermitian_stride)));
     }
     // A map's index is at most twice a position, or the length of its line more than that.
     if (access.map) offset += 4 * (position + 2) * std::max(1.0, std::abs(static_cast<double>(access.map->stride)));
@@ -224,6 +235,7 @@ std::string to_string(const LoweredPass& lowered) {
                      : stage.copies  ? "copy"
                                      : fmt::format("{}{}", stage.radix,
                                                   stage.convolves        ? " convolve"
+                                                   : stage.sums           ? " sums"
                                                    : stage.zero_slot != 0 ? " Rader"
                                                                           : ""));
     if (stage.exchanges) stages.back() += fmt::format(" across {} blocks", lowered.program.cluster_blocks);

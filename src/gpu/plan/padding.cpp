@@ -44,7 +44,7 @@ class Padding {
         slots_(draft.rader ? draft.rader->slots() : std::vector<std::uint16_t>{}),
         banks_(bank_row_bytes / value_bytes(computed)),
         capacity_(static_cast<int>(machine.block_bytes) / value_bytes(computed)) {
-    const auto sample_end = pass.operation == Operation::c2r ? store_end : load_end;
+    const auto sample_end = runs_backwards(pass) ? store_end : load_end;
     for (const DraftDigit& digit : draft.digits) {
       places_[digit.id] = digit.id == cluster_digit ? digit.extent / pass.cluster_blocks : digit.extent;
       if (digit.kind == kernel::Digit::permuted) places_[digit.id] = draft.rader->zero_slot + 1;

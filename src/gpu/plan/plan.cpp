@@ -77,8 +77,9 @@ TiledSchedule plan(const Problem& given, const Machine& machine, const Extras& e
   model.machine = capped(machine, tuning);
   const bool packs = may_pack(problem);
   // The schedule and its cycles. Candidates are compared without callbacks, which must not change the split.
-  const auto finish = [&](const Candidate& candidate, const Extras& with = {}) {
-    const Schedule plain = assign_buffers(problem, candidate, with);
+  const Extras without_callbacks{.deferred = extras.deferred};
+  const auto finish = [&](const Candidate& candidate, bool has_callbacks = false) {
+    const Schedule plain = assign_buffers(problem, candidate, has_callbacks ? extras : without_callbacks);
     TiledSchedule tiled{plain.precision, {plain.passes.begin(), plain.passes.end()}, {}, plain.work_bytes};
     if (packs) pack_work(tiled);
     for (TiledPass& pass : tiled.passes) {
@@ -119,7 +120,7 @@ TiledSchedule plan(const Problem& given, const Machine& machine, const Extras& e
     try_instead(for_any_batch(target_of(model, false)), Handover::in_memory);
   if (is_halved(problem.kind) && schedule.work_bytes > larger_side_bytes(problem))
     try_instead(target_of(model, false), Handover::in_least_memory);
-  if (extras.load_callback || extras.store_callback) schedule = finish(best, extras).first;
+  if (extras.load_callback || extras.store_callback) schedule = finish(best, true).first;
   advise_cache(schedule, problem, model);
   return schedule;
 }

@@ -73,6 +73,13 @@ void move_last(TiledPass& pass, std::size_t loop, int64_t length) {
   pass.tile.assign(pass.loops.size(), 1);
 }
 
+/// A ring needs its chunks to be ranges of the loop that is outermost in it, wherever that lies at the other end.
+void move_outermost_last(TiledPass& pass, End end) {
+  const auto outermost =
+      std::ranges::max_element(pass.loops, {}, [&](const Dimension& loop) { return loop.stride[end]; });
+  std::rotate(outermost, outermost + 1, pass.loops.end());
+}
+
 /// Makes the longest loop that both passes have their last, wherever it lies in memory: a batch of columns, or the
 /// third digit of a long line. Such chunks cannot go round a ring, so the passes must meet in the output.
 bool share_last_loop(TiledPass& from, TiledPass& to) {
@@ -164,6 +171,10 @@ Joined join(std::span<const TiledPass> plain, int64_t wanted_bytes, bool by_shar
   if (by_shared_loop && !share_last_loop(passes[0], passes[1])) return {};
   for (std::size_t p = 1; p < passes.size(); ++p)
     passes[p - 1].in_cache[store_end] = passes[p].in_cache[load_end] = true;
+  for (TiledPass& pass : passes) {
+    const End end = pass.in_cache[store_end] ? store_end : load_end;
+    if (!by_shared_loop && pass.ends[end].buffer == Buffer::work) move_outermost_last(pass, end);
+  }
   // That leaves room for a tile to grow by half, as one that holds the Nyquist bin does, but not to double.
   CostModel share = within_relay(model);
   share.machine.block_bytes = std::min(share.machine.block_bytes, wanted_bytes * 8 / 5);

@@ -138,7 +138,8 @@ struct GeneralAccess {
       each([&](int r) {
         const bool turns = index[r] >= as_index(bounds.turn);
         const Index turned = as_index(bounds.turned_first) + small.turned_step * index[r];
-        index[r] = turns ? turned : index[r];
+        const bool is_skipped = small.turn_skips && turned < as_index(bounds.turn);
+        index[r] = !turns ? index[r] : is_skipped ? -1 : turned;
         part.weight[r] = turns ? turned_sign : sign;
       });
     }
@@ -148,7 +149,7 @@ struct GeneralAccess {
       part.offset[r] = offset[r] + index[r] * as_index(memory().map.stride);
     });
     if (small.windows) {
-      const Real* window = in_device_memory<Real>(memory().map.window);
+      const Real* window = in_device_memory<Real>(array().window);
       each([&](int r) { part.weight[r] *= part.exists[r] ? window[index[r]] : 1; });
     }
     return part;

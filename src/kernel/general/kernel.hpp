@@ -1,6 +1,7 @@
 // A kernel that reads its program at run time. One is built into the library for each of general_kinds.
 #pragma once
 
+#include "kernel/general/direct_sum.hpp"
 #include "kernel/general/ends.hpp"
 #include "kernel/general/prime.hpp"
 #include "kernel/general/stages.hpp"
@@ -20,6 +21,9 @@ SKIPPER_INLINE void run_task(const Context<Real>& context) {
     case GeneralStage::spectrum: return multiply_by_spectrum(context);
     case GeneralStage::rader: return multiply_for_rader(context);
     case GeneralStage::exchange: return exchange_tile<kind.exchanged_values>(context);
+    case GeneralStage::deferred_spectrum: return multiply_by_deferred(context);
+    case GeneralStage::inner_sums: return run_inner_sums(context);
+    case GeneralStage::outer_sums: return run_outer_sums(context);
   }
 }
 
@@ -43,7 +47,7 @@ SKIPPER_INLINE void enter_tile(GeneralBlock& block, const GeneralArguments& argu
     block.position[end] = tile.position[end];
   }
   block.twiddle_index = tile.twiddle_index;
-  block.spectrum = tile.spectrum;
+  block.spectrum = static_cast<const char*>(tiling.spectrum) + tile.spectrum * tiling.spectrum_entry_bytes;
   block.last_tiled = last_tiled;
   block.rank = tile.rank;
 }

@@ -82,7 +82,20 @@ enum StepBit : unsigned {
 
 /// It is followed by a GeneralEnd if it loads or stores, then by its terms, and then by the next stage.
 struct alignas(16) GeneralStage {
-  enum Task { butterflies_of_radix, load, store, real_in_tile, prime, twiddle, spectrum, rader, exchange };
+  enum Task {
+    butterflies_of_radix,
+    load,
+    store,
+    real_in_tile,
+    prime,
+    twiddle,
+    spectrum,
+    rader,
+    exchange,
+    deferred_spectrum,
+    inner_sums,
+    outer_sums
+  };
   Task task;
   int radix;
   /// Stages with the same digits need no barrier between them.
@@ -98,7 +111,7 @@ struct alignas(16) GeneralStage {
   /// Of the own digit, in shared memory.
   int stride;
 
-  /// Where the stage's twiddles start. For a prime, its PrimeRoots.
+  /// Where the stage's twiddles start. For a prime, its PrimeRoots, and for inner sums, their roots.
   const void* table;
   int twiddle_count;
   enum Twiddles { never, before, after };
@@ -144,7 +157,12 @@ struct alignas(16) GeneralPass {
   int spectrum_digit_count;
   int axis_count;
   int length;
-  const void* spectrum;
+  SpectrumSteps spectrum;
+  SpectrumArguments deferred;
+  /// What GeneralStage::spectrum_step adds to the frequency of a deferred spectrum.
+  long long frequency_step;
+  SumSteps sum;
+  Flag sums_real_values;
   /// As in Arguments. A slot's stride is 0 if there are none, and the modulus is 0 if the prime is the only digit.
   const unsigned short* slots;
   unsigned slot_stride;
@@ -163,6 +181,7 @@ struct GeneralArray {
   short scalar_bytes;
   /// As in Arguments.
   short sign;
+  const void* window;
 };
 
 /// What one thread of a block works out for all. It lies in shared memory after the tile, and the program after it.
@@ -171,7 +190,8 @@ struct alignas(16) GeneralBlock {
   GeneralArray arrays[2];
   long long position[2];
   long long twiddle_index;
-  long long spectrum;
+  /// The tile's first entry.
+  const void* spectrum;
   /// The last indices that exist along the tiled loops, with the spare bits set.
   unsigned last_tiled;
   int rank;
@@ -184,6 +204,8 @@ struct alignas(16) ProgramWord {
 /// How a block finds its program and its tile, in one pass.
 struct GeneralTiling {
   GeneralArray arrays[2];
+  const void* spectrum;
+  int spectrum_entry_bytes;
   /// A GeneralPass with its stages, and after those words a Range for each loop.
   const ProgramWord* program;
   int program_words;

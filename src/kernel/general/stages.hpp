@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/general/context.hpp"
+#include "kernel/spectrum.hpp"
 #include "math/butterfly.hpp"
 #include "math/real.hpp"
 
@@ -64,9 +65,29 @@ SKIPPER_INLINE void multiply_by_twiddles(const Context<Real>& context) {
 
 using SpectrumTerm = MemoryTerm<unsigned long long>;
 
+/// As convolved() of a specialised kernel, for the entry that is `ahead` steps of the stage on. A table passes for a
+/// deferred spectrum with no steps.
 template <class Real>
-SKIPPER_INLINE const Complex<Real>* spectrum_at(const Context<Real>& context, const SpectrumTerm& sums) {
-  return in_device_memory<Complex<Real>>(context.pass.spectrum) + context.block.spectrum + sums.offset;
+SKIPPER_INLINE Complex<Real> convolved(const Context<Real>& context, const SpectrumTerm& sums, Complex<Real> x,
+                                       int ahead) {
+  const GeneralPass& pass = context.pass;
+  const auto entry = static_cast<long long>(sums.offset) + ahead * context.stage.spectrum_step;
+  const auto frequency =
+      context.block.twiddle_index + static_cast<long long>(sums.twiddle_index) + ahead * pass.frequency_step;
+  return conj(times_deferred(x, pass.spectrum, pass.deferred, in_device_memory<Real>(context.block.spectrum), entry,
+                             frequency));
+}
+
+template <class Real>
+SKIPPER_INLINE void multiply_by_deferred(const Context<Real>& context) {
+  context.for_each_butterfly([&](int number) {
+    const auto sums = context.template locate<SpectrumTerm>(number, &context.stage + 1);
+    if (!context.is_in_tile(sums.tiled)) return;
+    Complex<Real>* value = context.tile() + sums.place;
+    SKIPPER_NO_UNROLL
+    for (int r = 0; r < context.stage.radix; ++r, value += context.stage.stride)
+      *value = convolved(context, sums, *value, r);
+  });
 }
 
 template <class Real>
@@ -74,7 +95,7 @@ SKIPPER_INLINE void multiply_by_spectrum(const Context<Real>& context) {
   context.for_each_butterfly([&](int number) {
     const auto sums = context.template locate<SpectrumTerm>(number, &context.stage + 1);
     if (!context.is_in_tile(sums.tiled)) return;
-    const Complex<Real>* entry = spectrum_at(context, sums);
+    const Complex<Real>* entry = in_device_memory<Complex<Real>>(context.block.spectrum) + sums.offset;
     const long long step = context.stage.spectrum_step;
     const int radix = context.stage.radix;
     in_parts(context, sums.place, [&]<int count>(Complex<Real>(&x)[count], int start) {
@@ -89,7 +110,7 @@ SKIPPER_INLINE void multiply_for_rader(const Context<Real>& context) {
   context.for_each_butterfly([&](int number) {
     const Term sums = context.locate(number);
     const GeneralStage& stage = context.stage;
-    const Complex<Real>* entry = in_device_memory<Complex<Real>>(context.pass.spectrum) + sums.entry;
+    const Complex<Real>* entry = in_device_memory<Complex<Real>>(context.block.spectrum) + sums.entry;
     Complex<Real>* first = context.tile() + sums.place;
     const Complex<Real> sum = *first;
     in_parts(context, sums.place, [&]<int count>(Complex<Real>(&x)[count], int start) {
@@ -123,9 +144,8 @@ SKIPPER_INLINE void run_real_step(const Context<Real>& context) {
     Complex<Real> high = *(postprocesses ? in_pairs : in_spectrum);
     if (postprocesses) real_step(low, high, root, Real(0.5));
     if (stage.convolves) {
-      const Complex<Real>* spectrum = spectrum_at(context, sums[0]);
-      low = conj(low * spectrum[0]);
-      high = conj(high * spectrum[(length - 2 * k) * stage.spectrum_step]);
+      low = convolved(context, sums[0], low, 0);
+      high = convolved(context, sums[0], high, length - 2 * k);
     }
     if (preprocesses) preprocess(low, high, root, k, length);
     *(preprocesses ? in_pairs : in_spectrum) = high;

@@ -3,6 +3,21 @@
 #include "plan/rules/rule.hpp"
 
 namespace skipper {
+namespace {
+
+/// The loops of `middle` are the other digits. Its rows of a real line run past the Nyquist bin, unless a real step
+/// makes them.
+void read_in_natural_order(Pass& middle, DeferredSpectrum& spectrum, const Digits& digits, bool real) {
+  const bool mirrors = real && middle.operation != Operation::r2c;
+  for (std::size_t j = 0; j < digits.size(); ++j) {
+    Dimension& digit = j < middle.loops.size() ? middle.loops[j] : middle.axes[0];
+    digit.spectrum_stride = frequency_weight(digits, j);
+    digit.twiddle_weight = mirrors ? digit.spectrum_stride : 0;
+  }
+  if (mirrors) spectrum.hermitian_length = product_of(digits), spectrum.hermitian_stride = 1;
+}
+
+}  // namespace
 
 Candidate convolution(std::size_t dimension, const Digits& digits, bool real, Table spectrum, int largest_prime) {
   const std::size_t last = digits.size() - 1;
@@ -31,11 +46,13 @@ Candidate convolution(std::size_t dimension, const Digits& digits, bool real, Ta
       filter->digits.push_back({extent(j), dimension, frequency_weight(digits, j)});
   }
   Pass& middle = candidate.back().pass;
+  auto* const deferred = std::get_if<DeferredSpectrum>(&spectrum);
+  middle.axes[0].spectrum_stride = 1;
+  if (deferred != nullptr) read_in_natural_order(middle, *deferred, digits, real);
   middle.operation = middle.operation == Operation::r2c ? Operation::convolve_real : Operation::convolve;
   middle.spectrum = std::move(spectrum);
   middle.ends[store_end] = middle.ends[load_end];
   middle.axes[0].stride[store_end] = middle.axes[0].stride[load_end];
-  middle.axes[0].spectrum_stride = 1;
   std::ranges::move(adjoint({candidate.begin(), candidate.end() - 1}), std::back_inserter(candidate));
   return candidate;
 }

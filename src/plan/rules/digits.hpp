@@ -17,9 +17,6 @@ inline std::int64_t frequency_weight(const Digits& digits, std::size_t i) {
   return product_of(std::span(digits).first(i));
 }
 
-/// A half spectrum ends with the Nyquist bin, or for an odd length with the bin before the middle.
-constexpr std::int64_t spectrum_length(std::int64_t length, bool real) { return real ? length / 2 + 1 : length; }
-
 /// The most even ways to write n as `count` digits above 1.
 std::vector<Digits> splits(std::int64_t n, int count);
 

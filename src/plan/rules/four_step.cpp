@@ -32,7 +32,9 @@ std::vector<Sketch> sketches_of_digit(const Line& line, const Digits& digits, st
   const int64_t elements = rows * sample_weight(digits, 0);
 
   std::vector<Sketch> sketches;
-  for (Pass& pass : passes_for({digits[i], line.real && i == 0, strides(i), largest_prime})) {
+  ChipDft dft{digits[i], line.real && i == 0, strides(i), largest_prime};
+  if (last == 0) dft.reach = {line.inputs(), line.outputs()};
+  for (Pass& pass : passes_for(dft)) {
     // Factors such as a chirp go by the position within the digit, and a pass has only one kind of position.
     if (counts_positions && (pass.ends[load_end].factors || pass.ends[store_end].factors)) continue;
     for (std::size_t j = 0; j <= last; ++j) {

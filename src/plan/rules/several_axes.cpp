@@ -6,8 +6,8 @@ namespace skipper {
 
 bool add_axes(Sketch& sketch, std::span<const Line> lines, int largest_prime) {
   for (const Line& line : lines) {
-    // Only the first axis of a pass has positions, which maps need. A convolution has no other.
-    if (!is_smooth(line.length, largest_prime) || !line.is_plain() || convolves(sketch.pass.operation)) return false;
+    // Only the first axis of a pass has positions, which maps need. A convolution or a direct sum has no other.
+    if (!is_smooth(line.length, largest_prime) || !line.is_plain() || !takes_axes(sketch.pass)) return false;
     sketch.pass.axes.push_back({.length = line.length, .stride = {1, 1}});
     sketch.dimensions.push_back(line.dimension);
   }

@@ -14,7 +14,7 @@ void share(std::span<const Line> inner, const Line& shared, std::span<const Line
     const int64_t second_digit = shared.length / first_digit;
     if (first_digit == 1 || second_digit == 1 || !is_smooth(first_digit, largest_prime)) continue;
     for (Sketch first : inner_passes) {
-      if (convolves(first.pass.operation)) continue;
+      if (!takes_axes(first.pass)) continue;
       first.pass.axes.push_back({.length = first_digit, .stride = {second_digit, 1}});
       first.dimensions.push_back(shared.dimension);
       first.carried[shared.dimension] = {{.length = second_digit, .stride = {1, first_digit}}};

@@ -9,6 +9,7 @@ Rule half_complex_stockham_rule();
 Rule four_step_rule();
 Rule bluestein_rule();
 Rule rader_rule();
+Rule direct_sum_rule();
 Rule several_axes_rule();
 Rule shared_axis_rule();
 
@@ -24,6 +25,7 @@ auto rules() {
       four_step_rule(),
       bluestein_rule(),
       rader_rule(),
+      direct_sum_rule(),
       several_axes_rule(),
       shared_axis_rule(),
   };
