@@ -7,7 +7,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 block()
   set(SKIPPER_WERROR OFF)
   find_package(nanobind CONFIG REQUIRED)
-  nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp mirror.cpp)
+  nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp distributed.cpp mirror.cpp xla.cpp)
 endblock()
 target_link_libraries(_core PRIVATE skipper skipper_settings OpenMP::OpenMP_CXX)
 target_compile_definitions(_core PRIVATE SKIPPER_VERSION="${PROJECT_VERSION}")

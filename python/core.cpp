@@ -3,13 +3,16 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "address.hpp"
 #include "api/internal.hpp"
 #include "api/kernels.hpp"
 #include "api/thread_limit.hpp"
+#include "distributed.hpp"
 #include "fast_length.hpp"
 #include "gil.hpp"
 #include "mirror.hpp"
 #include "plan_handle.hpp"
+#include "xla.hpp"
 
 namespace nb = nanobind;
 using namespace skipper;
@@ -35,53 +38,51 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
   }
 }
 
-void* pointer(std::uintptr_t address) { return reinterpret_cast<void*>(address); }
+using Windows = std::vector<std::vector<double>>;
 
-/// The first element of an array in host memory, given by its address or through the buffer protocol.
-class HostArray {
- public:
-  explicit HostArray(nb::handle array) {
-    if (PyLong_Check(array.ptr())) {
-      view_.buf = pointer(nb::cast<std::uintptr_t>(array));
-    } else if (PyObject_GetBuffer(array.ptr(), &view_, PyBUF_STRIDES) != 0) {
-      throw nb::python_error();
-    }
-  }
-  HostArray(const HostArray&) = delete;
-  ~HostArray() { PyBuffer_Release(&view_); }
+void make_options(Options* options, Backend backend, Windows windows, Windows output_windows) {
+  new (options) Options{.backend = backend, .windows = std::move(windows), .output_windows = std::move(output_windows)};
+}
 
-  [[nodiscard]] void* data() const { return view_.buf; }
+void defer_spectrum(Options& options, std::vector<std::int64_t> strides, bool real, bool conjugated) {
+  options.deferred.spectrum = {std::move(strides), real, conjugated};
+}
 
- private:
-  Py_buffer view_{};
-};
+/// For a problem of one axis.
+void defer_window(Options& options, bool of_output) {
+  (of_output ? options.deferred.output_windows : options.deferred.windows) = {true};
+}
 
 /// Whatever may plan has a thread limit, because some tables are computed by a transform on the CPU.
-void make(PlanHandle* handle, const std::string& problem, Backend backend, std::vector<std::vector<double>> windows,
-          bool cached, int threads) {
+void make(PlanHandle* handle, const std::string& problem, Options options, bool cached, int threads) {
   const ReleasedGil released;
   const internal::ThreadLimit limit(threads);
-  new (handle) PlanHandle(parse_problem(problem), {.backend = backend, .windows = std::move(windows)}, cached);
+  new (handle) PlanHandle(parse_problem(problem), std::move(options), cached);
 }
 
 void run_on_cpu(const PlanHandle& handle, nb::handle input, nb::handle output, const Mirror* mirror, int threads) {
-  const HostArray from(input);
-  const HostArray to(output);
+  const ArrayAddress from(input);
+  const ArrayAddress to(output);
   const ReleasedGil released;
   const internal::ThreadLimit limit(threads);
   handle.plan()->execute(from.data(), to.data());
   if (mirror != nullptr) mirror->run(to.data());
 }
 
+/// On any device, with the plan's deferred operand if it has one.
 /// `work` has the handle's work_bytes(). A plan that needs more takes its own.
-void enqueue(const PlanHandle& handle, std::uintptr_t input, std::uintptr_t output, std::uintptr_t work,
+void execute(const PlanHandle& handle, nb::handle input, nb::handle output, nb::handle operand, std::uintptr_t work,
              std::uintptr_t stream, int threads) {
+  const ArrayAddress from(input);
+  const ArrayAddress to(output);
+  Execution execution = handle.with_operand(ArrayAddress(operand).data());
   const ReleasedGil released;
   const internal::ThreadLimit limit(threads);
   const std::shared_ptr<const Plan> plan = handle.plan();
-  const bool fits = plan->work_bytes() <= handle.work_bytes();
-  plan->execute(pointer(input), pointer(output),
-                {.stream = pointer(stream), .work = fits ? pointer(work) : nullptr, .work_bytes = handle.work_bytes()});
+  execution.stream = pointer(stream);
+  execution.work = plan->work_bytes() <= handle.work_bytes() ? pointer(work) : nullptr;
+  execution.work_bytes = handle.work_bytes();
+  plan->execute(from.data(), to.data(), execution);
 }
 
 const char* name_of(Planning planning) { return planning == Planning::quick ? "quick" : "specialised"; }
@@ -131,10 +132,15 @@ NB_MODULE(_core, module) {
   nb::class_<Mirror>(module, "Mirror")
       .def(nb::init<Mirror::Job, const std::vector<std::int64_t>&, const std::vector<int>&, std::int64_t, int>());
 
+  nb::class_<Options>(module, "Options")
+      .def("__init__", make_options)
+      .def("defer_spectrum", defer_spectrum)
+      .def("defer_window", defer_window);
+
   nb::class_<PlanHandle>(module, "Plan")
       .def("__init__", make)
       .def("run_on_cpu", run_on_cpu, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
-      .def("enqueue", enqueue)
+      .def("execute", execute)
       .def("work_bytes", &PlanHandle::work_bytes)
       .def("planning", [](const PlanHandle& handle) { return name_of(handle.plan()->planning()); })
       .def("specialise", specialise)
@@ -143,4 +149,7 @@ NB_MODULE(_core, module) {
   nb::class_<Scratch>(module, "Scratch")
       .def(nb::init<Backend, std::size_t, std::uintptr_t>())
       .def("address", [](const Scratch& scratch) { return reinterpret_cast<std::uintptr_t>(scratch.memory.get()); });
+
+  module.def("xla_handler", [](Backend backend) { return nb::capsule(xla_handler(backend)); });
+  bind_distributed(module);
 }

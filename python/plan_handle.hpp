@@ -14,7 +14,7 @@ namespace skipper::python {
 /// A plan that is either kept for as long as this lives, or `cached`: dropped when memory is short, and made again.
 class PlanHandle {
  public:
-  PlanHandle(Problem problem, Options options, bool cached) {
+  PlanHandle(Problem problem, Options options, bool cached) : deferred_(options.deferred) {
     if (cached) {
       const std::size_t idle_before = internal::idle_bytes();
       cached_.emplace(std::move(problem), std::move(options));
@@ -31,7 +31,15 @@ class PlanHandle {
   /// That of the first plan. One that is made again may differ, if the tuning file has changed.
   [[nodiscard]] std::size_t work_bytes() const { return work_bytes_; }
 
+  /// An execution that gives the one operand that the plan defers.
+  [[nodiscard]] Execution with_operand(const void* operand) const {
+    return {.spectrum = deferred_.spectrum ? operand : nullptr,
+            .windows = std::vector(deferred_.windows.size(), operand),
+            .output_windows = std::vector(deferred_.output_windows.size(), operand)};
+  }
+
  private:
+  Deferred deferred_;
   std::shared_ptr<const Plan> kept_;
   std::optional<internal::CachedPlan> cached_;
   std::size_t work_bytes_ = 0;

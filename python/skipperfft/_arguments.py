@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, SupportsIndex
 
 from ._arrays import Shape
 
-Kind = Literal["c2c", "r2c", "c2r", "r2r"]
+Kind = Literal["c2c", "r2c", "c2r", "r2r", "conv", "rconv"]
 Norm = Literal["backward", "ortho", "forward"] | None
 Indices = SupportsIndex | Iterable[SupportsIndex] | None
 # `n` or `axis` as a number, or `s` or `axes` as a tuple.
@@ -28,6 +28,8 @@ class Transform(NamedTuple):
     # Of r2r, "dct1" to "dst4".
     basis: str = ""
     orthogonalize: bool = False
+    # How many of the lowest frequencies the spectrum has: along every axis, or along each.
+    modes: int | Shape | None = None
 
 
 FOURIER = {
@@ -69,7 +71,23 @@ def as_tuple(indices: Any, name: str) -> Shape | None:
         raise ValueError(f"{name} must be a scalar or iterable of integers") from error
 
 
-def _resolve_axes(rank: int, s: Shape | None, axes: Shape | None) -> Shape:
+def either(value: Any, default: Any, dim: Any) -> Any:
+    """PyTorch's name for `axis` and `axes` is `dim`."""
+    if value is not default and value != default:
+        raise TypeError("dim is another name for axis or axes: give only one")
+    return dim
+
+
+def with_modes(transform: Transform, modes: Indices) -> Transform:
+    if transform.mirrors or transform.basis:
+        raise TypeError("modes is for fftn, rfftn and their inverses")
+    counts = as_tuple(modes, "modes")
+    assert counts is not None
+    is_one_number = not isinstance(modes, Iterable)
+    return Transform(transform.kind, transform.is_inverse, False, "", False, counts[0] if is_one_number else counts)
+
+
+def resolve_axes(rank: int, s: Shape | None, axes: Shape | None) -> Shape:
     if axes is None:
         if s is not None and len(s) > rank:
             raise ValueError("shape requires more axes than are present")
@@ -91,7 +109,9 @@ def resolve_lengths(transform: Transform, shape: Shape, s: Any, axes: Choice) ->
             raise IndexError(f"axis {axes} is out of range for an array of {len(shape)} dimensions")
         lengths = {axes % len(shape): shape[axes] if s is None else s}
     else:
-        axes = _resolve_axes(len(shape), s, axes)
+        # Like `s`, the modes of a few axes stand for the last ones.
+        counted = transform.modes if s is None and axes is None and isinstance(transform.modes, tuple) else s
+        axes = resolve_axes(len(shape), counted, axes)
         lengths = {axis: shape[axis] if s is None or s[i] == -1 else s[i] for i, axis in enumerate(axes)}
     if transform.kind in ("r2c", "c2r") and not lengths:
         raise ValueError("at least 1 axis must be transformed")
@@ -105,6 +125,30 @@ def resolve_lengths(transform: Transform, shape: Shape, s: Any, axes: Choice) ->
     if transform.basis == "dct1" and 1 in lengths.values():
         raise RuntimeError("a DCT of type 1 needs at least 2 data points")
     return lengths
+
+
+def resolve_modes(transform: Transform, shape: Shape, lengths: dict[int, int]) -> dict[int, int]:
+    """How many bins the spectrum has along each axis, if it has only the lowest."""
+    if transform.modes is None:
+        return {}
+    counts = (transform.modes,) * len(lengths) if isinstance(transform.modes, int) else transform.modes
+    if len(counts) != len(lengths):
+        raise ValueError(f"modes has {len(counts)} items for {len(lengths)} axes")
+    for place, ((axis, length), count) in enumerate(zip(lengths.items(), counts, strict=True)):
+        bins = length // 2 + 1 if transform.kind != "c2c" and place + 1 == len(lengths) else length
+        if not 1 <= count <= bins:
+            raise ValueError(f"axis {axis} has {bins} frequencies, so modes must be from 1 to that, not {count}")
+        if transform.is_inverse and shape[axis] != count:
+            raise ValueError(f"modes says that x has {count} frequencies along axis {axis}, but it has {shape[axis]}")
+    return dict(zip(lengths, counts, strict=True))
+
+
+def in_engine_order(lengths: dict[int, int], halved: bool) -> dict[int, int]:
+    """Slowest axis first, but the one that is halved stays last."""
+    if len(lengths) == 1:
+        return lengths
+    last = next(reversed(lengths)) if halved else None
+    return {d: lengths[d] for d in sorted(lengths, key=lambda d: (d == last, d))}
 
 
 def scale_for(transform: Transform, lengths: Iterable[int], norm: Norm) -> float:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._core import Backend, release_idle_memory
+from ._core import Backend, Plan, release_idle_memory
 
 Shape = tuple[int, ...]
 # An array's shape, strides in bytes, data type and device.
@@ -21,6 +21,10 @@ _NARROW_NAMES = {"float16": "f16", "bfloat16": "bf16", "int8": "i8", "uint8": "u
 
 class LongDoubleError(TypeError):
     """The engine has no long double."""
+
+
+class RecordedError(NotImplementedError):
+    """The array's library is keeping a record of operations, so the engine may not just read its memory."""
 
 
 def packed_strides(shape: Shape, unit: int = 1) -> Shape:
@@ -100,6 +104,28 @@ class NumPy:
     def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
         return self.with_room(self.module.empty, shape, dtype)
 
+    def zeros(self, shape: Shape, dtype: Any, device: Any) -> Any:
+        result = self.empty(shape, dtype, device)
+        result[...] = 0
+        return result
+
+    def converted(self, x: Any, dtype: Any) -> Any:
+        return x if x.dtype == dtype else self.with_room(x.astype, dtype)
+
+    def packed(self, x: Any) -> Any:
+        return self.with_room(self.module.ascontiguousarray, x)
+
+    def joined(self, parts: list[Any]) -> Any:
+        """Along the last axis."""
+        return self.with_room(self.module.concatenate, parts, -1)
+
+    def strided(self, x: Any, shape: Shape, strides: Shape) -> Any:
+        """A view from the first element of `x` on, with strides in bytes."""
+        return self.module.lib.stride_tricks.as_strided(x, shape, strides)
+
+    def device(self, x: Any) -> Any:
+        return None
+
     def with_room(self, allocate: Callable[..., Any], *arguments: Any) -> Any:
         """Calls `allocate`, and if memory runs out calls it once more, with all that the engine holds idle released."""
         try:
@@ -123,12 +149,26 @@ class NumPy:
     def using(self, device: Any) -> contextlib.AbstractContextManager[Any]:
         return contextlib.nullcontext()
 
+    def scope(self, device: Any) -> contextlib.AbstractContextManager[Any]:
+        """For a function that makes arrays on that device, and drops some of them."""
+        return contextlib.nullcontext()
+
+    def is_capturing(self, device: Any) -> bool:
+        return False
+
 
 class GpuLibrary(NumPy):
     """One whose arrays may lie on a GPU. These methods are called with the array's device current."""
 
     def stream(self, device: Any) -> int:
         raise NotImplementedError
+
+    def enqueue(self, plan: Plan, x: Any, out: Any, operand: Any, device: Any, threads: int) -> None:
+        # From the library's own pool, which knows that memory freed here is still in use on this stream.
+        work = self.empty((size,), self.module.uint8, device) if (size := plan.work_bytes()) else None
+        operand_address = 0 if operand is None else self.export(operand)
+        work_address = 0 if work is None else self.export(work)
+        plan.execute(self.export(x), self.export(out), operand_address, work_address, self.stream(device), threads)
 
     def temporaries(self, device: Any) -> contextlib.AbstractContextManager[Any]:
         """Arrays that are made in this context may be dropped once their work is enqueued, even in a graph."""

@@ -5,18 +5,20 @@ import contextlib
 import functools
 import operator
 import weakref
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import _core
+from ._arguments import Transform
+from ._launch import Launch
 from ._recipe import Recipe
 
 # To make a plan again, the engine keeps its windows, which it does not count as idle. So they have a bound here.
 _MOST_WINDOW_FACTORS = 4 << 20
-_windowed: collections.deque[tuple[weakref.ref[Recipe], int]] = collections.deque()
+_windowed: collections.deque[tuple[weakref.ref[Recipe | Launch], int]] = collections.deque()
 _window_factors = 0
 
 
-def _count_windows(recipe: Recipe, factors: int) -> None:
+def _count_windows(recipe: Recipe | Launch, factors: int) -> None:
     """Past the bound, the oldest plans with windows are dropped, but never the latest two."""
     global _window_factors
     # An entry takes as much memory as this many factors.
@@ -33,13 +35,18 @@ def _count_windows(recipe: Recipe, factors: int) -> None:
 
 
 class _CachedRecipe(Recipe):
-    def _make_plan(self, windows: list[list[float]], threads: int) -> _core.Plan:
-        if windows:
-            _count_windows(self, sum(map(len, windows)))
-        return _core.Plan(self.problem, self.backend, windows, True, threads)
+    def _make_plan(self, options: _core.Options, window_factors: int, threads: int) -> _core.Plan:
+        if window_factors:
+            _count_windows(self, window_factors)
+        return _core.Plan(self.problem, options, True, threads)
 
 
-cached_recipe = functools.lru_cache(16384)(_CachedRecipe)
+def _make(what: Any, *arguments: Any) -> Any:
+    """The Recipe of a Transform, or the Launch of a job."""
+    return _CachedRecipe(what, *arguments) if isinstance(what, Transform) else Launch(_count_windows, what, *arguments)
+
+
+cached_recipe = functools.lru_cache(16384)(_make)
 
 
 class CacheInfo(NamedTuple):
@@ -66,5 +73,5 @@ def set_plan_cache_capacity(plans: int) -> None:
     global cached_recipe
     if operator.index(plans) < 0:
         raise ValueError(f"the capacity must not be negative; got {plans}")
-    cached_recipe = functools.lru_cache(operator.index(plans))(_CachedRecipe)
+    cached_recipe = functools.lru_cache(operator.index(plans))(_make)
     _core.release_idle_memory()

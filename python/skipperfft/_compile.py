@@ -1,4 +1,4 @@
-"""Keeps torch.compile from tracing into this package, where it would not see what the engine reads and writes."""
+"""torch.compile must not trace into this package, where it would not see what the engine reads and writes."""
 
 import sys
 from collections.abc import Callable
@@ -14,5 +14,21 @@ def is_being_compiled() -> bool:
         return False
 
 
+def is_compiled(x: Any) -> bool:
+    """Whether `x` is a tensor that it is tracing. The call must then be one operator."""
+    return "torch" in sys.modules and is_being_compiled() and isinstance(x, sys.modules["torch"].Tensor)
+
+
 def call_outside_graph(function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
     return sys.modules["torch"].compiler.disable(function)(*arguments, **named)
+
+
+def call(function: Callable[..., Any], x: Any, *arguments: Any) -> Any:
+    """Calls the function, or under torch.compile its operator."""
+    if "torch" not in sys.modules or not is_being_compiled():
+        return function(x, *arguments)
+    if not is_compiled(x):
+        return call_outside_graph(function, x, *arguments)
+    from ._operators import OPERATORS
+
+    return OPERATORS[function](x, *arguments)

@@ -1,6 +1,7 @@
 """CuPy's arrays."""
 
 import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 from ._arrays import GpuLibrary, Layout, Shape
@@ -40,12 +41,20 @@ class CuPy(GpuLibrary):
     def using(self, device: Any) -> Any:
         return self.module.cuda.Device(device)
 
+    def device(self, x: Any) -> Any:
+        return x.device.id
+
+    @contextlib.contextmanager
+    def scope(self, device: Any) -> Iterator[None]:
+        with self.using(device), self.temporaries(device):
+            yield
+
     def stream(self, device: Any) -> int:
         return int(self.module.cuda.get_current_stream().ptr)
 
     def temporaries(self, device: Any) -> Any:
         """CuPy's pool knows nothing of graphs, and would hand out again the memory that one still uses."""
-        if not self._is_capturing():
+        if not self.is_capturing(device):
             return contextlib.nullcontext()
         cuda = self.module.cuda
 
@@ -58,7 +67,7 @@ class CuPy(GpuLibrary):
     def store_mirror_images(self, bins: Any, images: Any, axes: Shape) -> None:
         self._conjugate(self.module.flip(bins, axes), images)
 
-    def _is_capturing(self) -> bool:
+    def is_capturing(self, device: Any) -> bool:
         stream = self.module.cuda.get_current_stream()
         try:
             return bool(stream.ptr and stream.is_capturing())

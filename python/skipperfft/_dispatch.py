@@ -7,9 +7,9 @@ import numpy as np
 
 from . import _cache
 from ._arguments import Choice, Norm, Transform, resolve_lengths, thread_count
-from ._arrays import DOUBLE, is_packed
-from ._compile import call_outside_graph, is_being_compiled
-from ._libraries import NUMPY, identify
+from ._arrays import DOUBLE, RecordedError, is_packed
+from ._compile import call_outside_graph, is_being_compiled, is_compiled
+from ._libraries import NUMPY, identify, is_jax
 from ._plans import Plan
 from ._recipe import Recipe
 
@@ -26,6 +26,10 @@ def run(
     out: Any,
 ) -> Any:
     if "torch" in sys.modules and is_being_compiled():
+        if is_compiled(x) and out is None and plan is None:
+            from ._operators import traced_transform
+
+            return traced_transform(transform, x, s, axes, norm, workers)
         return call_outside_graph(run, transform, x, s, axes, norm, overwrite, workers, plan, out)
     if type(x) is list:
         x = NUMPY.with_room(np.asarray, x)
@@ -36,7 +40,18 @@ def run(
         recipe = _cache.cached_recipe(transform, NUMPY, layout, DOUBLE, s, axes, norm, False)
         return recipe.run_numpy(x, thread_count(workers))
     library, x = identify(x)
-    x = library.accept(x)
+    if library is NUMPY and out is None and plan is None and is_jax(x):
+        from . import _jax
+
+        return _jax.transform(transform, x, s, axes, norm)
+    try:
+        x = library.accept(x)
+    except RecordedError:
+        if out is not None:
+            raise
+        from . import _operators
+
+        return _operators.transform(transform, x, s, axes, norm, workers)
     target = None if out is None else library.accept_output(out)
     if plan is None:
         overwrite = (bool(overwrite) if out is None else out is x) and library.is_writable(x)

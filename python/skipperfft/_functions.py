@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, SupportsIndex, TypeVar
 
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import FOURIER, Indices, Norm, as_tuple, trigonometric
+from ._arguments import FOURIER, Indices, Norm, as_tuple, either, trigonometric, with_modes
 from ._dispatch import run
 from ._plans import Plan
 
@@ -62,8 +62,9 @@ def _bind(definition: Callable[Concatenate[str, Any, Rest], Any], name: str) -> 
     function.__dict__.update(__name__=name, __qualname__=name, __module__=__package__, __signature__=signature)
     function.__doc__ = f"""{_SUMMARIES[family]}, along {where}.
 
-    The arguments are those of `scipy.fft.{name}`, and `out` as in NumPy. `x` may be a NumPy, CuPy or PyTorch array,
-    and the result has its type and device. On a GPU the work is enqueued on the current stream.
+    The arguments are those of `scipy.fft.{name}`, with `out` as in NumPy and `dim` as in PyTorch. `x` may be a NumPy,
+    CuPy, PyTorch or JAX array, and the result has its type and device. On a GPU the work is enqueued on the current
+    stream.
     """
     return cast("Function[Rest]", function)
 
@@ -80,7 +81,10 @@ def _one_axis(
     *,
     plan: Plan | None = None,
     out: Any = None,
+    dim: SupportsIndex | None = None,
 ) -> Any:
+    if dim is not None:
+        axis = either(axis, -1, dim)
     length = None if n is None else index(n)
     return run(FOURIER[family], x, length, index(axis), norm, overwrite_x, workers, plan, out)
 
@@ -97,8 +101,13 @@ def _any_axes(
     *,
     plan: Plan | None = None,
     out: Any = None,
+    dim: Indices = None,
+    modes: Indices = None,
 ) -> Any:
-    return run(FOURIER[family], x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
+    if dim is not None:
+        axes = either(axes, None, dim)
+    transform = FOURIER[family] if modes is None else with_modes(FOURIER[family], modes)
+    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
 
 
 def _two_axes(
@@ -113,8 +122,13 @@ def _two_axes(
     *,
     plan: Plan | None = None,
     out: Any = None,
+    dim: Indices = None,
+    modes: Indices = None,
 ) -> Any:
-    return _any_axes(family, x, s, axes, norm, overwrite_x, workers, plan=plan, out=out)
+    if dim is not None:
+        axes = either(axes, (-2, -1), dim)
+    transform = FOURIER[family] if modes is None else with_modes(FOURIER[family], modes)
+    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
 
 
 def _real_one_axis(
@@ -130,7 +144,10 @@ def _real_one_axis(
     orthogonalize: bool | None = None,
     *,
     out: Any = None,
+    dim: SupportsIndex | None = None,
 ) -> Any:
+    if dim is not None:
+        axis = either(axis, -1, dim)
     transform = trigonometric(family, type, norm, orthogonalize)
     return run(transform, x, None if n is None else index(n), index(axis), norm, overwrite_x, workers, None, out)
 
@@ -148,7 +165,10 @@ def _real_any_axes(
     orthogonalize: bool | None = None,
     *,
     out: Any = None,
+    dim: Indices = None,
 ) -> Any:
+    if dim is not None:
+        axes = either(axes, None, dim)
     transform = trigonometric(family, type, norm, orthogonalize)
     return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, None, out)
 

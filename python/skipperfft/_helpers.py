@@ -2,13 +2,15 @@
 
 import functools
 import operator
+import sys
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arguments import Indices, as_tuple
-from ._libraries import identify
+from ._arguments import Indices, as_tuple, either
+from ._compile import is_compiled
+from ._libraries import identify, is_jax
 
 
 def _checked(target: int) -> int:
@@ -58,6 +60,9 @@ def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, xp: Any = None) -> Any
 
 
 def _rotate(x: Any, axes: Indices, sign: int) -> Any:
+    if is_compiled(x) or is_jax(x):
+        shifts = sys.modules["torch"].fft if is_compiled(x) else sys.modules["jax"].numpy.fft
+        return (shifts.fftshift if sign > 0 else shifts.ifftshift)(x, as_tuple(axes, "axes"))
     library, x = identify(x)
     x = x if hasattr(x, "ndim") else library.accept(x)
     chosen = tuple(range(x.ndim)) if axes is None else as_tuple(axes, "axes")
@@ -66,11 +71,11 @@ def _rotate(x: Any, axes: Indices, sign: int) -> Any:
     return library.with_room(library.module.roll, x, [sign * (x.shape[axis] // 2) for axis in chosen], chosen)
 
 
-def fftshift(x: Any, axes: Indices = None) -> Any:
+def fftshift(x: Any, axes: Indices = None, *, dim: Indices = None) -> Any:
     """Moves the zero frequency to the middle of each of `axes`, or of every axis."""
-    return _rotate(x, axes, 1)
+    return _rotate(x, axes if dim is None else either(axes, None, dim), 1)
 
 
-def ifftshift(x: Any, axes: Indices = None) -> Any:
+def ifftshift(x: Any, axes: Indices = None, *, dim: Indices = None) -> Any:
     """Undoes `fftshift`."""
-    return _rotate(x, axes, -1)
+    return _rotate(x, axes if dim is None else either(axes, None, dim), -1)

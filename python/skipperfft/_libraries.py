@@ -31,6 +31,11 @@ def identify(x: Any) -> tuple[NumPy, Any]:
     return NUMPY, x
 
 
+def is_jax(x: Any) -> bool:
+    """Only the transforms know these, and only without `out` or a plan. Elsewhere they are left to `numpy.asarray`."""
+    return isinstance(x, getattr(sys.modules.get("jax"), "Array", ()))
+
+
 def _import_dlpack(x: Any) -> tuple[NumPy, Any]:
     device_type = int(x.__dlpack_device__()[0])
     if device_type in _HOST_DEVICES:

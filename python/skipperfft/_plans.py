@@ -15,8 +15,9 @@ from ._arguments import (
     get_workers,
     thread_count,
     trigonometric,
+    with_modes,
 )
-from ._arrays import NumPy, Shape, is_packed
+from ._arrays import NumPy, RecordedError, Shape, is_packed
 from ._compile import call_outside_graph, is_being_compiled
 from ._libraries import identify
 from ._recipe import Recipe
@@ -57,11 +58,14 @@ class Plan:
         axis: SupportsIndex | None = None,
         type: int = 2,
         orthogonalize: bool | None = None,
+        modes: Indices = None,
     ) -> None:
         if function not in _NAMES:
             raise ValueError(f"{function!r} is not one of {', '.join(_NAMES)}")
         family = function.rstrip("2n")
         self._transform = FOURIER.get(family) or trigonometric(family, type, norm, orthogonalize)
+        if modes is not None:
+            self._transform = with_modes(self._transform, modes)
         self._library, like = identify(like)
         self._layout = self._library.layout(self._library.accept(like))
         self._default_dtype = self._library.default_dtype()
@@ -113,7 +117,16 @@ class Plan:
         if "torch" in sys.modules and is_being_compiled():
             return call_outside_graph(Plan.__call__, self, x, out, workers=workers)
         library, x = identify(x)
-        x = library.accept(x)
+        try:
+            x = library.accept(x)
+        except RecordedError:
+            if out is not None:
+                raise
+            from . import _operators
+
+            if (tuple(x.shape), x.dtype) != (self._layout[0], self._layout[2]):
+                raise ValueError(f"the plan is for the layout {self._layout}, and x has {library.layout(x)}") from None
+            return _operators.transform(self._transform, x, self._s, self._axes, self._norm, workers)
         recipe = self._recipe_for(library, x, out is x)
         if out is not None:
             self._check_output(recipe, x, out)

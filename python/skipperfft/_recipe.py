@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from . import _core
-from ._arguments import Choice, Norm, Transform, resolve_lengths, scale_for
+from ._arguments import Choice, Norm, Transform, in_engine_order, resolve_lengths, resolve_modes, scale_for
 from ._arrays import GpuLibrary, Layout, NumPy, Shape, is_packed, packed_strides
 from ._hermitian import make_hermitian, mirror_job
 from ._problem import Side, input_windows, output_ends, problem_text
@@ -22,19 +22,6 @@ def _with_lengths(shape: Shape, lengths: dict[int, int], halved: bool) -> Shape:
     if halved:
         result[axis] = length // 2 + 1
     return tuple(result)
-
-
-def _in_engine_order(lengths: dict[int, int], halved: bool) -> dict[int, int]:
-    """Slowest axis first, but the one that is halved stays last."""
-    if len(lengths) == 1:
-        return lengths
-    last = next(reversed(lengths)) if halved else None
-    return {d: lengths[d] for d in sorted(lengths, key=lambda d: (d == last, d))}
-
-
-def _as_scalars(side: Side) -> Side:
-    """Complex values as a loop over their two parts."""
-    return Side((*side.whole, 2), (*side.shape, 2), (*[2 * stride for stride in side.strides], 1))
 
 
 class Recipe:
@@ -60,8 +47,9 @@ class Recipe:
         self.transform = transform
         self.library = library
         self.lengths = resolve_lengths(transform, shape, s, axes)
+        modes = resolve_modes(transform, shape, self.lengths)
         self.ends = output_ends(transform, self.lengths)
-        self.types = types = types_for(library, transform.kind, dtype, default_dtype, bool(self.ends))
+        self.types = types = types_for(library, transform.kind, dtype, default_dtype, bool(self.ends), bool(modes))
         scale = scale_for(transform, self.lengths.values(), norm)
         self.backend = library.backend(self.device)
         self.on_cpu = self.backend is _core.Backend.cpu
@@ -69,6 +57,8 @@ class Recipe:
         padded_shape = _with_lengths(shape, self.lengths, transform.kind == "c2r")
         self.input_shape = tuple(map(min, shape, padded_shape))
         self.output_shape = _with_lengths(shape, self.lengths, transform.kind == "r2c")
+        if modes and not transform.is_inverse:
+            self.output_shape = _with_lengths(shape, modes, False)
         size = dtype.itemsize
         self.copies: bool = (dtype != types.input and not types.narrow) or math.gcd(size, *strides) != size
         self.narrows: bool = types.result != types.output
@@ -86,18 +76,23 @@ class Recipe:
         self.problem = ""
         if not self.lengths or 0 in shape:
             return
-        lengths = _in_engine_order(self.lengths, transform.kind in ("r2c", "c2r"))
+        lengths = in_engine_order(self.lengths, transform.kind in ("r2c", "c2r"))
         written = _with_lengths(shape, lengths, types.kind == "r2c")
-        if types.kind in ("r2c", "c2r"):
+        if types.kind in ("r2c", "c2r") and not modes:
             transform = self._choose_real_transform(lengths)
-        result = Side(written, written, packed_strides(self.output_shape))
+        result = Side(written, self.output_shape if modes else written, packed_strides(self.output_shape))
         if self.copies or self.in_place:
             source = Side(padded_shape, self.input_shape, packed_strides(self.input_shape))
         else:
             source = Side(padded_shape, self.input_shape, tuple([stride // size for stride in strides]))
+        if modes:
+            source, result = (
+                source._replace(lowest=transform.is_inverse),
+                result._replace(lowest=not transform.is_inverse),
+            )
         if transform.kind == "r2r" and types.is_complex:
-            source, result = _as_scalars(source), _as_scalars(result)
-        self.problem = f"{problem_text(transform, types.bits, lengths, source, result)} scale={scale!r}"
+            source, result = source.as_scalars(), result.as_scalars()
+        self.problem = f"{problem_text(transform, f'f{types.bits}', lengths, source, result)} scale={scale!r}"
         if self.in_place:
             self.problem += " in-place"
         if types.narrow and not self.copies:
@@ -125,11 +120,13 @@ class Recipe:
             return None
         windows = input_windows(self.transform, self.lengths, self.input_shape)
         with self.library.using(self.device):
-            self.plan = plan = self._make_plan(windows, threads)
+            self.plan = plan = self._make_plan(
+                _core.Options(self.backend, windows, []), sum(map(len, windows)), threads
+            )
         return plan
 
-    def _make_plan(self, windows: list[list[float]], threads: int) -> _core.Plan:
-        return _core.Plan(self.problem, self.backend, windows, False, threads)
+    def _make_plan(self, options: _core.Options, window_factors: int, threads: int) -> _core.Plan:
+        return _core.Plan(self.problem, options, False, threads)
 
     def __call__(self, x: Any, out: Any, threads: int, staged: bool = False) -> Any:
         """`out` is None or fit for the engine; or if `staged`, anything that the result can be assigned to."""
@@ -193,9 +190,6 @@ class Recipe:
 
     def _enqueue(self, plan: _core.Plan, x: Any, result: Any, threads: int) -> None:
         library = cast("GpuLibrary", self.library)
-        # From the library's own pool, which knows that memory freed here is still in use on this stream.
-        work = library.empty((size,), library.module.uint8, self.device) if (size := plan.work_bytes()) else None
-        work_address = 0 if work is None else library.export(work)
-        plan.enqueue(library.export(x), library.export(result), work_address, library.stream(self.device), threads)
+        library.enqueue(plan, x, result, None, self.device, threads)
         if self.hermitian_lengths:
             make_hermitian(library, result, self.hermitian_lengths)

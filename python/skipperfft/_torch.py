@@ -1,13 +1,13 @@
 """PyTorch's tensors.
 
-The engine reads and writes memory behind PyTorch's back. So a call is refused whenever PyTorch is keeping a record of
-operations, for a derivative or a trace, and whenever a tensor's values are not simply those in its memory.
+The engine reads and writes memory behind PyTorch's back. So whenever PyTorch is keeping a record of operations, for a
+derivative or a trace, or a tensor's values are not simply those in its memory, a call must go through _operators.py.
 """
 
 import sys
 from typing import Any
 
-from ._arrays import GpuLibrary, Layout, Shape
+from ._arrays import GpuLibrary, Layout, RecordedError, Shape
 from ._core import Backend
 
 # A reversed view is a copy in PyTorch, so a spectrum is mirrored in pieces of about this size.
@@ -20,7 +20,18 @@ class Torch(GpuLibrary):
     def accept(self, x: Any) -> Any:
         self._check_recorders()
         self._check_tensor(x)
+        if x.dtype is self.module.float16:
+            x = self.autocast(x)
         return self.with_room(lambda: x.resolve_conj().resolve_neg()) if x.is_conj() or x.is_neg() else x
+
+    def autocast(self, x: Any) -> Any:
+        """A spectrum can pass half's range, so autocast gets it in single."""
+        is_cast = (
+            x.dtype is self.module.float16
+            and x.device.type != "meta"
+            and self.module.is_autocast_enabled(x.device.type)
+        )
+        return x.float() if is_cast else x
 
     def accept_output(self, out: Any) -> Any:
         if not isinstance(out, self.module.Tensor):
@@ -61,7 +72,25 @@ class Torch(GpuLibrary):
         return getattr(self.module, f"complex{2 * bits}" if is_complex else f"float{bits}")
 
     def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        return self.with_room(lambda: self.module.empty(*shape, dtype=dtype, device=device))
+        return self.with_room(lambda: self.module.empty(shape, dtype=dtype, device=device))
+
+    def converted(self, x: Any, dtype: Any) -> Any:
+        return x if x.dtype == dtype else self.with_room(x.to, dtype)
+
+    def packed(self, x: Any) -> Any:
+        return self.with_room(x.contiguous)
+
+    def joined(self, parts: list[Any]) -> Any:
+        return self.with_room(self.module.cat, parts, -1)
+
+    def strided(self, x: Any, shape: Shape, strides: Shape) -> Any:
+        return x.as_strided(shape, [stride // x.element_size() for stride in strides])
+
+    def device(self, x: Any) -> Any:
+        return x.device
+
+    def is_capturing(self, device: Any) -> bool:
+        return bool(device.type == "cuda" and self.module.cuda.is_current_stream_capturing())
 
     def is_out_of_memory(self, error: Exception) -> bool:
         # The CPU's allocator raises a plain RuntimeError.
@@ -108,25 +137,29 @@ class Torch(GpuLibrary):
     def _check_recorders(self) -> None:
         state = self.module._C
         if state._is_tracing():
-            raise RuntimeError("skipperfft cannot be recorded by torch.jit.trace")
+            raise _recorded("torch.jit.trace")
         if state._len_torch_dispatch_stack() or state._len_torch_function_stack():
             proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
             if proxies and proxies.get_innermost_proxy_mode():
-                raise RuntimeError("skipperfft cannot be recorded by make_fx or torch.export")
+                raise _recorded("make_fx or torch.export")
 
     def _check_tensor(self, x: Any) -> None:
         torch = self.module
+        if x.layout is not torch.strided or x.is_nested or x.is_quantized:
+            raise NotImplementedError("skipperfft does not support sparse, nested or quantised tensors")
         if x.requires_grad and torch.is_grad_enabled():
-            raise RuntimeError("skipperfft does not record gradients: use torch.no_grad(), or detach the tensor")
+            raise _recorded("gradients")
         if torch._C._functorch.is_functorch_wrapped_tensor(x) or torch._is_functional_tensor(x):
-            raise NotImplementedError("skipperfft does not support vmap or the other transforms of torch.func")
-        if x.layout is not torch.strided or x.is_nested or x.is_quantized or x.is_meta:
-            raise NotImplementedError("skipperfft does not support sparse, nested, quantised or meta tensors")
-        if type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
-            raise NotImplementedError(f"skipperfft does not support {type(x).__name__}, which has __torch_dispatch__")
+            raise _recorded("vmap or the other transforms of torch.func")
+        if x.is_meta or type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+            raise _recorded("meta tensors, or subclasses with __torch_dispatch__")
         forward_ad = torch.autograd.forward_ad
         if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
-            raise NotImplementedError("skipperfft does not support forward-mode gradients: detach the tensor")
+            raise _recorded("forward-mode gradients")
+
+
+def _recorded(what: str) -> RecordedError:
+    return RecordedError(f"with out, or to make a plan, skipperfft does not support {what}")
 
 
 def _end(x: Any) -> int:

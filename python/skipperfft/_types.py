@@ -21,11 +21,11 @@ class Types(NamedTuple):
 
 
 @functools.lru_cache(256)
-def types_for(library: NumPy, kind: Kind, dtype: Any, default: Any, scales_afterwards: bool) -> Types:
+def types_for(library: NumPy, kind: Kind, dtype: Any, default: Any, scales_afterwards: bool, has_modes: bool) -> Types:
     bits, is_complex = library.number_type(dtype, default)
     if kind == "r2c" and is_complex:
         raise TypeError("x must be a real sequence")
-    if kind == "c2c" and not is_complex:
+    if kind == "c2c" and not is_complex and not has_modes:
         kind = "r2c"
     gives_complex = is_complex if kind == "r2r" else kind != "c2r"
     output = library.dtype(bits, gives_complex)
@@ -35,6 +35,6 @@ def types_for(library: NumPy, kind: Kind, dtype: Any, default: Any, scales_after
     # Half ends at 65504, so a value is narrowed to it only after its last scale: not on the way in, nor before that.
     if bits == 16 and (scales_afterwards or not (narrow or name == "f16")):
         bits = 32
-    input = library.dtype(bits, is_complex or kind == "c2r")
+    input = library.dtype(bits, is_complex or kind in ("c2c", "c2r"))
     result = library.dtype(bits, gives_complex)
     return Types(kind, bits, is_complex, input, None if dtype == input else narrow, result, output)

@@ -1,6 +1,5 @@
 """PyTorch's records of a computation stay true: a call gives the right result, or raises."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -28,57 +27,53 @@ def dct(request: pytest.FixtureRequest, x: Any) -> Any:
     return skipperfft.dctn if request.param == "function" else skipperfft.Plan("dctn", x)
 
 
-def test_dual_tensors_are_refused(torch: Any, x: Any, dct: Any) -> None:
+def test_dual_tensors_have_tangents_but_no_out(torch: Any, x: Any, dct: Any) -> None:
     forward_ad = torch.autograd.forward_ad
     with forward_ad.dual_level(), torch.no_grad():
         dual = forward_ad.make_dual(x.clone(), torch.ones_like(x))
-        for given, out in ((dual, None), (x, dual)):
+        assert torch.equal(forward_ad.unpack_dual(dct(dual)).tangent, dct(torch.ones_like(x)))
+        for given, out in ((dual, x.clone()), (x, dual)):
             with pytest.raises(NotImplementedError, match="forward-mode"):
                 dct(given, out=out)
-        assert torch.equal(dct(dual.detach()), dct(x))
 
 
-def test_tracers_are_refused(torch: Any, x: Any, dct: Any) -> None:
+def test_tracers_record_the_transform(torch: Any, x: Any, dct: Any) -> None:
     from torch.fx.experimental.proxy_tensor import make_fx
 
     class Model(torch.nn.Module):  # type: ignore[misc]
         def forward(self, x: Any) -> Any:
             return dct(x) + 1
 
-    tracers: list[Callable[[], Any]] = [
-        lambda: torch.jit.trace(Model(), x, check_trace=False),
-        lambda: make_fx(Model())(x),
-        lambda: make_fx(Model(), pre_dispatch=True)(x),
-        lambda: make_fx(Model(), tracing_mode="fake")(x),
-        lambda: torch.export.export(Model(), (x,), strict=False),
-    ]
-    for trace in tracers:
-        with pytest.raises(RuntimeError, match="skipperfft"):
-            trace()
+    for traced in (
+        torch.jit.trace(Model(), x, check_trace=False),
+        make_fx(Model())(x),
+        make_fx(Model(), pre_dispatch=True)(x),
+        make_fx(Model(), tracing_mode="fake")(x),
+        torch.export.export(Model(), (x,), strict=False).module(),
+    ):
+        assert torch.equal(traced(2 * x + 1), dct(2 * x + 1) + 1)
 
 
-def test_function_transforms_are_refused(torch: Any, x: Any, dct: Any) -> None:
-    func = torch.func
-    calls: list[Callable[[], Any]] = [
-        lambda: func.vmap(lambda x: dct(x))(torch.stack([x, x])),
-        lambda: func.jvp(dct, (x,), (x,)),
-        lambda: func.grad(lambda x: dct(x).sum())(x),
-        lambda: func.functionalize(lambda x: dct(x))(x),
-    ]
-    for call in calls:
-        with pytest.raises(RuntimeError, match="skipperfft"):
-            call()
+def test_function_transforms_see_the_transform(torch: Any, x: Any, dct: Any) -> None:
+    func, expected = torch.func, dct(x)
+    torch.testing.assert_close(func.vmap(lambda x: dct(x))(torch.stack([x, 2 * x]))[1], 2 * expected)
+    assert torch.equal(func.jvp(dct, (2 * x,), (x,))[1], expected)
+    assert torch.equal(func.functionalize(lambda x: dct(x))(x), expected)
+    torch.testing.assert_close((func.grad(lambda x: dct(x).sum())(x) * x).sum(), expected.sum())
 
 
-def test_tensors_that_are_not_plain_memory_are_refused(torch: Any, x: Any) -> None:
+def test_tensors_without_memory_get_shapes_and_other_layouts_are_refused(torch: Any, x: Any) -> None:
     from torch._subclasses import FakeTensorMode
 
-    for tensor in (
-        x.to("meta")[1:],
-        x.to_sparse(),
-        torch.nested.nested_tensor([x[0], x[1, :3]]),
-        FakeTensorMode().from_tensor(x),
-    ):
+    for tensor in (x.to("meta"), FakeTensorMode().from_tensor(x)):
+        found = skipperfft.rfft(tensor)
+        assert (type(found), found.device, found.shape, found.dtype) == (
+            type(tensor),
+            tensor.device,
+            (4, 9),
+            torch.cdouble,
+        )
+    for tensor in (x.to_sparse(), torch.nested.nested_tensor([x[0], x[1, :3]])):
         with pytest.raises(NotImplementedError, match="skipperfft"):
             skipperfft.dctn(tensor)
     with FakeTensorMode(allow_non_fake_inputs=True), pytest.raises(RuntimeError):
@@ -107,7 +102,7 @@ def test_compiled_functions_give_the_right_values(torch: Any, x: Any, dct: Any, 
     compiled = torch.compile(lambda x: dct(x * 2) + 1, backend=record)
     for values in (x, x + 1):
         assert_close(torch_place.download(compiled(values)), scipy.fft.dctn(torch_place.download(values) * 2) + 1)
-    assert len(graphs) == 2, "one before the transform, one after it, and none from inside it"
+    assert len(graphs) == (1 if dct is skipperfft.dctn else 2), "a Plan runs between two graphs"
 
 
 @pytest.mark.parametrize("how", ["overwrite_x", "view", "out", "plan", "plan in place"])
