@@ -24,6 +24,8 @@ class Job(NamedTuple):
     original: Function
     rewritten: Function
     x: Any
+    # The original gives cuFFT a spectrum that is not Hermitian, for which cuFFT defines no result. The CPU's is NumPy's.
+    is_compared_on_cpu: bool = False
 
 
 def rand(*shape: int, dtype: Any = torch.float32, grad: bool = False) -> Any:
@@ -40,14 +42,14 @@ def operator(shape: Shape, modes: Shape) -> Job:
     def original(x: Any) -> Any:
         spectrum = fft.rfftn(x, dim=dims)
         mixed = torch.zeros_like(spectrum)
-        mixed[low] = torch.einsum("bi...,io...->bo...", spectrum[low], weight)
+        mixed[low] = torch.einsum("bi...,io...->bo...", spectrum[low], weight if x.is_cuda else weight.cpu())
         return fft.irfftn(mixed, s=shape[2:], dim=dims)
 
     def rewritten(x: Any) -> Any:
         spectrum = skipperfft.rfftn(x, dim=dims, modes=both_signs)
         return skipperfft.irfftn(torch.einsum("bi...,io...->bo...", spectrum[low], weight), shape[2:], dim=dims)
 
-    return Job(original, rewritten, rand(*shape, grad=True))
+    return Job(original, rewritten, rand(*shape, grad=True), True)
 
 
 def long_convolution(batch: int, width: int, length: int) -> Job:
@@ -142,9 +144,11 @@ def main(*words: str) -> int:
     for name, make in JOBS.items():
         if words and not any(word in name for word in words):
             continue
-        original, rewritten, x = make()
+        original, rewritten, x, is_compared_on_cpu = make()
         steps = step(original, x), step(rewritten, x)
-        error = max(difference(original(x), rewritten(x)), difference(steps[0](), steps[1]()))
+        results = (original(x.cpu()).cuda() if is_compared_on_cpu else original(x)), rewritten(x)
+        error = max(difference(*results), difference(steps[0](), steps[1]()))
+        del results
         torch.compiler.reset()
         compiled = f"{microseconds(step(original, x, True)):.0f}" if torch.is_tensor(x) else "-"
         theirs, ours = map(microseconds, steps)

@@ -6,7 +6,7 @@ that torch.compile traces, and is then decomposed into jobs.
 
 import functools
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch._functorch.utils import enable_single_level_autograd_function
@@ -25,6 +25,7 @@ from ._torch import Torch
 _TORCH = instance_of(Torch)
 _TYPES = {kind.__name__: kind for kind in (Analysis, Call, End, Filter, Framing, Linear, Synthesis, Transform)}
 _library = torch.library.Library("skipperfft", "DEF")
+_call_of = functools.lru_cache(1024)(Call.of)
 
 
 def _plain(value: Any) -> Any:
@@ -53,7 +54,33 @@ def _job_of(text: str) -> Any:
 
 
 def apply(job: Job, x: Any, operand: Any, threads: int) -> Any:
-    return _apply(x, operand, _text_of(job), threads)
+    """The dispatcher takes longer than a small plan, so it is left out where autograd alone has to know."""
+    if not _is_plain(x) or not (operand is None or _is_plain(operand)) or _is_watched():
+        return _apply(x, operand, _text_of(job), threads)
+    if _needs_gradient(x, operand):
+        return _Recorded.apply(x, operand, job, threads, (x, operand), True)
+    return job.run(_TORCH, x, operand, threads)
+
+
+def _is_plain(x: Any) -> bool:
+    """Whether it is just its memory: no wrapper, no lazy conjugate, and no stand-in for zeros."""
+    if type(x) not in (torch.Tensor, torch.nn.Parameter) or x.is_meta or x.is_nested or not torch._C._has_storage(x):
+        return False
+    return not (x.is_conj() or x.is_neg() or x._is_zerotensor() or torch._is_functional_tensor(x))
+
+
+def _is_watched() -> bool:
+    state = torch._C
+    modes = state._len_torch_dispatch_stack() or state._len_torch_function_stack()
+    return bool(modes or state._is_tracing() or _may_have_tangents())
+
+
+def _may_have_tangents() -> bool:
+    return bool(forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active())
+
+
+def _needs_gradient(x: Any, operand: Any) -> bool:
+    return bool(torch.is_grad_enabled() and (x.requires_grad or (operand is not None and operand.requires_grad)))
 
 
 def _run(x: Any, operand: Any, job: str, threads: int) -> Any:
@@ -65,63 +92,71 @@ def _fake(x: Any, operand: Any, job: str, threads: int) -> Any:
     return x.new_empty(shape, dtype=dtype)
 
 
+class _Described(NamedTuple):
+    """A tensor without its memory."""
+
+    shape: Any
+    ndim: int
+    dtype: Any
+
+
 def _fitted(gradient: Any, like: Any) -> Any:
-    gradient = gradient if like.is_complex() else gradient.real
-    return gradient.sum_to_size(like.shape).to(like.dtype)
+    if gradient.dtype.is_complex and not like.dtype.is_complex:
+        gradient = gradient.real
+    return _TORCH.converted(gradient if gradient.shape == like.shape else gradient.sum_to_size(like.shape), like.dtype)
+
+
+@functools.lru_cache(1024)
+def _adjoint_of(job: Job, x: _Described) -> Job:
+    return job.adjoint(_TORCH, x)
 
 
 class _Recorded(torch.autograd.function._SingleLevelFunction):  # type: ignore[misc]
     """It records at one level, as a built-in operator does. torch.func's other levels then see the operator again."""
 
     @staticmethod
-    def forward(context: Any, x: Any, operand: Any, job: str, threads: int, duals: tuple[Any, Any]) -> Any:
+    def forward(context: Any, x: Any, operand: Any, job: Job, threads: int, duals: Any, is_plain: bool) -> Any:
         # They are saved with their tangents. The map is linear, so only the operand's gradient needs `x`.
         context.save_for_backward(duals[0] if context.needs_input_grad[1] else None, duals[1])
-        context.x, context.job, context.threads = _Described(x), _job_of(job), threads
+        context.call = job, _Described(x.shape, x.ndim, x.dtype), threads, is_plain
+        if is_plain:
+            return job.run(_TORCH, x, operand, threads)
         with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True), torch._C._AutoDispatchBelowAutograd():
-            return _apply(x, operand, job, threads)
+            return _apply(x, operand, _text_of(job), threads)
 
     @staticmethod
     def backward(context: Any, gradient: Any) -> tuple[Any, ...]:
-        (x, operand), threads = context.saved_tensors, context.threads
-        job: JobWithOperand = context.job
+        x, operand = context.saved_tensors
+        job: JobWithOperand
+        job, described, threads, is_plain = context.call
         of_x = of_operand = None
         if context.needs_input_grad[0]:
-            of_x = _fitted(apply(job.adjoint(_TORCH, context.x), gradient, operand, threads), context.x)
+            # A shape that is being traced cannot be hashed.
+            adjoint = _adjoint_of(job, described) if is_plain else job.adjoint(_TORCH, described)
+            of_x = _fitted(apply(adjoint, gradient, operand, threads), described)
         if context.needs_input_grad[1]:
             run = functools.partial(apply, operand=None, threads=threads)
             of_operand = _fitted(job.operand_gradient(_TORCH, x, gradient, run), operand)
-        return of_x, of_operand, None, None, None
+        return of_x, of_operand, None, None, None, None
 
 
-class _Described:
-    """A tensor without its memory."""
-
-    def __init__(self, x: Any) -> None:
-        self.shape, self.ndim, self.dtype = x.shape, x.ndim, x.dtype
-
-    def is_complex(self) -> bool:
-        return bool(self.dtype.is_complex)
-
-
-def _differentiated(x: Any, operand: Any, job: str, threads: int) -> Any:
-    duals, x_tangent, operand_tangent = (x, operand), None, None
-    if forward_ad._current_level >= 0 or torch._C._are_functorch_transforms_active():
+def _differentiated(x: Any, operand: Any, text: str, threads: int) -> Any:
+    job, duals, x_tangent, operand_tangent = _job_of(text), (x, operand), None, None
+    if _may_have_tangents():
         x, x_tangent = _unpacked(x)
         operand, operand_tangent = _unpacked(operand)
-    if torch.is_grad_enabled() and (x.requires_grad or (operand is not None and operand.requires_grad)):
+    if _needs_gradient(x, operand):
         with enable_single_level_autograd_function():
-            result = _Recorded.apply(x, operand, job, threads, duals)
+            result = _Recorded.apply(x, operand, job, threads, duals, False)
     else:
         with torch._C._AutoDispatchBelowAutograd():
-            result = _apply(x, operand, job, threads)
+            result = _apply(x, operand, text, threads)
     if x_tangent is None and operand_tangent is None:
         return result
-    linear = _job_of(job)
-    linear = linear._replace(must_not_vanish=False) if isinstance(linear, Synthesis) else linear
-    terms = [] if x_tangent is None else [apply(linear, x_tangent, operand, threads)]
+    job = job._replace(must_not_vanish=False) if isinstance(job, Synthesis) else job
+    terms = [] if x_tangent is None else [apply(job, x_tangent, operand, threads)]
     if operand_tangent is not None:
-        terms.append(apply(linear, x, operand_tangent, threads))
+        terms.append(apply(job, x, operand_tangent, threads))
     return torch._make_dual(result, sum(terms[1:], terms[0]), 0)
 
 
@@ -170,7 +205,7 @@ def transform(
     described: Transform, x: Any, s: Any, axes: Any, norm: Any, workers: int | None, copies: bool = False
 ) -> Any:
     """One of scipy.fft's functions. With no axes it gives `x`, which an operator must copy."""
-    job = Call.of(described, tuple(x.shape), s, axes, norm)
+    job = (_call_of if _is_plain(x) and not _is_watched() else Call.of)(described, tuple(x.shape), s, axes, norm)
     if not job.axes:
         return x.clone() if copies else x
     return apply(job, _TORCH.autocast(x), None, thread_count(workers))

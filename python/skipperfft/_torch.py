@@ -43,7 +43,7 @@ class Torch(GpuLibrary):
 
     def layout(self, x: Any) -> Layout:
         size = x.element_size()
-        return tuple(x.shape), tuple([stride * size for stride in x.stride()]), x.dtype, x.device
+        return tuple(x.shape), tuple(map(size.__mul__, x.stride())), x.dtype, x.device
 
     def is_writable(self, x: Any) -> bool:
         return not (x.requires_grad or x.is_conj() or x.is_neg() or self._is_frozen(x))
@@ -114,7 +114,8 @@ class Torch(GpuLibrary):
         return self.module.cuda.device(device.index if device.type == "cuda" else -1)
 
     def stream(self, device: Any) -> int:
-        return int(self.module.cuda.current_stream(device.index).cuda_stream)
+        # The public function makes an object, which takes as long as a launch.
+        return int(self.module._C._cuda_getCurrentRawStream(device.index))
 
     def store_mirror_images(self, bins: Any, images: Any, axes: Shape) -> None:
         if bins.numel() * bins.element_size() > _PIECE_BYTES:

@@ -85,8 +85,9 @@ Traffic traffic(const CostModel& model, const TiledPass& pass, End end) {
   return {scalars * bytes, price * (pass.in_cache[end] ? handed_over : 1)};
 }
 
-/// The sectors of a deferred spectrum that a tile reads, in bytes. In natural order its entries may lie far apart.
-double spectrum_bytes(const CostModel& model, const TiledPass& pass) {
+/// In natural order, a tile's entries of a deferred spectrum may lie far apart. These are the bytes of their sectors
+/// that it does not use.
+double wasted_spectrum_bytes(const CostModel& model, const TiledPass& pass) {
   const DeferredSpectrum* spectrum = deferred_spectrum(pass);
   if (spectrum == nullptr) return 0;
   std::vector<Extent> extents{{pass.axes[0].length, std::abs(pass.axes[0].spectrum_stride)}};
@@ -103,7 +104,7 @@ double spectrum_bytes(const CostModel& model, const TiledPass& pass) {
     }
   }
   const int entry_bytes = scalar_bytes(model.precision) * (spectrum->real ? 1 : 2);
-  return runs * static_cast<double>((run - 1) * entry_bytes + model.machine.rates.sector_bytes);
+  return runs * (model.machine.rates.sector_bytes - entry_bytes);
 }
 
 /// How much of a pass's traffic the cache serves: all up to a share of its size, and then less and less.
@@ -217,7 +218,7 @@ double CostModel::cycles(const TiledPass& pass) const {
   const Traffic load = traffic(*this, pass, load_end);
   const Traffic store = traffic(*this, pass, store_end);
   const double bytes =
-      load.bytes * load.price + store.bytes * store.price + spectrum_bytes(*this, pass) * costs.ring_byte;
+      load.bytes * load.price + store.bytes * store.price + wasted_spectrum_bytes(*this, pass) * costs.ring_byte;
   // The true bytes decide this, not the priced ones. Otherwise a wider tile, by lowering the price, could make the
   // problem count as cached, and so be charged the slower start.
   const double cached = cached_share(*this, pass, (load.bytes + store.bytes) * share * blocks);
@@ -290,7 +291,9 @@ double CostModel::stage_instructions(const TiledPass& pass, const Draft& draft, 
     const double addresses =
         (costs.butterfly_address + costs.digit_address * static_cast<double>(drafted.digits.size())) / radix;
     const int butterflies = 1 + turns_round(stage) - stage.copies;
-    const double per_value = costs.stage_value + butterfly_work(stage.radix) * butterflies + twiddles + addresses;
+    const bool waits = stage.convolves && deferred_spectrum(pass) != nullptr && pass.axes[0].spectrum_stride != 1;
+    const double per_value = (waits ? costs.spectrum_wait / radix : 0) + costs.stage_value +
+                             butterfly_work(stage.radix) * butterflies + twiddles + addresses;
     // Lanes without work take issue slots; warps without work only hide less latency, of which the loads have most.
     const double idle = &drafted == &draft.stages.front() ? costs.idle_loading_warp : costs.idle_warp;
     const double slots = (1 - idle) * static_cast<double>(round_up(stage.butterflies, machine.warp_threads)) +

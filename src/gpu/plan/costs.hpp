@@ -73,6 +73,7 @@ struct Costs {
   double least_to_copy = 15;  ///< An end that costs less is not tried with a stage that copies.
   double stage_value = 10;
   double stage_twiddle = 6.5;
+  double spectrum_wait = 40;  ///< For each butterfly, if a deferred spectrum is read across its rows.
   double butterfly_address = 16;
   double digit_address = 3;
   double idle_warp = 0.3;  ///< Against a busy one.

@@ -71,9 +71,10 @@ void choose_tile(TiledPass& pass, const CostModel& model) {
     }
   }
   // The model sees little to choose between small tiles, but they leave a kernel few ways to keep its lanes busy.
-  constexpr int64_t plain_batch_bytes = 20 << 10;
-  if (pass.any_batch && pass.axes.size() == 1 && pass.operation == Operation::c2c)
-    fill_tile(pass, plain_batch_bytes, model);
+  // A convolution also needs so many registers that those of smaller blocks are rounded down until they spill.
+  const bool is_convolution = pass.operation == Operation::convolve && !pass.ends[load_end].factors;
+  if (pass.any_batch && pass.axes.size() == 1 && (pass.operation == Operation::c2c || is_convolution))
+    fill_tile(pass, (is_convolution ? 32 : 20) << 10, model);
   pass.loops.back().length = batch;
 }
 
