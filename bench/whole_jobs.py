@@ -24,7 +24,7 @@ class Job(NamedTuple):
     original: Function
     rewritten: Function
     x: Any
-    # The original gives cuFFT a spectrum that is not Hermitian, for which cuFFT defines no result. The CPU's is NumPy's.
+    # The original gives cuFFT a spectrum that is not Hermitian, for which it defines no result. The CPU's is NumPy's.
     is_compared_on_cpu: bool = False
 
 

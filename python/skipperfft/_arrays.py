@@ -56,6 +56,10 @@ class NumPy:
             x = self.with_room(np.asarray, x)
         return x if x.flags.aligned else self.with_room(x.copy)
 
+    def autocast(self, x: Any) -> Any:
+        """A spectrum can pass half's range, so under PyTorch's autocast it is in single."""
+        return x
+
     def accept_output(self, out: Any) -> Any:
         """`out` as an array that can be assigned to."""
         if not isinstance(out, np.ndarray):

@@ -14,9 +14,19 @@ def is_being_compiled() -> bool:
         return False
 
 
+def has_operators() -> bool:
+    """Whether PyTorch is 2.7 or later, as _operators.py needs."""
+    return hasattr(sys.modules["torch"].library, "register_autocast")
+
+
 def is_compiled(x: Any) -> bool:
     """Whether `x` is a tensor that it is tracing. The call must then be one operator."""
-    return "torch" in sys.modules and is_being_compiled() and isinstance(x, sys.modules["torch"].Tensor)
+    return (
+        "torch" in sys.modules
+        and is_being_compiled()
+        and isinstance(x, sys.modules["torch"].Tensor)
+        and has_operators()
+    )
 
 
 def call_outside_graph(function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:

@@ -54,6 +54,7 @@ def run(
         return _operators.transform(transform, x, s, axes, norm, workers)
     target = None if out is None else library.accept_output(out)
     if plan is None:
+        x = library.autocast(x) if out is None else x
         overwrite = (bool(overwrite) if out is None else out is x) and library.is_writable(x)
         layout = library.layout(x)
         recipe = _cache.cached_recipe(transform, library, layout, library.default_dtype(), s, axes, norm, overwrite)

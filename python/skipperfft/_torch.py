@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from ._arrays import GpuLibrary, Layout, RecordedError, Shape
+from ._compile import has_operators
 from ._core import Backend
 
 # A reversed view is a copy in PyTorch, so a spectrum is mirrored in pieces of about this size.
@@ -20,18 +21,12 @@ class Torch(GpuLibrary):
     def accept(self, x: Any) -> Any:
         self._check_recorders()
         self._check_tensor(x)
-        if x.dtype is self.module.float16:
-            x = self.autocast(x)
         return self.with_room(lambda: x.resolve_conj().resolve_neg()) if x.is_conj() or x.is_neg() else x
 
     def autocast(self, x: Any) -> Any:
-        """A spectrum can pass half's range, so autocast gets it in single."""
-        is_cast = (
-            x.dtype is self.module.float16
-            and x.device.type != "meta"
-            and self.module.is_autocast_enabled(x.device.type)
-        )
-        return x.float() if is_cast else x
+        if x.dtype is not self.module.float16 or x.is_meta or not has_operators():
+            return x
+        return x.float() if self.module.is_autocast_enabled(x.device.type) else x
 
     def accept_output(self, out: Any) -> Any:
         if not isinstance(out, self.module.Tensor):
@@ -159,7 +154,9 @@ class Torch(GpuLibrary):
             raise _recorded("forward-mode gradients")
 
 
-def _recorded(what: str) -> RecordedError:
+def _recorded(what: str) -> NotImplementedError:
+    if not has_operators():
+        return NotImplementedError(f"before PyTorch 2.7, skipperfft does not support {what}")
     return RecordedError(f"with out, or to make a plan, skipperfft does not support {what}")
 
 

@@ -1,6 +1,7 @@
 """What test_distributed.py runs on each rank."""
 
 import random
+from typing import Any
 
 import numpy as np
 import pytest
@@ -10,23 +11,26 @@ from mpi4py import MPI
 import skipperfft
 
 comm = MPI.COMM_WORLD
+
+
+def whole(part: Any, slices: Any, like: Any) -> Any:
+    result = np.zeros_like(like)
+    result[slices] = part
+    return comm.allreduce(result)
+
+
 dice = random.Random(0)
 for _ in range(60):
     name = dice.choice(["fftn", "ifftn", "rfftn", "irfftn", "dctn", "idstn"])
     shape = [dice.randint(2, 12) for _ in range(dice.randint(2, 4))]
     axes = dice.sample(range(len(shape)), dice.randint(1, len(shape)))
     x = noise(shape, dice.choice(["c8", "c16"] if name in ("fftn", "ifftn", "irfftn") else ["f4", "f8"]))
-    named = {"axes": axes, "norm": dice.choice([None, "ortho"])}
+    named: dict[str, Any] = {"axes": axes, "norm": dice.choice([None, "ortho"])}
     has_modes = name == "rfftn" and dice.random() < 0.5
     named |= {"modes": [shape[d] // 2 for d in axes]} if has_modes else {}
     grid = [1] * len(shape)
     grid[dice.randrange(len(shape))] = comm.size
     plan = skipperfft.DistributedPlan(name, x, shape, comm, input=dice.randrange(len(shape)), output=grid, **named)
-
-    def whole(part, slices, like):
-        result = np.zeros_like(like)
-        result[slices] = part
-        return comm.allreduce(result)
 
     expected = getattr(skipperfft, name)(x, **named)
     part = plan(x[plan.input_slices])

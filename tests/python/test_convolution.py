@@ -14,7 +14,7 @@ import skipperfft
 TYPES = ["f4", "f8", "c8", "c16"]
 
 
-def assert_near(found: Any, expected: Any, size: float, note: object) -> None:
+def assert_near(found: Any, expected: Any, size: Any, note: object) -> None:
     """`size` is the norm of the result before it is cropped."""
     assert (found.shape, found.dtype) == (expected.shape, expected.dtype), note
     assert np.linalg.norm(found - expected) <= 20 * np.finfo(expected.dtype).eps * size, note
@@ -81,13 +81,14 @@ def test_a_filter_for_each_channel_needs_no_batch_dimension(place: Place) -> Non
 
 
 def test_lists_integers_scalars_and_empty_arrays() -> None:
-    for a, b in (
+    pairs: Any = (
         ([1, 2, 3], [1, 1]),
-        (np.int16([3, 4]), np.float32([1, 2])),
+        (np.array([3, 4], "i2"), np.array([1, 2], "f4")),
         (2.0, 3.0),
         ([], [1.0]),
         ([True], [2, 5]),
-    ):
+    )
+    for a, b in pairs:
         found, expected = skipperfft.fftconvolve(a, b), scipy.signal.fftconvolve(a, b)
         assert found.shape == expected.shape and np.allclose(found, expected)
     backwards = noise((40,), "f8")[::-2]
@@ -196,7 +197,7 @@ def test_bad_arguments_raise(place: Place) -> None:
         (TypeError, "only one", lambda: skipperfft.fft(x, axis=0, dim=1)),
     ):
         with pytest.raises(failure, match=words):
-            call()
+            call()  # type: ignore[no-untyped-call]
     if place.name != "numpy":
         with pytest.raises(TypeError, match="one library"):
             skipperfft.fftconvolve(x, np.ones((2, 2)))

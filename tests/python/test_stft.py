@@ -96,4 +96,4 @@ def test_bad_arguments_raise_as_in_pytorch(place: Place) -> None:
         ("overlap add", lambda: skipperfft.istft(spectra, 16, 16, window=window)),
     ):
         with pytest.raises(RuntimeError, match=words):
-            call()
+            call()  # type: ignore[no-untyped-call]

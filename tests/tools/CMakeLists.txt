@@ -18,6 +18,6 @@ endif()
 gtest_discover_tests(tools_tests DISCOVERY_MODE PRE_TEST)
 
 # Where an installed tree has them, so that the tests find them from their own path.
-foreach(list cpu-shapes.tsv feature-shapes.txt field-shapes.tsv gpu-shapes.tsv)
+foreach(list convolution-shapes.txt cpu-shapes.tsv feature-shapes.txt field-shapes.tsv gpu-shapes.tsv)
   configure_file(${PROJECT_SOURCE_DIR}/bench/${list} ${PROJECT_BINARY_DIR}/share/skipper/bench/${list} COPYONLY)
 endforeach()
