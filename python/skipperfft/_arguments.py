@@ -104,6 +104,8 @@ def resolve_axes(rank: int, s: Shape | None, axes: Shape | None) -> Shape:
 
 def resolve_lengths(transform: Transform, shape: Shape, s: Any, axes: Choice) -> dict[int, int]:
     """The length of the transform along each of its axes. A real transform halves the last of them."""
+    if transform.modes is not None and transform.is_inverse and s is None:
+        raise ValueError("with modes, an inverse transform needs s, the shape of its result")
     if isinstance(axes, int):
         if not -len(shape) <= axes < len(shape):
             raise IndexError(f"axis {axes} is out of range for an array of {len(shape)} dimensions")

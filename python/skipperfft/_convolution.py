@@ -96,7 +96,15 @@ def convolve(in1: Any, in2: Any, mode: str, axes: Shape | None, workers: int | N
             b = _cut(b, d, (b.shape[d] - 1) // 2 if mode == "same" else 0, 1)
     axes = tuple([d for d in axes if a.shape[d] != 1 and b.shape[d] != 1])
     with library.scope(library.device(a)):
-        return _convolve(library, a, b, mode, axes, threads) if axes else a * b
+        return _convolve(library, a, b, mode, axes, threads) if axes else _product(library, a, b)
+
+
+def _product(library: NumPy, a: Any, b: Any) -> Any:
+    """In the type that a convolution would have, so that integers do not overflow."""
+    is_real = not is_complex(library, a) and not is_complex(library, b)
+    is_narrow = _precision(library, a, b, is_real) in ("f16", "bf16")
+    dtype = a.dtype if is_narrow else library.dtype(bits_of(library, a, b), not is_real)
+    return library.converted(a, dtype) * library.converted(b, dtype)
 
 
 def _convolve(library: NumPy, a: Any, b: Any, mode: str, axes: Shape, threads: int) -> Any:

@@ -28,6 +28,9 @@ class Filter(NamedTuple):
         return 64 if self.precision == "f64" else 32
 
     def result(self, library: NumPy, x: Any, operand: Any) -> tuple[Shape, Any]:
+        pairs = zip(along(x.shape, self.axes, (1,) * len(self.axes)), operand.shape, strict=True)
+        if any(own != theirs and own != 1 and theirs != 1 for own, theirs in pairs):
+            raise ValueError(f"a spectrum of {tuple(operand.shape)} cannot be broadcast against {tuple(x.shape)}")
         shape = tuple([theirs if own == 1 else own for own, theirs in zip(x.shape, operand.shape, strict=True)])
         name = {"f16": "float16", "bf16": "bfloat16"}.get(self.precision)
         dtype = getattr(library.module, name) if name else library.dtype(self.bits, not self.is_real)

@@ -78,12 +78,17 @@ class Analysis(NamedTuple):
     framing: Framing
     dft: Linear
 
+    @property
+    def axes(self) -> Shape:
+        return (-1,)
+
     def result(self, library: NumPy, x: Any, operand: Any) -> tuple[Shape, Any]:
         return (*x.shape[:-1], self.framing.frames, *self.dft.extents), library.dtype(self.dft.bits, True)
 
     def run(self, library: NumPy, x: Any, operand: Any, threads: int) -> Any:
         samples, frames, size, hop, margin, _ = self.framing
-        out = library.empty(*self.result(library, x, operand), library.device(x))
+        make = library.empty if self.dft.extents == self.dft.target.counts else library.zeros
+        out = make(*self.result(library, x, operand), library.device(x))
         x, window = self.dft.readable(library, x), _packed_window(library, self.dft, operand)
         # Frames that lie within the signal are read where they are, and only the few others from a padded copy.
         inner = -(-margin // hop), min(frames, (samples + margin - size) // hop + 1)
@@ -112,6 +117,10 @@ class Synthesis(NamedTuple):
     dft: Linear
     # It raises if a sample is all but 0.
     must_not_vanish: bool = False
+
+    @property
+    def axes(self) -> Shape:
+        return -2, -1
 
     def result(self, library: NumPy, x: Any, operand: Any) -> tuple[Shape, Any]:
         return (*x.shape[:-2], self.framing.samples), self.dft.result(library, x, None)[1]

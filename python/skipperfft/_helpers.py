@@ -34,6 +34,11 @@ def prev_fast_len(target: int, real: bool = False) -> int:
     return _core.previous_fast_length(_checked(target), bool(real))
 
 
+# torch.compile then calls them while it traces.
+for _function in (next_fast_len, prev_fast_len):
+    vars(_function.__wrapped__)["_dynamo_marked_constant"] = True
+
+
 def _frequencies(name: str, n: int, d: Any, device: Any, xp: Any) -> Any:
     if xp is None:
         xp = np

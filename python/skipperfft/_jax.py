@@ -34,7 +34,10 @@ def transform(described: Transform, x: Any, s: Choice, axes: Choice, norm: Norm)
 
 
 def _result(x: Any, *, job: Linear) -> Any:
-    return jax.core.ShapedArray(*job.result(NUMPY, x, None))
+    if any(x.sharding.spec[axis] for axis in job.axes):
+        raise ValueError(f"the axes of a transform must not be sharded explicitly, as they are in {x}")
+    shape, dtype = job.result(NUMPY, x, None)
+    return x.update(shape=shape, dtype=dtype, weak_type=False)
 
 
 def _call(x: Any, *, job: Linear) -> Any:

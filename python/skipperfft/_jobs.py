@@ -15,6 +15,10 @@ from ._libraries import identify, is_jax
 
 
 class Job(Hashable, Protocol):
+    @property
+    def axes(self) -> Shape:
+        """Those of `x` whose lengths it was made for."""
+
     def result(self, library: NumPy, x: Any, operand: Any) -> tuple[Shape, Any]:
         """Its shape and data type, from those of the arrays alone."""
 

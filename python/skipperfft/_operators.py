@@ -42,21 +42,34 @@ def _typed(value: Any) -> Any:
     return tuple(map(_typed, value)) if isinstance(value, list) else value
 
 
-@functools.lru_cache(1024)
-def _text_of(job: Job) -> str:
-    """An operator's arguments have few types, so a job travels as JSON."""
-    return json.dumps(_plain(job))
+def _lengths(job: Job, x: Any, operand: Any) -> tuple[int, ...]:
+    of_operand = () if operand is None else job.axes[-operand.ndim :]
+    return tuple([int(x.shape[axis]) for axis in job.axes] + [int(operand.shape[axis]) for axis in of_operand])
 
 
 @functools.lru_cache(1024)
-def _job_of(text: str) -> Any:
+def _encoded(job: Job, lengths: tuple[int, ...]) -> str:
+    return json.dumps(_plain((job, lengths)))
+
+
+def _text_of(job: Job, x: Any, operand: Any) -> str:
+    """An operator's arguments have few types, so a job travels as JSON, with the lengths that it is for."""
+    return _encoded(job, _lengths(job, x, operand))
+
+
+@functools.lru_cache(1024)
+def _decoded(text: str) -> Any:
     return _typed(json.loads(text))
+
+
+def _job_of(text: str) -> Any:
+    return _decoded(text)[0]
 
 
 def apply(job: Job, x: Any, operand: Any, threads: int) -> Any:
     """The dispatcher takes longer than a small plan, so it is left out where autograd alone has to know."""
     if not _is_plain(x) or not (operand is None or _is_plain(operand)) or _is_watched():
-        return _apply(x, operand, _text_of(job), threads)
+        return _apply(x, operand, _text_of(job, x, operand), threads)
     if _needs_gradient(x, operand):
         return _Recorded.apply(x, operand, job, threads, (x, operand), True)
     return job.run(_TORCH, x, operand, threads)
@@ -84,7 +97,11 @@ def _needs_gradient(x: Any, operand: Any) -> bool:
 
 
 def _run(x: Any, operand: Any, job: str, threads: int) -> Any:
-    return _job_of(job).run(_TORCH, x, operand, threads)
+    decoded, lengths = _decoded(job)
+    # A traced graph does not check the shapes that it is given.
+    if (found := _lengths(decoded, x, operand)) != lengths:
+        raise RuntimeError(f"skipperfft's operator was recorded for the lengths {lengths}, and is given {found}")
+    return decoded.run(_TORCH, x, operand, threads)
 
 
 def _fake(x: Any, operand: Any, job: str, threads: int) -> Any:
@@ -122,7 +139,7 @@ class _Recorded(torch.autograd.function._SingleLevelFunction):  # type: ignore[m
         if is_plain:
             return job.run(_TORCH, x, operand, threads)
         with torch.enable_grad(), forward_ad._set_fwd_grad_enabled(True), torch._C._AutoDispatchBelowAutograd():
-            return _apply(x, operand, _text_of(job), threads)
+            return _apply(x, operand, _text_of(job, x, operand), threads)
 
     @staticmethod
     def backward(context: Any, gradient: Any) -> tuple[Any, ...]:

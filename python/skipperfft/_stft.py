@@ -181,6 +181,8 @@ def synthesise(
         ones = library.zeros((frames, 1), library.dtype(bits, True), device) + 1
         envelope = Synthesis(framing, dft._replace(scale=1.0, source=End((1,))), not is_complex(library, window))
         window = library.converted(window, library.dtype(bits, is_complex(library, window)))
+        if not envelope.must_not_vanish:
+            apply(envelope._replace(must_not_vanish=True), library, ones, abs(window) ** 2, threads)
         signal = signal / _windowed(envelope, library, ones, window * window, threads)
         if samples <= covered:
             return signal

@@ -134,6 +134,8 @@ class Torch(GpuLibrary):
         state = self.module._C
         if state._is_tracing():
             raise _recorded("torch.jit.trace")
+        if state._are_functorch_transforms_active():
+            raise _recorded("vmap or the other transforms of torch.func")
         if state._len_torch_dispatch_stack() or state._len_torch_function_stack():
             proxies = sys.modules.get("torch.fx.experimental.proxy_tensor")
             if proxies and proxies.get_innermost_proxy_mode():

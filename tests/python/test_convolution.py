@@ -91,6 +91,7 @@ def test_lists_integers_scalars_and_empty_arrays() -> None:
     for a, b in pairs:
         found, expected = skipperfft.fftconvolve(a, b), scipy.signal.fftconvolve(a, b)
         assert found.shape == expected.shape and np.allclose(found, expected)
+    assert skipperfft.fftconvolve(np.array([200, 1], "u1"), np.array([200], "u1")).tolist() == [40000, 200]
     backwards = noise((40,), "f8")[::-2]
     assert np.allclose(skipperfft.fftconvolve(backwards, backwards[:5]), np.convolve(backwards, backwards[:5]))
 
@@ -193,6 +194,7 @@ def test_bad_arguments_raise(place: Place) -> None:
         (ValueError, "from 1 to that, not 5", lambda: skipperfft.rfftn(x, modes=(2, 5))),
         (ValueError, "3 items for 2 axes", lambda: skipperfft.fft2(x, modes=(1, 1, 1))),
         (ValueError, "but it has 6", lambda: skipperfft.ifftn(x, (8, 8), modes=4)),
+        (ValueError, "needs s", lambda: skipperfft.ifftn(x, modes=(4, 6))),
         (TypeError, "modes is for", lambda: skipperfft.hfftn(x, modes=2)),
         (TypeError, "only one", lambda: skipperfft.fft(x, axis=0, dim=1)),
     ):

@@ -58,6 +58,7 @@ CASES = {key: value for name in TRANSFORMS for key, value in transform_cases(nam
     },
     "complex stft": case("stft", ((12,), "c16"), ((3,), "c16"), n_fft=3, hop_length=4, center=False),
     "istft": case("istft", ((2, 3, 4), "c16"), ((5,), "f8"), n_fft=5, hop_length=2),
+    "two-sided istft": case("istft", ((6, 3), "c16"), ((6,), "f8"), n_fft=6, hop_length=2),
     "complex istft": case(
         "istft", ((4, 3), "c16"), ((4,), "f8"), n_fft=4, hop_length=3, length=11, return_complex=True
     ),
@@ -79,8 +80,9 @@ def call(request: pytest.FixtureRequest, torch_place: Place) -> tuple[Any, Any]:
 def test_derivatives_are_right(torch: Any, call: Any) -> None:
     torch.manual_seed(0)
     batched = {"check_batched_grad": True, "fast_mode": True}
-    assert torch.autograd.gradcheck(*call, check_forward_ad=True, check_batched_forward_grad=True, **batched)
-    assert torch.autograd.gradgradcheck(*call, check_fwd_over_rev=True, **batched)
+    # They raise if they fail.
+    torch.autograd.gradcheck(*call, check_forward_ad=True, check_batched_forward_grad=True, **batched)
+    torch.autograd.gradgradcheck(*call, check_fwd_over_rev=True, **batched)
 
 
 def test_operators_pass_opcheck(torch: Any, call: Any) -> None:
@@ -162,6 +164,34 @@ def test_function_transforms_nest(torch: Any, torch_place: Place) -> None:
         torch.testing.assert_close(outer(middle(inner(ours)))(x), expected)
 
 
+def test_function_transforms_take_constant_tensors(torch: Any, torch_place: Place) -> None:
+    x, taps = torch_place.upload(noise((3, 8), "f8")), torch_place.upload(noise((3, 2), "f8"))
+
+    def loss(v: Any) -> Any:
+        return (skipperfft.fftconvolve(v, taps, "same", 1) * skipperfft.dct(x)).sum()
+
+    leaf = x.clone().requires_grad_()
+    for derivative in (torch.func.grad, torch.func.jacfwd):
+        torch.testing.assert_close(derivative(loss)(x), torch.autograd.grad(loss(leaf), leaf)[0])
+
+
+def test_a_traced_graph_refuses_other_lengths(torch: Any, torch_place: Place) -> None:
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    x = torch_place.upload(noise((3, 16), "f8"))
+    for function in (
+        lambda v: skipperfft.rfft(v),
+        lambda v: skipperfft.fftconvolve(v, x, dim=1),
+        lambda v: skipperfft.stft(v, 4),
+    ):
+        graph = make_fx(function)(x)
+        for other in (x[:, :9], x.repeat(1, 2)):
+            with pytest.raises(RuntimeError, match="recorded for the lengths"):
+                graph(other)
+    with pytest.raises(ValueError, match="broadcast"):
+        make_fx(lambda v: skipperfft.fftconvolve(v, x, dim=1))(x.clone())(x.repeat(2, 1))
+
+
 def test_a_gradient_is_one_plan(torch: Any, torch_place: Place) -> None:
     from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -184,7 +214,7 @@ def test_a_gradient_is_one_plan(torch: Any, torch_place: Place) -> None:
 def test_inductor_compiles_a_model_for_any_batch(torch: Any, torch_place: Place) -> None:
     def model(x: Any, taps: Any) -> Any:
         y = skipperfft.fftconvolve(x.tanh(), taps, "causal", dim=-1)
-        return skipperfft.idct(skipperfft.stft(y, 16).real, dim=1).square().sum()
+        return skipperfft.idct(skipperfft.stft(y, skipperfft.next_fast_len(13)).real, dim=1).square().sum()
 
     torch.compiler.reset()
     compiled = torch.compile(model, fullgraph=True)

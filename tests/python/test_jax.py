@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pytest
 import scipy.fft
-from conftest import TRANSFORMS, assert_close, noise
+from conftest import TRANSFORMS, assert_close, noise, run_script
 
 import skipperfft
 
@@ -54,6 +54,24 @@ def test_modes_and_real_input_have_gradients() -> None:
     )
     assert_close(np.asarray(jax.jit(low_pass)(x)), expected)
     check_grads(jax.jit(low_pass), (x,), order=2)
+
+
+def test_shards_keep_their_types() -> None:
+    script = """
+        import jax
+        from jax.sharding import AxisType, NamedSharding, PartitionSpec
+
+        def loss(x):
+            return (skipperfft.irfft(skipperfft.rfft(x)) ** 2).sum(1)
+
+        x, rows = np.arange(24.0, dtype="f4").reshape(4, 6), PartitionSpec("i")
+        mesh = jax.make_mesh((2,), ("i",), (AxisType.Explicit,))
+        with jax.set_mesh(mesh):
+            sharded = jax.device_put(x, NamedSharding(mesh, rows))
+            for f in (loss, jax.shard_map(loss, mesh=mesh, in_specs=rows, out_specs=rows)):
+                print(np.allclose(jax.jit(jax.grad(lambda x: f(x).sum()))(sharded), 2 * x, atol=1e-4))
+    """
+    assert run_script(script, JAX_PLATFORMS="cpu", JAX_NUM_CPU_DEVICES="2").split() == ["True", "True"]
 
 
 def test_other_types_and_sizes() -> None:

@@ -61,9 +61,8 @@ def test_both_agree_with_pytorch(torch_place: Place) -> None:
         try:
             expected = torch.istft(spectra, **named, **more)
         except RuntimeError:
-            if not is_complex:
-                with pytest.raises(RuntimeError):
-                    skipperfft.istft(spectra, **named, **more)
+            with pytest.raises(RuntimeError):
+                skipperfft.istft(spectra, **named, **more)
             continue
         found = skipperfft.istft(spectra, **named, **more)
         assert_close(torch_place.download(found), torch_place.download(expected), named)
@@ -94,6 +93,10 @@ def test_bad_arguments_raise_as_in_pytorch(place: Place) -> None:
         ("complex input", lambda: skipperfft.istft(x, 2, 1)),
         ("do not fit", lambda: skipperfft.istft(spectra, 20)),
         ("overlap add", lambda: skipperfft.istft(spectra, 16, 16, window=window)),
+        (
+            "overlap add",
+            lambda: skipperfft.istft(spectra, 9, 9, window=window[:9] * 1j, center=False, return_complex=True),
+        ),
     ):
         with pytest.raises(RuntimeError, match=words):
             call()  # type: ignore[no-untyped-call]
