@@ -60,11 +60,14 @@ def trigonometric(family: str, type: SupportsIndex, norm: Norm, orthogonalize: b
     return _VARIANTS[family, number, norm == "ortho" if orthogonalize is None else bool(orthogonalize)]
 
 
+_SEQUENCES = tuple, list
+
+
 def as_tuple(indices: Any, name: str) -> Shape | None:
     if indices is None:
         return None
     # The test for a Number is slow, so the usual types go first.
-    items: Any = (indices,) if type(indices) not in (tuple, list) and isinstance(indices, (int, Number)) else indices
+    items: Any = (indices,) if type(indices) not in _SEQUENCES and isinstance(indices, (int, Number)) else indices
     try:
         return tuple(map(operator.index, items))
     except TypeError as error:

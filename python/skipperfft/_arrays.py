@@ -43,6 +43,8 @@ def is_packed(layout: Layout) -> bool:
 
 class NumPy:
     name = "numpy"
+    # The only type that autocast() can change.
+    autocast_dtype: Any = None
 
     def __init__(self) -> None:
         self.module: Any = importlib.import_module(self.name)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import _cache
-from ._arguments import Choice, Norm, Transform, resolve_lengths, thread_count
+from ._arguments import Choice, Norm, Transform, default_workers, resolve_lengths, thread_count
 from ._arrays import DOUBLE, RecordedError, is_packed
 from ._compile import call_outside_graph, is_being_compiled, is_compiled
 from ._libraries import NUMPY, identify, is_jax
@@ -38,7 +38,7 @@ def run(
         # What follows, without its calls, which take as long as a short transform.
         layout = x.shape, x.strides, x.dtype, None
         recipe = _cache.cached_recipe(transform, NUMPY, layout, DOUBLE, s, axes, norm, False)
-        return recipe.run_numpy(x, thread_count(workers))
+        return recipe.run_numpy(x, default_workers.get() if workers is None else thread_count(workers))
     library, x = identify(x)
     if library is NUMPY and out is None and plan is None and is_jax(x):
         from . import _jax
@@ -54,9 +54,10 @@ def run(
         return _operators.transform(transform, x, s, axes, norm, workers)
     target = None if out is None else library.accept_output(out)
     if plan is None:
-        x = library.autocast(x) if out is None else x
-        overwrite = (bool(overwrite) if out is None else out is x) and library.is_writable(x)
         layout = library.layout(x)
+        if layout[2] is library.autocast_dtype and out is None:
+            layout = library.layout(x := library.autocast(x))
+        overwrite = (bool(overwrite) if out is None else out is x) and library.is_writable(x)
         recipe = _cache.cached_recipe(transform, library, layout, library.default_dtype(), s, axes, norm, overwrite)
     elif isinstance(plan, Plan):
         plan._check_arguments(transform, resolve_lengths(transform, tuple(x.shape), s, axes), norm)
@@ -64,7 +65,7 @@ def run(
     else:
         raise NotImplementedError("Passing a precomputed plan is supported only for a skipperfft.Plan")
     if out is None:
-        return recipe(x, None, thread_count(workers))
+        return recipe(x, None, default_workers.get() if workers is None else thread_count(workers))
     recipe(x, target, thread_count(workers), not (recipe.overwrites or _takes_result_directly(recipe, x, target)))
     return out
 

@@ -107,7 +107,8 @@ def _any_axes(
     if dim is not None:
         axes = either(axes, None, dim)
     transform = FOURIER[family] if modes is None else with_modes(FOURIER[family], modes)
-    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
+    lengths, chosen = None if s is None else as_tuple(s, "shape"), None if axes is None else as_tuple(axes, "axes")
+    return run(transform, x, lengths, chosen, norm, overwrite_x, workers, plan, out)
 
 
 def _two_axes(
@@ -128,7 +129,8 @@ def _two_axes(
     if dim is not None:
         axes = either(axes, (-2, -1), dim)
     transform = FOURIER[family] if modes is None else with_modes(FOURIER[family], modes)
-    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, plan, out)
+    lengths, chosen = None if s is None else as_tuple(s, "shape"), None if axes is None else as_tuple(axes, "axes")
+    return run(transform, x, lengths, chosen, norm, overwrite_x, workers, plan, out)
 
 
 def _real_one_axis(
@@ -170,7 +172,8 @@ def _real_any_axes(
     if dim is not None:
         axes = either(axes, None, dim)
     transform = trigonometric(family, type, norm, orthogonalize)
-    return run(transform, x, as_tuple(s, "shape"), as_tuple(axes, "axes"), norm, overwrite_x, workers, None, out)
+    lengths, chosen = None if s is None else as_tuple(s, "shape"), None if axes is None else as_tuple(axes, "axes")
+    return run(transform, x, lengths, chosen, norm, overwrite_x, workers, None, out)
 
 
 fft = _bind(_one_axis, "fft")

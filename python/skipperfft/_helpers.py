@@ -65,7 +65,7 @@ def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, xp: Any = None) -> Any
 
 
 def _rotate(x: Any, axes: Indices, sign: int) -> Any:
-    if is_compiled(x) or is_jax(x):
+    if type(x) is not np.ndarray and (is_compiled(x) or is_jax(x)):
         shifts = sys.modules["torch"].fft if is_compiled(x) else sys.modules["jax"].numpy.fft
         return (shifts.fftshift if sign > 0 else shifts.ifftshift)(x, as_tuple(axes, "axes"))
     library, x = identify(x)

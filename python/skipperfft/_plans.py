@@ -12,6 +12,7 @@ from ._arguments import (
     Norm,
     Transform,
     as_tuple,
+    default_workers,
     get_workers,
     thread_count,
     trigonometric,
@@ -130,7 +131,7 @@ class Plan:
         recipe = self._recipe_for(library, x, out is x)
         if out is not None:
             self._check_output(recipe, x, out)
-        return recipe(x, out, thread_count(workers))
+        return recipe(x, out, default_workers.get() if workers is None else thread_count(workers))
 
     def _make_recipes(self) -> None:
         arguments = self._transform, self._library, self._layout, self._default_dtype, self._s, self._axes, self._norm

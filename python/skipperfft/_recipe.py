@@ -50,6 +50,7 @@ class Recipe:
         modes = resolve_modes(transform, shape, self.lengths)
         self.ends = output_ends(transform, self.lengths)
         self.types = types = types_for(library, transform.kind, dtype, default_dtype, bool(self.ends), bool(modes))
+        self.output_dtype = types.output
         scale = scale_for(transform, self.lengths.values(), norm)
         self.backend = library.backend(self.device)
         self.on_cpu = self.backend is _core.Backend.cpu
@@ -153,11 +154,12 @@ class Recipe:
     def run_numpy(self, x: Any, threads: int) -> Any:
         """The same as a call with no `out`, for a NumPy array that is not overwritten, in fewer steps."""
         plan = self.plan
-        if plan is None or (self.copies and (self.in_place or x.shape != self.input_shape)):
+        copies = self.copies
+        if plan is None or (copies and (self.in_place or x.shape != self.input_shape)):
             return self(x, None, threads)
         try:
-            source = x.astype(self.types.input, "C") if self.copies else x
-            out = np.empty(self.output_shape, self.types.output)
+            source = x.astype(self.types.input, "C") if copies else x
+            out = np.empty(self.output_shape, self.output_dtype)
         except MemoryError:
             return self(x, None, threads)
         plan.run_on_cpu(source, out, self.mirror, threads)

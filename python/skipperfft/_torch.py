@@ -18,13 +18,17 @@ _PIECE_BYTES = 32 << 20
 class Torch(GpuLibrary):
     name = "torch"
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.autocast_dtype = self.module.float16
+
     def accept(self, x: Any) -> Any:
         self._check_recorders()
         self._check_tensor(x)
-        return self.with_room(lambda: x.resolve_conj().resolve_neg()) if x.is_conj() or x.is_neg() else x
+        return self.with_room(_resolved, x) if x.is_conj() or x.is_neg() else x
 
     def autocast(self, x: Any) -> Any:
-        if x.dtype is not self.module.float16 or x.is_meta or not has_operators():
+        if x.dtype is not self.autocast_dtype or x.is_meta or not has_operators():
             return x
         return x.float() if self.module.is_autocast_enabled(x.device.type) else x
 
@@ -38,7 +42,7 @@ class Torch(GpuLibrary):
 
     def layout(self, x: Any) -> Layout:
         size = x.element_size()
-        return tuple(x.shape), tuple(map(size.__mul__, x.stride())), x.dtype, x.device
+        return tuple(x.shape), tuple([stride * size for stride in x.stride()]), x.dtype, x.device
 
     def is_writable(self, x: Any) -> bool:
         return not (x.requires_grad or x.is_conj() or x.is_neg() or self._is_frozen(x))
@@ -67,7 +71,7 @@ class Torch(GpuLibrary):
         return getattr(self.module, f"complex{2 * bits}" if is_complex else f"float{bits}")
 
     def empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
-        return self.with_room(lambda: self.module.empty(shape, dtype=dtype, device=device))
+        return self.with_room(self._empty, shape, dtype, device)
 
     def converted(self, x: Any, dtype: Any) -> Any:
         return x if x.dtype == dtype else self.with_room(x.to, dtype)
@@ -127,6 +131,9 @@ class Torch(GpuLibrary):
         else:
             images.copy_(self.with_room(bins.flip, axes).conj())
 
+    def _empty(self, shape: Shape, dtype: Any, device: Any) -> Any:
+        return self.module.empty(*shape or [()], dtype=dtype, device=device)
+
     def _is_frozen(self, x: Any) -> bool:
         return bool(x.is_inference() and not self.module.is_inference_mode_enabled())
 
@@ -147,13 +154,19 @@ class Torch(GpuLibrary):
             raise NotImplementedError("skipperfft does not support sparse, nested or quantised tensors")
         if x.requires_grad and torch.is_grad_enabled():
             raise _recorded("gradients")
-        if torch._C._functorch.is_functorch_wrapped_tensor(x) or torch._is_functional_tensor(x):
-            raise _recorded("vmap or the other transforms of torch.func")
-        if x.is_meta or type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        if torch._is_functional_tensor(x):
+            raise _recorded("functional tensors")
+        if x.is_meta or (
+            type(x) is not torch.Tensor and type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        ):
             raise _recorded("meta tensors, or subclasses with __torch_dispatch__")
         forward_ad = torch.autograd.forward_ad
         if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
             raise _recorded("forward-mode gradients")
+
+
+def _resolved(x: Any) -> Any:
+    return x.resolve_conj().resolve_neg()
 
 
 def _recorded(what: str) -> NotImplementedError:

@@ -17,7 +17,7 @@ void check_arrays(Arrays<const void> arrays, Layout layout, Precision precision,
   }
   const auto addresses = reinterpret_cast<std::uintptr_t>(arrays.data) |
                          reinterpret_cast<std::uintptr_t>(layout == Layout::planar ? arrays.imaginary : nullptr);
-  if (addresses % scalar_bytes(precision) != 0) {
+  if ((addresses & (scalar_bytes(precision) - 1)) != 0) {
     fail(Cause::invalid_argument, "the {} pointer is not aligned to its {}-byte scalars", side,
          scalar_bytes(precision));
   }

@@ -86,7 +86,7 @@ DeferredOperands::DeferredOperands(const Problem& problem, const Options& option
   }
 }
 
-void DeferredOperands::check(const Execution& execution) const {
+void DeferredOperands::check_each(const Execution& execution) const {
   std::size_t given = execution.spectrum != nullptr ? 1 : 0;
   for (const Side side : both_sides) {
     const std::vector<const void*>& windows = pointers_of(execution, side);

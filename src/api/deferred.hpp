@@ -15,7 +15,10 @@ class DeferredOperands {
   DeferredOperands(const Problem& problem, const Options& options);
 
   /// Throws unless the execution gives just those.
-  void check(const Execution& execution) const;
+  void check(const Execution& execution) const {
+    if (!empty() || execution.spectrum != nullptr || !execution.windows.empty() || !execution.output_windows.empty())
+      check_each(execution);
+  }
   [[nodiscard]] bool empty() const { return operands_.empty(); }
 
   /// What a call points to, if not to the caller's own operands.
@@ -34,6 +37,9 @@ class DeferredOperands {
     std::size_t axis;
     Footprint footprint;
   };
+
+  void check_each(const Execution& execution) const;
+
   std::vector<Operand> operands_;
   std::size_t axes_;
   int scalar_bytes_;

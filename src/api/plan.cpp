@@ -31,7 +31,7 @@ Plan::State::State(const Problem& problem, const Options& options, Runtime& runt
       executor(std::move(prepared.executor)),
       aliasing(problem, design->schedule, design->kernels.empty() || !design->kernels[0].relay) {}
 
-void Plan::State::run(Call call, const Execution& execution) const {
+void Plan::State::run(Call&& call, const Execution& execution) const {
   aliasing.check_output(call.output);
 
   std::shared_ptr<void> work;
@@ -39,12 +39,16 @@ void Plan::State::run(Call call, const Execution& execution) const {
     work = scratch.take(bytes, call.stream);
     call.work = work.get();
   }
-  std::optional<DeferredOperands::Copies> copies;
-  if (!deferred.empty()) device->while_current([&] { copies = deferred.protect(call, aliasing, scratch, runtime); });
-  // Staging reads all of the input before it writes any of the output.
-  if (needs_staging(options, execution))
-    return run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
-  aliasing.spoils_input(call) ? run_apart(call) : executor->run(call);
+  const auto run_passes = [&] {
+    // Staging reads all of the input before it writes any of the output.
+    if (needs_staging(options, execution))
+      return run_staged({problem, options, runtime.backend(), *device, scratch, *executor}, execution, call);
+    aliasing.spoils_input(call) ? run_apart(call) : executor->run(call);
+  };
+  if (deferred.empty()) return run_passes();
+  DeferredOperands::Copies copies;
+  device->while_current([&] { copies = deferred.protect(call, aliasing, scratch, runtime); });
+  run_passes();
 }
 
 void Plan::State::run_apart(Call call) const {

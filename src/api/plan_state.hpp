@@ -25,7 +25,7 @@ struct Plan::State {
   }
 
   /// Borrows the memory that the call lacks.
-  void run(Call call, const Execution& execution) const;
+  void run(Call&& call, const Execution& execution) const;
   /// With one side in scratch memory, for a call whose sides overlap.
   void run_apart(Call call) const;
 

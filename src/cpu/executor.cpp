@@ -50,6 +50,8 @@ class CpuExecutor final : public Executor {
   static void run_group(std::span<const Part> group, const Call& call) {
     const Chunking& chunking = group[0].chunking;
     const int threads = threads_for(group[0].bytes);
+    if (threads == 1 && group.size() == 1)
+      return group[0].run(call, 0, group[0].items, thread_scratch(group[0].scratch_bytes));
     const bool by_chunks = chunking.chunks > 1 && (chunking.chunks >= 4 * threads || chunking.chunks % threads == 0);
     if (by_chunks && (chunking.works_in_place || call.input.data != call.output.data)) {
       const std::size_t scratch_bytes = std::ranges::max_element(group, {}, &Part::scratch_bytes)->scratch_bytes;

@@ -71,8 +71,7 @@ void RowAccess::find_stretches(Place step, Bytes stored_bytes, std::optional<Byt
   }
 }
 
-const std::byte* RowAccess::scalar_factors(const void* window, std::byte* scratch) const {
-  if (window == nullptr) return scalar_factors_.get();
+const std::byte* RowAccess::windowed_factors(const void* window, std::byte* scratch) const {
   const auto weigh = [&]<class Real>(Real* factors) {
     const auto* const plain = reinterpret_cast<const Real*>(scalar_factors_.get());
     for (std::size_t s = 0; s < window_places_.size(); ++s)
@@ -116,12 +115,6 @@ void RowAccess::copy(Rows from, Rows to, const RowCall& call) const {
   if (factors_) return multiply(from, to, *factors_, conjugate_factors_ != call.inverse, call);
   for (int row = 0; row < call.count; ++row)
     std::memcpy(to.data + row * to.stride, from.data + row * from.stride, stored_points_ * complex_bytes_);
-}
-
-void RowAccess::clear_padding(RowArrays arrays, int rows) const {
-  for (int row = 0; row < rows && stored_points_ < points_; ++row)
-    std::memset(arrays.data + row * stride_ + stored_points_ * complex_bytes_, 0,
-                (points_ - stored_points_) * complex_bytes_);
 }
 
 void RowAccess::load(RowArrays arrays, Rows values, const std::byte* factors, const RowCall& call) const {

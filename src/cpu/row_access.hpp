@@ -1,6 +1,8 @@
 // One end of a pass as rows meet it: between the array and contiguous rows of interleaved values.
 #pragma once
 
+#include <cstring>
+
 #include "cpu/plan/rows.hpp"
 #include "cpu/row_dft.hpp"
 #include "cpu/scalars.hpp"
@@ -20,13 +22,19 @@ class RowAccess {
   /// Whether the rows of the array will do as they are.
   [[nodiscard]] bool is_plain() const { return kind_ == RowMove::plain; }
   /// Makes that true of rows that are padded in place.
-  void clear_padding(RowArrays arrays, int rows) const;
+  void clear_padding(RowArrays arrays, int rows) const {
+    for (int row = 0; stored_points_ < points_ && row < rows; ++row)
+      std::memset(arrays.data + row * stride_ + stored_points_ * complex_bytes_, 0,
+                  (points_ - stored_points_) * complex_bytes_);
+  }
   [[nodiscard]] Bytes stride() const { return stride_; }
   /// Whether the rows are interleaved values with no gaps between them.
   [[nodiscard]] bool is_dense() const { return !mover_ && stride_ == stored_points_ * complex_bytes_; }
 
   /// What load() and store() multiply the scalars by. With a deferred window, those are put in `scratch`.
-  [[nodiscard]] const std::byte* scalar_factors(const void* window, std::byte* scratch) const;
+  [[nodiscard]] const std::byte* scalar_factors(const void* window, std::byte* scratch) const {
+    return window == nullptr ? scalar_factors_.get() : windowed_factors(window, scratch);
+  }
   [[nodiscard]] Bytes scratch_bytes() const { return std::ssize(window_places_) * complex_bytes_ / 2; }
 
   /// Of `call` they read all but the rows, the scale and the tile. A store may change `values`.
@@ -44,6 +52,7 @@ class RowAccess {
     int count;
   };
 
+  [[nodiscard]] const std::byte* windowed_factors(const void* window, std::byte* scratch) const;
   void find_stretches(Place step, Bytes stored_bytes, std::optional<Bytes> imaginary_offset, Precision precision);
   void move_stretches(RowArrays arrays, Rows values, const std::byte* factors, int rows) const;
   void multiply(Rows from, Rows to, const Factors& factors, bool conjugate, const RowCall& call) const;

@@ -45,12 +45,16 @@ class RowSweep final : public Sweep {
         spectrum_(store.find(pass.spectrum)),
         row_step_(step_along(pass.loops[0], pass, load_end)) {
     if (deferred_spectrum(pass) != nullptr) deferred_.emplace(pass, precision, kernels_);
+    spectrum_offset_ =
+        round_up(dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0)), line_bytes);
+    // A product reads up to a vector past its last factor.
+    windows_offset_ = spectrum_offset_ + (deferred_ ? rows_ * spare_stride_ + 2 * line_bytes : 0);
   }
 
   [[nodiscard]] int64_t items() const override { return loops_.count(); }
   [[nodiscard]] bool threads_can_share_item() const override { return row_bytes_ >= shortest_shared_row; }
   [[nodiscard]] Bytes scratch_bytes() const override {
-    return rows_bytes() + spectrum_bytes() + load_.scratch_bytes() + store_.scratch_bytes();
+    return windows_offset_ + load_.scratch_bytes() + store_.scratch_bytes();
   }
 
   void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const override {
@@ -60,16 +64,17 @@ class RowSweep final : public Sweep {
     };
     const bool streams = streams_ && !origins.in_place();
     std::byte* const outgoing = scratch + dft_.tile_bytes() + rows_ * spare_stride_;
-    std::byte* const windows = scratch + rows_bytes() + spectrum_bytes();
+    std::byte* const windows = scratch + windows_offset_;
     Operands operands{.factors = {load_.scalar_factors(origins.windows[load_end], windows),
                                   store_.scalar_factors(origins.windows[store_end], windows + load_.scratch_bytes())},
                       .spectrum = origins.spectrum,
-                      .entries = scratch + rows_bytes()};
+                      .entries = scratch + spectrum_offset_};
     std::byte* upcoming = origins.upcoming;
     const bool fetches_output = !streams && !origins.in_place();
     const int steps = steps_ + streams;
     Prefetch prefetch{};
-    prefetch.pace = static_cast<int>(divide_up(1024 / line_bytes * (fetches_output ? 2 : 1), std::max(steps, 1)));
+    if (prefetches_)
+      prefetch.pace = static_cast<int>(divide_up(1024 / line_bytes * (fetches_output ? 2 : 1), std::max(steps, 1)));
     prefetch.into_nearest_cache = rows_ * row_bytes_ <= row_item_bytes;
     RowCall call{.count = 0,
                  .inverse = origins.inverse,
@@ -106,12 +111,6 @@ class RowSweep final : public Sweep {
     std::byte* entries;
     std::pair<int64_t, int64_t> held{0, -1};
   };
-
-  [[nodiscard]] Bytes rows_bytes() const {
-    return round_up(dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0)), line_bytes);
-  }
-  /// A product reads up to a vector past its last factor.
-  [[nodiscard]] Bytes spectrum_bytes() const { return deferred_ ? rows_ * spare_stride_ + 2 * line_bytes : 0; }
 
   /// Long rows take their real step in the output.
   [[nodiscard]] bool needs_spare_rows() const {
@@ -201,6 +200,9 @@ class RowSweep final : public Sweep {
   std::shared_ptr<const Factors> spectrum_;
   Place row_step_;
   std::optional<SpectrumReader> deferred_;
+  /// In scratch memory, after the tile and the rows.
+  Bytes spectrum_offset_;
+  Bytes windows_offset_;
 };
 
 }  // namespace

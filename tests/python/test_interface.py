@@ -19,7 +19,8 @@ def test_has_scipys_transforms_with_their_arguments() -> None:
     assert len(TRANSFORMS) == 26
     for name in TRANSFORMS:
         ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (skipperfft, scipy.fft))
-        expected = [(p.name, p.default) for p in theirs.values()] + [("out", None)]
+        added = ["out", "dim", *(["modes"] if name.endswith(("fft2", "fftn")) else [])]
+        expected = [(p.name, p.default) for p in theirs.values()] + [(word, None) for word in added]
         assert [(p.name, p.default) for p in ours.values()] == expected
 
 

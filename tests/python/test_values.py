@@ -98,7 +98,6 @@ def test_what_only_tensors_have(torch_place: Place) -> None:
     assert half.dtype == torch.complex32
     assert np.allclose(place.download(half.to(torch.complex64)), scipy.fft.rfft(place.download(x).real), atol=0.02)
     learnt = x.clone().requires_grad_()
-    with pytest.raises(RuntimeError, match="gradients"):
-        skipperfft.fft(learnt)
+    assert skipperfft.fft(learnt, overwrite_x=True).requires_grad and torch.equal(learnt, x)
     with torch.no_grad():
         assert torch.equal(skipperfft.fft(learnt, overwrite_x=True), skipperfft.fft(x)) and torch.equal(learnt, x)
