@@ -96,6 +96,16 @@ TEST(Planner, ConvolvesLessThanTwiceTheLengthOfAPrimeOrARealLine) {
   EXPECT_LT(on_chip("r2c f32 1439 batch=100000"), 1439 * 7 / 4);
 }
 
+TEST(Planner, FindsRoomForTheNyquistBinsOfFourTimesALargePrime) {
+  // Some of these tiles fit a block only if the half length could end in a digit above 2.
+  for (const int prime : {131, 181, 241, 331}) {
+    for (int rows = 2; rows <= 16; ++rows) {
+      const Problem problem = packed(Kind::c2r, Precision::f32, {rows, 4 * prime}, 12);
+      EXPECT_NO_THROW(plan(problem, miniature_gpu())) << to_string(problem);
+    }
+  }
+}
+
 TEST(Planner, SharesAnAxisOnlyWhereThatTakesLittleWorkMemory) {
   EXPECT_EQ(plan_for("c2c f32 2048x2048 batch=16").passes[0].axes.size(), 2);
   EXPECT_LT(plan_for("c2c f32 2048x2048 batch=16 in-place").work_bytes, 200 << 20);

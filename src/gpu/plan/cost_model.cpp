@@ -197,12 +197,14 @@ bool CostModel::fits_on_chip(const TiledPass& pass) const {
   // itself. It then adds a step to a digit: 3 places for a digit of 2, and 2 for an axis of 1.
   const bool holds_nyquist = has_real_step(pass.operation) && pass.axes.size() > 1;
   const double growth = !holds_nyquist ? 17.0 / 16 : pass.axes[0].length == 1 ? 2 : 1.5;
+  const int prime = rader_prime(pass, precision);
   const double bytes = growth * static_cast<double>(tile_bytes(pass)) / pass.cluster_blocks *
-                       (rader_prime(pass, precision) != 0 ? RaderLayout::most_growth : 1);
+                       (prime != 0 ? RaderLayout::most_growth : 1);
   // A stage that exchanges holds its block's values in registers, and needs nearly as many again to work.
   constexpr double exchanged_share = 0.55;
-  // A longer axis has a kernel whose last digit is 3 or more.
-  const double unpadded = !holds_nyquist ? bytes / growth : pass.axes[0].length > 2 ? bytes / growth * 4 / 3 : bytes;
+  // Other axes have a kernel whose last digit is 3 or more. Rader's prime is always the first digit.
+  const bool ends_in_small_digit = pass.axes[0].length <= 2 || pass.axes[0].length == 2 * int64_t{prime};
+  const double unpadded = !holds_nyquist ? bytes / growth : ends_in_small_digit ? bytes : bytes / growth * 4 / 3;
   return bytes <= static_cast<double>(machine.block_bytes) && unpadded <= static_cast<double>(tile_room) &&
          (pass.cluster_blocks == 1 || bytes <= register_bytes * machine.sm_registers * exchanged_share);
 }
