@@ -191,7 +191,7 @@ double projected_error(const tools::Case& test, const tools::Transfer& transfer,
   const tools::Allocation input = tools::allocate(bytes);
   const tools::Allocation output = tools::is_in_place(problem) ? input : tools::allocate(bytes);
   transfer.fill(input.get(), precision_of(problem, Side::input), bytes);
-  tools::native_contender(problem, {input.get(), output.get(), nullptr, tools::operands_of(test)}).run(nullptr);
+  tools::native_contender(problem, tools::Buffers{input.get(), output.get(), nullptr}.with_operands(test)).run(nullptr);
   damage(output.get());
   return tools::Projection(test).error(output.get(), transfer) /
          (tools::Projection::allowance * tools::error_bound(problem));

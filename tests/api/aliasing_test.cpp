@@ -86,6 +86,7 @@ TEST_P(Aliased, OutOfPlaceTheSidesMayOverlap) {
     problem.precision = Precision::f32;
     problem.input_precision.reset();
     problem.may_overwrite_input = false;
+    test.deferred = false;
     Options options = tools::operands_of(test);
     options.planning = Planning::quick;
     EXPECT_TRUE(bears_shift(Plan(problem, options), std::array{0, 0, 2, -3, 64}[count++ % 5]));

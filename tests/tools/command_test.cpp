@@ -104,7 +104,7 @@ TEST(Explain, PrintsExchangesAndBytesOfARank) {
   expect_run(command + "--from slabs:3", 2, {"the axes are 0 to 2"});
   expect_run(command + "--to 2x2x2", 2, {"does not have 4096 parts"});
   expect_run(command + "--to cubes", 2, {"is not slabs:AXIS"});
-  expect_run("skipper explain conv f32 64x64 --ranks 2", 2, {"a convolution cannot be distributed"});
+  expect_run("skipper explain conv f32 64x64 --ranks 2", 2, {"needs a deferred spectrum"});
 }
 
 TEST(Bench, WritesATableWithTheMeansOfEachFamily) {
