@@ -80,7 +80,8 @@ python: deps $(VENV)/ready ## Build the Python package in build/python; run its 
 	PYTHONPATH=build/python:tests/python $(VENV)/bin/pytest -p scipy_plugin -rfE --junitxml=build/scipy.xml
 	@$(LIST_SKIPS) build/pytest.xml build/scipy.xml
 ifneq ($(TORCH_PYTHON),)
-	PYTHONPATH=build/python $(TORCH_PYTHON) -m pytest -p torch -k torch -rfE --junitxml=build/torch.xml
+	PYTHONPATH=build/python $(TORCH_PYTHON) -m pytest -p torch -k torch -rfE --ignore tests/python/test_jax.py \
+	  --junitxml=build/torch.xml
 	@$(LIST_SKIPS) build/torch.xml
 endif
 

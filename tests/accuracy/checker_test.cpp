@@ -44,36 +44,37 @@ void expect_failure(const Outcome& outcome, const char* words) {
 
 TEST(Checker, FindsOneSpoiledValue) {
   const char* text = "c2c f32 4096 batch=8";
-  EXPECT_EQ(after_damage(text, [](auto...) {}).verdict, Verdict::passed);
-  const auto spoil = [](auto, auto output, auto) {
+  EXPECT_EQ(after_damage(text, [](const auto&...) {}).verdict, Verdict::passed);
+  const auto spoil = [](auto, auto output, const Execution&) {
     alter<float>(output.data, 2 * (5 * 4096 + 77), [](float value) { return value + 2e-4F; });
   };
   expect_failure(after_damage(text, spoil), "element 77 of transform 5");
 }
 
 TEST(Checker, FindsOneSpoiledValueThatTheL2NormHides) {
-  const Outcome outcome = after_damage("c2c f16 64 batch=8192",
-                                       [](auto, auto output, auto) { add_one<Float16>(output.data, 2 * 64 * 4000); });
+  const Outcome outcome = after_damage("c2c f16 64 batch=8192", [](auto, auto output, const Execution&) {
+    add_one<Float16>(output.data, 2 * 64 * 4000);
+  });
   EXPECT_LT(outcome.l2_error, outcome.bound);
   expect_failure(outcome, "element 0 of transform 4000");
 }
 
 TEST(Checker, FindsNaN) {
-  const auto spoil = [](auto, auto output, auto) {
+  const auto spoil = [](auto, auto output, const Execution&) {
     alter<double>(output.imaginary, 9, [](double) { return std::nan(""); });
   };
   expect_failure(after_damage("r2c f64 32 planar-out", spoil), "element 9 of transform 0");
 }
 
 TEST(Checker, FindsChangedInputUnlessAllowed) {
-  const auto spoil = [](auto input, auto, auto) { add_one<char>(input.data, 21); };
+  const auto spoil = [](auto input, auto, const Execution&) { add_one<char>(input.data, 21); };
   expect_failure(after_damage("c2r f32 16", spoil), "byte 21 of the input");
   EXPECT_EQ(after_damage("c2r f32 16 overwrite", spoil).verdict, Verdict::passed);
 }
 
 TEST(Checker, FindsWritesInGapsAndGuardZones) {
   for (const int byte : {-1, 8, 31 * 8}) {
-    const auto spoil = [byte](auto, auto output, auto) { add_one<char>(output.data, byte); };
+    const auto spoil = [byte](auto, auto output, const Execution&) { add_one<char>(output.data, byte); };
     expect_failure(after_damage("c2c f32 axes=16:1:2", spoil),
                    ("byte " + std::to_string(byte) + " of the output").c_str());
   }
@@ -102,14 +103,15 @@ TEST(Checker, AllowsASecondLoadInR2rButNoThird) {
 }
 
 TEST(Checker, FindsASpoiledValueAndAnOverrunInACroppedOutput) {
-  const auto spoil = [](auto, auto output, auto) {
+  const auto spoil = [](auto, auto output, const Execution&) {
     alter<float>(output.data, 5, [](float value) { return value + 1e-4F; });
   };
   expect_failure(after_damage("rconv f32 1024 out=8", spoil), "element 5 of transform 0");
-  const auto spoil_half = [](auto, auto output, auto) { add_one<Float16>(output.data, 0); };
+  const auto spoil_half = [](auto, auto output, const Execution&) { add_one<Float16>(output.data, 0); };
   expect_failure(after_damage("c2c f16 4096 in=64 out=1", spoil_half), "element 0 of transform 0");
-  expect_failure(after_damage("r2r f32 64 out=8", [](auto, auto output, auto) { add_one<char>(output.data, 32); }),
-                 "byte 32 of the output");
+  expect_failure(
+      after_damage("r2r f32 64 out=8", [](auto, auto output, const Execution&) { add_one<char>(output.data, 32); }),
+      "byte 32 of the output");
 }
 
 TEST(Checker, SkipsAResultThatHalfPrecisionCannotHold) {
