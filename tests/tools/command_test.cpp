@@ -58,7 +58,9 @@ TEST(Verify, DoesNotSucceedWhenAllIsSkipped) {
 }
 
 TEST(Verify, PrintsTheCommandThatRepeatsAFailure) {
-  const auto spoil = [](auto, Arrays<void> output, auto) { internal::runtime().fill(output.data, 0, 4, nullptr); };
+  const auto spoil = [](auto, Arrays<void> output, const Execution&) {
+    internal::runtime().fill(output.data, 0, 4, nullptr);
+  };
   testing::internal::CaptureStdout();
   const int status = run_verify({.words = {"r2c f32 24 batch=2 misaligned"}}, {.settings = {.after_execution = spoil}});
   const Result failure{status, testing::internal::GetCapturedStdout()};
