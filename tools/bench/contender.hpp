@@ -75,6 +75,7 @@ struct Peer {
 
 Peer cufft_peer();
 Peer fftw_peer();
+Peer ducc_peer();
 Peer mkl_peer();
 
 }  // namespace skipper::tools

@@ -1,4 +1,4 @@
-// FFTW, and MKL through its FFTW interface, on as many OpenMP threads as we have.
+// FFTW, ducc0, and MKL through its FFTW interface, on as many OpenMP threads as we have.
 #include <omp.h>
 
 #include <array>
@@ -12,22 +12,25 @@
 namespace skipper::tools {
 namespace {
 
+/// Where the element with all indices 0 lies.
+std::byte* origin_of(const Problem& problem, const Buffers& buffers, Side side) {
+  if (problem.precision == Precision::f16 || has_planar_side(problem) || problem.scale != 1) {
+    fail(Cause::unsupported, "it is not run on half, planar or scaled problems");
+  }
+  const Array array = array_of(problem, side);
+  return (side == Side::input ? buffers.input : buffers.output) +
+         array.offset * array.element_scalars() * scalar_bytes(problem.precision);
+}
+
 MakeContender guru_maker(const Library& single_library, const Library& double_library) {
   for (const auto& [library, prefix] : {std::pair{single_library, "fftwf"}, std::pair{double_library, "fftw"}}) {
     library.find<int()>(fmt::format("{}_init_threads", prefix))();
     library.find<void(int)>(fmt::format("{}_plan_with_nthreads", prefix))(omp_get_max_threads());
   }
   return [=](const Problem& problem, const Buffers& buffers) -> Contender {
-    if (problem.precision == Precision::f16 || has_planar_side(problem) || problem.scale != 1) {
-      fail(Cause::unsupported, "it is not run on half, planar or scaled problems");
-    }
-    const auto origin = [&](std::byte* buffer, Side side) {
-      const Array array = array_of(problem, side);
-      return buffer + array.offset * array.element_scalars() * scalar_bytes(problem.precision);
-    };
     const bool single = problem.precision == Precision::f32;
     const FftwPlan plan(single ? single_library : double_library, single ? "fftwf" : "fftw", problem,
-                        origin(buffers.input, Side::input), origin(buffers.output, Side::output), FftwPlan::measure);
+                        origin_of(problem, buffers, Side::input), origin_of(problem, buffers, Side::output), FftwPlan::measure);
     return {.run = [plan](std::byte*) { plan.execute(); }, .route = "guru"};
   };
 }
@@ -42,6 +45,19 @@ Peer fftw_peer() {
   }
   return {"FFTW", guru_maker(single_library, double_library),
           fmt::format("{}, planned with FFTW_MEASURE", double_library.find<const char>("fftw_version"))};
+}
+
+Peer ducc_peer() {
+  const Library library{"libducc_peer.so"};
+  if (!library) return {"ducc0", {}, "libducc_peer.so was not found on the library path; make bench-cpu builds it"};
+  const auto make = [library](const Problem& problem, const Buffers& buffers) -> Contender {
+    std::function<void()> run;
+    library.find<void(const Problem&, void*, void*, std::function<void()>&)>("skipper_ducc_plan")(
+        problem, origin_of(problem, buffers, Side::input), origin_of(problem, buffers, Side::output), run);
+    if (!run) fail(Cause::unsupported, "it has no plan for this problem");
+    return {.run = [run](std::byte*) { run(); }};
+  };
+  return {"ducc0", make, library.find<const char>("skipper_ducc_version")};
 }
 
 Peer mkl_peer() {
