@@ -91,6 +91,7 @@ struct Tuning;
 namespace internal {
 class CachedPlan;
 struct Counter;
+struct Shortcuts;
 struct Tuner;
 }  // namespace internal
 
@@ -130,6 +131,7 @@ class SKIPPER_EXPORT Plan {
  private:
   friend internal::CachedPlan;
   friend internal::Counter;
+  friend internal::Shortcuts;
   friend internal::Tuner;
   Plan(const Problem& problem, const Options& options, const Tuning* tuning);
 

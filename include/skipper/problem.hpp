@@ -74,6 +74,7 @@ struct Problem {
   Kind kind = Kind::c2c;
   Precision precision = Precision::f32;
   /// The axes to transform. r2c and c2r give real lengths; their complex side holds length / 2 + 1 of the last axis.
+  /// Without any, c2c copies complex values and r2r real ones.
   std::vector<Axis> axes{};
   /// The axes to repeat the transform over.
   std::vector<Axis> loops{};

@@ -12,9 +12,9 @@ bool writes_input(const Schedule& schedule) {
 
 /// Whether the first pass has read each element of the input before any pass writes its place in the output.
 bool reads_before_writing(const Schedule& schedule, bool first_pass_runs_alone) {
+  if (schedule.passes.size() <= 1) return true;
   const Pass& first = schedule.passes.front();
   const auto& [load, store] = first.ends;
-  if (schedule.passes.size() == 1) return true;
   if (store.buffer == Buffer::work) return first_pass_runs_alone;
   return first.operation == Operation::c2c && load.format == store.format && !load.map && !store.map &&
          !load.hermitian && !store.hermitian && keeps_strides(first);
@@ -31,13 +31,13 @@ bool may_meet(Arrays<void> arrays, const Footprint& footprint, const void* point
          (arrays.imaginary && overlap(arrays.imaginary, footprint, pointer, other) != Overlap::no);
 }
 
-Aliasing::Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone)
+Aliasing::Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone, bool swaps)
     : sides_{Footprint(array_of(problem, Side::input), precision_of(problem, Side::input)),
              Footprint(array_of(problem, Side::output), problem.precision)},
       work_(static_cast<int64_t>(schedule.work_bytes)),
       in_place_(problem.placement == Placement::in_place),
       overwrites_input_(!in_place_ && writes_input(schedule)),
-      bears_one_array_(!in_place_ && !overwrites_input_ && sides_coincide(problem) &&
+      bears_one_array_(!in_place_ && !overwrites_input_ && (swaps || sides_coincide(problem)) &&
                        reads_before_writing(schedule, first_pass_runs_alone)),
       only_copies_(problem.kind == Kind::c2c &&
                    std::ranges::all_of(problem.axes, [](const Axis& axis) { return axis.length == 1; })) {}
@@ -50,6 +50,16 @@ bool Aliasing::spoils_input(const Call& call) const {
   return may_meet(call.input, input, call.output.data, output) ||
          (call.output.imaginary && may_meet(call.input, input, call.output.imaginary, output)) ||
          (overwrites_input_ && parts_overlap(call.input, input) != Overlap::no);
+}
+
+internal::CheckedShortcut Aliasing::checked(Shortcut shortcut, Precision precision) const {
+  if (!shortcut) return {};
+  const auto& [input, output] = sides_;
+  return {.run = std::move(shortcut),
+          .misalignment = static_cast<std::uintptr_t>(scalar_bytes(precision) - 1),
+          .below = in_place_ ? INT64_MIN : input.begin - output.end,
+          .above = in_place_ ? INT64_MAX : input.end - output.begin,
+          .takes_one_array = in_place_ || bears_one_array_};
 }
 
 bool Aliasing::meets_work(const Call& call) const {

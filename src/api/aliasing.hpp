@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "api/shortcut.hpp"
 #include "model/executor.hpp"
 #include "model/overlap.hpp"
 #include "model/runtime.hpp"
@@ -16,11 +17,14 @@ bool may_meet(Arrays<void> arrays, const Footprint& footprint, const void* point
 /// What one plan can bear. A side with a callback is taken to lie where its strides say.
 class Aliasing {
  public:
-  /// The first pass of a relay does not run alone: the second starts before it has ended.
-  Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone);
+  /// The first pass of a relay does not run alone: the second starts before it has ended. A plan that `swaps`
+  /// transposes a square in place if it is given one array.
+  Aliasing(const Problem& problem, const Schedule& schedule, bool first_pass_runs_alone, bool swaps = false);
 
   /// Whether the schedule could write over input that it has yet to read.
   [[nodiscard]] bool spoils_input(const Call& call) const;
+  /// With the arrays that it may take, which must not be planar.
+  [[nodiscard]] internal::CheckedShortcut checked(Shortcut shortcut, Precision precision) const;
   /// Whether the caller's work buffer may reach into either side.
   [[nodiscard]] bool meets_work(const Call& call) const;
   /// Whether the call may store into that array.

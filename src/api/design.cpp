@@ -52,11 +52,13 @@ std::shared_ptr<const Design> design(const Problem& problem, const Machine& mach
       fresh->schedule = {tiled.precision, {tiled.passes.begin(), tiled.passes.end()}, tiled.work_bytes};
       fresh->kernels = gpu::lower(tiled, machine, tuning);
       for (const gpu::KernelPlan& kernel : fresh->kernels) fresh->usage.seconds += kernel.seconds;
+    } else if (fresh->direct = cpu::plan_direct(problem, machine, extras); fresh->direct) {
+      fresh->schedule.precision = problem.precision;
     } else {
       fresh->schedule = cpu::plan(problem, machine, extras);
       fresh->sweeps = cpu::lower(fresh->schedule, machine);
     }
-    return Lru::Item{fresh, key.size() + fresh->schedule.passes.size() * pass_bytes};
+    return Lru::Item{fresh, key.size() + std::max<std::size_t>(fresh->schedule.passes.size(), 1) * pass_bytes};
   }));
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cpu/plan/direct.hpp"
 #include "cpu/plan/sweeps.hpp"
 #include "gpu/launch/takeover.hpp"
 #include "gpu/plan/plan.hpp"
@@ -12,9 +13,10 @@ namespace skipper {
 
 struct Design {
   Schedule schedule;
-  /// One of these is empty.
+  /// It has one of these three. With the last, the schedule has no passes.
   std::vector<gpu::KernelPlan> kernels;
   std::vector<cpu::SweepPlan> sweeps;
+  std::optional<cpu::DirectPlan> direct;
   gpu::Usage usage;
 };
 

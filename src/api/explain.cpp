@@ -20,6 +20,7 @@ std::string explain(const Problem& problem, std::string_view device, std::string
     if (reversed) pass.direction = opposite(pass.direction);
     text += fmt::format("pass {}: {}\n  kernel: {}\n", ++number, to_string(pass, tile, in_cache), kernel);
   };
+  if (design.direct) text += fmt::format("pass 1: the whole problem\n  kernel: {}\n", to_string(*design.direct));
   for (const cpu::SweepPlan& sweep : design.sweeps) add(design.schedule.passes[number], {}, {}, to_string(sweep));
   for (const gpu::KernelPlan& kernel : design.kernels) {
     for (const gpu::LoweredPass& lowered : kernel.passes)

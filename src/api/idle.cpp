@@ -58,9 +58,27 @@ std::shared_ptr<const Plan> CachedPlan::plan() const {
   return std::static_pointer_cast<const Plan>(lru_.obtain(key_, [this] {
     std::shared_ptr<const Plan> plan;
     runtime(options_.backend).on_device(device_, [&] { plan = std::make_shared<Plan>(problem_, options_); });
-    // A GPU's scratch memory goes back to its pool after each execution. The CPU's stays for as long as the plan.
-    const std::size_t scratch_bytes = plan->backend() == Backend::cpu ? plan->work_bytes() : 0;
-    return Lru::Item{plan, bookkeeping_bytes + plan->state_->executor->bytes() + scratch_bytes};
+    return Lru::Item{plan, bytes_of(*plan)};
+  }));
+}
+
+std::size_t CachedPlan::bytes_of(const Plan& plan) {
+  // A GPU's scratch memory goes back to its pool after each execution. The CPU's stays for as long as the plan.
+  return bookkeeping_bytes + plan.state_->executor->bytes() + (plan.backend() == Backend::cpu ? plan.work_bytes() : 0);
+}
+
+std::shared_ptr<const Plan> shared_cpu_plan(const std::string& key, const std::function<Plan()>& make) {
+  // Its callers have destroyed these plans, and expect to get the memory of large ones back.
+  static constexpr std::size_t capacity = std::size_t{32} << 20;
+  const NoFork no_fork;
+  Lru& lru = *lasting([] {
+    auto cache = make_cache<Lru>();
+    cache->set_capacity(std::min(capacity, numeric_setting("SKIPPER_IDLE_PLAN_BYTES", capacity)));
+    return cache;
+  });
+  return std::static_pointer_cast<const Plan>(lru.obtain(key, [&] {
+    const auto plan = std::make_shared<Plan>(make());
+    return Lru::Item{plan, CachedPlan::bytes_of(*plan)};
   }));
 }
 

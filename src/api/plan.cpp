@@ -29,7 +29,15 @@ Plan::State::State(const Problem& problem, const Options& options, Runtime& runt
       device(std::move(device)),
       design(std::move(prepared.design)),
       executor(std::move(prepared.executor)),
-      aliasing(problem, design->schedule, design->kernels.empty() || !design->kernels[0].relay) {}
+      aliasing(problem, design->schedule, design->kernels.empty() || !design->kernels[0].relay,
+               design->direct && design->direct->swaps) {
+  const bool is_planar = problem.input_layout == Layout::planar || problem.output_layout == Layout::planar;
+  if (is_planar || is_set(options.load) || is_set(options.store) || !deferred.empty() ||
+      precision_of(problem, Side::input) != problem.precision)
+    return;
+  shortcuts[0] = aliasing.checked(executor->shortcut(false), problem.precision);
+  if (problem.kind == Kind::c2c) shortcuts[1] = aliasing.checked(executor->shortcut(true), problem.precision);
+}
 
 void Plan::State::run(Call&& call, const Execution& execution) const {
   aliasing.check_output(call.output);
@@ -84,26 +92,36 @@ Plan::Plan(const Problem& problem, const Options& options, const Tuning* tuning)
   });
 }
 
-void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
-  const Problem& problem = state_->problem;
+void Plan::State::execute(const Plan& plan, Arrays<const void> input, Arrays<void> output, const Execution& execution) {
+  const State& state = *plan.state_;
+  const Problem& problem = state.problem;
   const auto used = [](Layout layout, const void* imaginary) {
     return layout == Layout::planar ? const_cast<void*>(imaginary) : nullptr;
   };
   reporting_memory([&] {
-    check_call(problem, state_->options, state_->design->schedule, input, output, execution);
-    state_->deferred.check(execution);
-    state_->device->tie_to_graph(execution.stream, state_);
-    state_->run({.input = {const_cast<void*>(input.data), used(problem.input_layout, input.imaginary)},
-                 .output = {output.data, used(problem.output_layout, output.imaginary)},
-                 .work = execution.work,
-                 .stream = execution.stream,
-                 .reversed = reversed_,
-                 .load_data = execution.load_data,
-                 .store_data = execution.store_data,
-                 .spectrum = execution.spectrum,
-                 .windows = {execution.windows.data(), execution.output_windows.data()}},
-                execution);
+    check_call(problem, state.options, state.design->schedule, input, output, execution);
+    state.deferred.check(execution);
+    if (!state.design->kernels.empty()) state.device->tie_to_graph(execution.stream, plan.state_);
+    state.run({.input = {const_cast<void*>(input.data), used(problem.input_layout, input.imaginary)},
+               .output = {output.data, used(problem.output_layout, output.imaginary)},
+               .work = execution.work,
+               .stream = execution.stream,
+               .reversed = plan.reversed_,
+               .load_data = execution.load_data,
+               .store_data = execution.store_data,
+               .spectrum = execution.spectrum,
+               .windows = {execution.windows.data(), execution.output_windows.data()}},
+              execution);
   });
+}
+
+void Plan::execute(Arrays<const void> input, Arrays<void> output, const Execution& execution) const {
+  const bool is_plain = (!state_->has_work || execution.work == nullptr) && execution.load_function == nullptr &&
+                        execution.store_function == nullptr && execution.spectrum == nullptr &&
+                        execution.windows.empty() && execution.output_windows.empty();
+  const internal::CheckedShortcut& shortcut = state_->shortcuts[reversed_];
+  if (is_plain && shortcut.takes(input.data, output.data)) return shortcut.run(input.data, output.data);
+  State::execute(*this, input, output, execution);
 }
 
 void Plan::execute(Elements<const void> input, Elements<void> output, const Execution& execution) const {
@@ -165,6 +183,12 @@ std::size_t work_bytes(const Problem& problem, const Options& options) {
     return design_for(problem, options, device->machine(), tuning_for(problem, *device))->schedule.work_bytes;
   });
 }
+
+struct internal::Shortcuts {
+  static const CheckedShortcut& of(const Plan& plan) { return plan.state_->shortcuts[plan.reversed_]; }
+};
+
+const internal::CheckedShortcut& internal::shortcut_of(const Plan& plan) { return Shortcuts::of(plan); }
 
 void internal::validate(const Problem& problem) { skipper::validate(problem); }
 

@@ -24,6 +24,9 @@ struct Plan::State {
     if (!has_callback) check_elements(problem, side, aliasing.footprint(side), elements);
   }
 
+  /// Without a shortcut.
+  [[gnu::noinline]] static void execute(const Plan& plan, Arrays<const void> input, Arrays<void> output,
+                                        const Execution& execution);
   /// Borrows the memory that the call lacks.
   void run(Call&& call, const Execution& execution) const;
   /// With one side in scratch memory, for a call whose sides overlap.
@@ -41,6 +44,9 @@ struct Plan::State {
   std::shared_ptr<const Design> design;
   std::unique_ptr<const Executor> executor;
   Aliasing aliasing;
+  /// Of the plan, and of its reverse.
+  internal::CheckedShortcut shortcuts[2];
+  bool has_work = design->schedule.work_bytes > 0;
   /// For `skipper run --report`: of the plan, and of its reverse.
   mutable std::atomic<internal::Tally*> tallies[2]{};
 };

@@ -107,11 +107,13 @@ Prepared prepare(const Problem& problem, const Options& options, const Device& d
   const TableSource tables = [&](const Table& table) { return compute_table(table, problem, options); };
   const Planning planning = resolved(options.planning);
   Prepared prepared{design(intent.problem, device.machine(), intent.extras, tuning), {}};
-  const auto& [schedule, kernels, sweeps, usage] = *prepared.design;
+  const auto& [schedule, kernels, sweeps, direct, usage] = *prepared.design;
   check_room_for_tables(schedule);
   try {
-    if (kernels.empty()) {
-      prepared.executor = cpu::make_executor(sweeps, schedule.precision, tables);
+    if (direct) {
+      prepared.executor = cpu::make_executor(*direct);
+    } else if (kernels.empty()) {
+      prepared.executor = cpu::make_executor(sweeps, schedule.precision, tables, schedule.work_bytes);
     } else {
       prepared.executor = gpu::make_executor({.plans = kernels,
                                               .usage = usage,

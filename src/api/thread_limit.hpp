@@ -4,17 +4,26 @@
 
 #include <algorithm>
 
+#include "cpu/threads.hpp"
+
 namespace skipper::internal {
 
-/// While it lives, CPU plans that this thread executes use up to `threads` threads.
+using cpu::Team;
+
+/// Of OpenMP's threads, and no more than there are processors.
+inline Team team_of(int threads) { return {threads > 1 ? std::min(threads, omp_get_num_procs()) : 1}; }
+
+/// While it lives, the CPU plans that this thread makes and executes have that team.
 class ThreadLimit {
  public:
-  explicit ThreadLimit(int threads) { omp_set_num_threads(threads > 1 ? std::min(threads, omp_get_num_procs()) : 1); }
+  explicit ThreadLimit(const Team& team) : team_(team) {}
+  explicit ThreadLimit(int threads) : team_(team_of(threads)) {}
   ThreadLimit(const ThreadLimit&) = delete;
-  ~ThreadLimit() { omp_set_num_threads(previous_); }
+  ~ThreadLimit() { cpu::exchange_team(previous_); }
 
  private:
-  int previous_ = omp_get_max_threads();
+  Team team_;
+  const Team* previous_ = cpu::exchange_team(&team_);
 };
 
 }  // namespace skipper::internal

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "cpu/plan/direct.hpp"
 #include "cpu/plan/sweeps.hpp"
 #include "model/executor.hpp"
 #include "model/runtime.hpp"
@@ -25,7 +26,8 @@ std::string machine_names();
 const char* instruction_set();
 
 std::unique_ptr<Executor> make_executor(std::span<const SweepPlan> plans, Precision precision,
-                                        const TableSource& tables);
+                                        const TableSource& tables, std::size_t work_bytes = 0);
+std::unique_ptr<Executor> make_executor(const DirectPlan& plan);
 
 Runtime& runtime();
 

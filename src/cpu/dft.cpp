@@ -16,28 +16,36 @@ bool is_prime(int radix) { return radix % 2 != 0 && radix % 3 != 0 && radix % 5 
 static_assert(largest_prime < 11 * 11);
 
 /// Vector operations for each point of a stage: the butterfly's, and those of a load and a store with twiddles.
-double stage_cost(int radix, const Kernels& kernels, bool paired, bool last) {
-  if (paired && (radix > largest_paired_radix || !(last ? kernels.paired[radix].last : kernels.paired[radix].middle)))
-    return infinity;
-  // Multiply-adds, of which a core does fewer at once than it does of a mixture.
-  if (!paired && radix > largest_radix) return is_prime(radix) ? 1.5 * radix + 16 : infinity;
+double stage_cost(int radix, const Kernels& kernels, Form form, bool last) {
+  const bool paired = form == Form::pairs;
+  if (form != Form::tile) {
+    if (radix > largest_row_radix) return infinity;
+    const RowKernels& row = (paired ? kernels.in_pairs : kernels.in_parts)[radix];
+    if ((last ? row.last : row.middle) == nullptr) return infinity;
+  } else if (radix > largest_radix) {
+    // Multiply-adds, of which a core does fewer at once than it does of a mixture.
+    return is_prime(radix) ? 1.5 * radix + 16 : infinity;
+  }
   constexpr double by_radix[largest_radix + 1] = {0,   0,   2,    4, 4,    6.4,  6,    8.6, 6.5,
                                                   9.8, 8.4, 12.7, 8, 14.8, 10.6, 10.4, 9};
   const double arithmetic = radix <= largest_radix ? by_radix[radix] : radix == 25 ? 16 : 9 + radix / 12.0;
   const double spills =
       paired ? 4.0 * std::max(0, radix + 4 - kernels.registers) : 2.0 * std::max(0, 2 * radix + 2 - kernels.registers);
+  if (form == Form::tile) return arithmetic + 6 + (spills + 8) / radix;
   // Pairs are shuffled for each product, so that a last stage, which has no twiddles, is the cheaper.
-  return (paired ? 1.15 * arithmetic + (last ? 3 : 9) : arithmetic + 6) + (spills + 8) / radix;
+  if (paired) return 1.15 * arithmetic + (last ? 3 : 8) + (spills + 4) / radix;
+  // A prime's butterfly uses each value many times, and so loads those that it has spilt again and again.
+  return arithmetic + (last ? 2.5 : 3.5) + (spills * (is_prime(radix) ? 4 : 1) + 4) / radix;
 }
 
 /// The least cost with radices up to `largest`, in rising order, and the last of those radices.
-std::pair<double, int> cheapest(int length, int largest, const Kernels& kernels, bool paired, bool last) {
+std::pair<double, int> cheapest(int length, int largest, const Kernels& kernels, Form form, bool last) {
   std::pair best{length == 1 ? 0 : infinity, 0};
   for (int radix = std::min(largest, length); radix > 1; --radix) {
     if (length % radix != 0) continue;
-    const double cost = stage_cost(radix, kernels, paired, last);
+    const double cost = stage_cost(radix, kernels, form, last);
     if (cost == infinity) continue;
-    const double total = cheapest(length / radix, radix, kernels, paired, false).first + cost;
+    const double total = cheapest(length / radix, radix, kernels, form, false).first + cost;
     if (total < best.first) best = {total, radix};
   }
   return best;
@@ -54,16 +62,16 @@ Allocation prime_roots(int radix, Precision precision) {
 
 }  // namespace
 
-double radices_cost(int length, const Kernels& kernels, bool paired) {
-  if (length <= largest_radix) return stage_cost(length, kernels, paired, true);
-  return cheapest(length, largest_prime, kernels, paired, true).first;
+double radices_cost(int length, const Kernels& kernels, Form form) {
+  if (length <= largest_radix) return stage_cost(length, kernels, form, true);
+  return cheapest(length, largest_prime, kernels, form, true).first;
 }
 
-std::vector<int> choose_radices(int length, const Kernels& kernels, bool paired) {
+std::vector<int> choose_radices(int length, const Kernels& kernels, Form form) {
   if (length <= largest_radix) return {length};
   std::vector<int> radices;
   for (int radix = largest_prime; length > 1; length /= radix) {
-    radix = cheapest(length, radix, kernels, paired, radices.empty()).second;
+    radix = cheapest(length, radix, kernels, form, radices.empty()).second;
     if (radix == 0) fail(Cause::unsupported, "length {} has a prime factor with no butterfly", length);
     radices.insert(radices.begin(), radix);
   }
@@ -72,8 +80,7 @@ std::vector<int> choose_radices(int length, const Kernels& kernels, bool paired)
 
 Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes, Start start)
     : complex_bytes_(2 * scalar_bytes(precision)), slot_bytes_(tile_lanes * complex_bytes_) {
-  const bool paired = start == Start::paired_head;
-  const std::vector<int> radices = choose_radices(length, kernels, paired);
+  const std::vector<int> radices = choose_radices(length, kernels);
   // A spare slot after each part keeps the legs of the first stage out of each other's cache sets.
   const int part = length / radices.front();
   const int spare = part > 1 && part * slot_bytes_ % (page_bytes / 4) == 0 ? 1 : 0;
@@ -88,9 +95,7 @@ Dft::Dft(int length, Precision precision, const Kernels& kernels, int tile_lanes
     const bool last = legs_apart == 1;
     Step& step = steps_.emplace_back();
     step.parts_pairs = blocks == 1 && start == Start::values;
-    if (paired) {
-      step.kernel = last ? kernels.paired[radix].last : kernels.paired[radix].middle;
-    } else if (radix <= largest_radix) {
+    if (radix <= largest_radix) {
       step.kernel = kernels.stages[radix][step.parts_pairs][last];
     } else {
       step.kernel = kernels.prime_stage;

@@ -7,26 +7,30 @@
 
 namespace skipper::cpu {
 
+/// Where values lie between stages: in a tile, or in the rows of Stockham's form, as parts or as pairs.
+enum class Form { tile, parts, pairs };
+
 /// How a pass meets the lanes.
 struct Tiling {
   const Kernels* kernels;
   /// Of a tile, these are neighbouring indices of the pass's first loop. Of a row, they are its head's radix, or 0 for
   /// a kernel of short rows.
   int lanes;
-  /// Whether a row goes through the PairedKernels.
-  bool paired = false;
+  Form form = Form::tile;
+  /// Whether the length is a prime, and all else here is for the DFTs of one less.
+  bool by_rader = false;
   bool prefetches = false;
   /// Whether the output is too large to be worth keeping in the cache.
   bool streams = false;
 };
 
-/// What a DFT finds in its tile: interleaved values, or what a Head or a paired one has left.
-enum class Start { values, head, paired_head };
+/// What a DFT finds in its tile: interleaved values, or what a Head has left.
+enum class Start { values, head };
 
 /// The radices of the stages for a length, first stage first.
-std::vector<int> choose_radices(int length, const Kernels& kernels, bool paired = false);
+std::vector<int> choose_radices(int length, const Kernels& kernels, Form form = Form::tile);
 /// Their vector operations for each point; infinite if there are none.
-double radices_cost(int length, const Kernels& kernels, bool paired = false);
+double radices_cost(int length, const Kernels& kernels, Form form = Form::tile);
 
 /// What may change from one tile to the next.
 struct DftCall {

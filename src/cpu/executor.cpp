@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "cpu/cpu.hpp"
+#include "cpu/direct.hpp"
+#include "cpu/processor.hpp"
 #include "cpu/sweep.hpp"
 #include "cpu/threads.hpp"
 
@@ -28,7 +30,8 @@ struct Part : SweepPlan {
 
 class CpuExecutor final : public Executor {
  public:
-  CpuExecutor(std::span<const SweepPlan> plans, Precision precision, const TableSource& tables) {
+  CpuExecutor(std::span<const SweepPlan> plans, Precision precision, const TableSource& tables, std::size_t work_bytes)
+      : work_bytes_(work_bytes) {
     const TableTally tally;
     FactorStore store(precision, tables);
     for (const SweepPlan& plan : plans) {
@@ -44,6 +47,30 @@ class CpuExecutor final : public Executor {
     for (std::span rest(parts_); !rest.empty(); rest = rest.subspan(rest[0].chunking.passes)) {
       run_group(rest.first(rest[0].chunking.passes), call);
     }
+  }
+
+  [[nodiscard]] Shortcut shortcut(bool reversed) const override {
+    const auto is_small = [](const Part& part) { return part.bytes < 2 * bytes_per_thread; };
+    if (!std::ranges::all_of(parts_, is_small)) return {};
+    std::vector<Shortcut> quick;
+    for (const Part& part : parts_)
+      quick.push_back(part.sweep->shortcut(Call{.reversed = reversed}.is_inverse(part.pass)));
+    const auto is_at_pointer = [](const Access& access) { return access.offset == 0; };
+    if (parts_.size() == 1 && quick[0] && std::ranges::all_of(parts_[0].pass.ends, is_at_pointer)) return quick[0];
+    const auto work_offset =
+        round_up(std::ranges::max_element(parts_, {}, &Part::scratch_bytes)->scratch_bytes, line_bytes);
+    return [this, reversed, quick, work_offset](const void* input, void* output) {
+      std::byte* const scratch = thread_scratch(work_offset + work_bytes_);
+      const Call call{
+          .input = const_cast<void*>(input), .output = output, .work = scratch + work_offset, .reversed = reversed};
+      auto shortcut = quick.begin();
+      for (const Part& part : parts_) {
+        const auto& [load, store] = part.pass.ends;
+        *shortcut ? (*shortcut)(call.origin(load).data, call.origin(store).data)
+                  : part.run(call, 0, part.items, scratch);
+        ++shortcut;
+      }
+    };
   }
 
  private:
@@ -82,14 +109,20 @@ class CpuExecutor final : public Executor {
   }
 
   std::vector<Part> parts_;
+  std::size_t work_bytes_;
   std::size_t table_bytes_;
 };
 
 }  // namespace
 
 std::unique_ptr<Executor> make_executor(std::span<const SweepPlan> plans, Precision precision,
-                                        const TableSource& tables) {
-  return std::make_unique<CpuExecutor>(plans, precision, tables);
+                                        const TableSource& tables, std::size_t work_bytes) {
+  return std::make_unique<CpuExecutor>(plans, precision, tables, work_bytes);
+}
+
+std::unique_ptr<Executor> make_executor(const DirectPlan& plan) {
+  using enum DirectPlan::Way;
+  return plan.way == butterfly ? make_butterfly(plan) : plan.way == matrices ? make_matrices(plan) : make_copy(plan);
 }
 
 }  // namespace skipper::cpu

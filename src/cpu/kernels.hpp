@@ -12,8 +12,10 @@ namespace skipper::cpu {
 using Bytes = std::ptrdiff_t;
 
 constexpr int largest_radix = 16;
-/// Of the stages that keep their values in pairs, which takes half the registers.
-constexpr int largest_paired_radix = 32;
+/// Of a row's stages that keep their values in pairs, which takes half the registers.
+constexpr int largest_row_radix = 32;
+/// A row of a MatrixProduct has up to so many vectors, which are summed in registers.
+constexpr int most_matrix_vectors = 12;
 constexpr int longest_short_row = 128;
 /// Primes between the largest radix and this have a stage of loops. Past it, a convolution is less work.
 constexpr int largest_prime = 61;
@@ -89,7 +91,7 @@ struct Stage {
   Prime prime;
 };
 
-/// The first stage of contiguous rows. Lanes hold neighbouring butterflies, and are transposed on the way out, so that
+/// The first stage of rows in a tile. Lanes hold neighbouring butterflies, and are transposed on the way out, so that
 /// butterfly j leaves its outputs in the lanes of point j of the tile. Each row has the next whole vectors of lanes.
 struct Head {
   std::byte* row;
@@ -101,27 +103,41 @@ struct Head {
   int begin;
   int end;
   Tile tile;
-  /// For each vector of butterflies and each output but the first: a vector of real parts, and one of imaginary parts.
+  /// For each output but the first, of the first vector of butterflies: a vector of real parts, and one of imaginary.
   const std::byte* twiddles;
-  /// If not null, `twiddles` has only the first vector's, and these complex values turn them into each vector's.
+  /// Complex values that turn those into each vector's.
   const void* turns;
   double sign;
   Prefetch* prefetch;
 };
 
-/// A head and stages whose vectors hold pairs throughout. They have half as many lanes, which more lengths can fill.
-/// A row's last vector of lanes overlaps the one before it if it has to. The head's twiddles are pairs, already
-/// conjugated if need be. The last stage writes an array and does not scale. Any may be null.
-struct PairedKernels {
-  void (*head)(const Head&);
-  void (*middle)(const Stage&);
-  void (*last)(const Stage&);
+/// A stage of Stockham's autosort form, from one row in memory to another. Values move in groups that fill a vector of
+/// pairs, or two of parts. Between stages, each butterfly of the head has whole groups for its outputs. Wherever groups
+/// do not divide something, the last overlaps the one before it.
+struct RowStage {
+  /// From one input of a butterfly to the next.
+  Bytes leg_bytes;
+  /// Of a middle stage, the values that share their twiddles. The last stage's output has no gaps in runs of this size.
+  Bytes run_bytes = 0;
+  /// Of the last stage.
+  Bytes output_leg_bytes = 0;
+  /// For each output but the first, by group of butterflies in the head and by run after it. Conjugated if inverse.
+  const std::byte* twiddles = nullptr;
+  /// Input q > 0 is taken from wrap + q·stride. An inverse butterfly is the forward one with those inputs reversed.
+  Bytes wrap = 0;
+  Bytes stride = 0;
+};
+using RowKernel = void(const RowStage&, std::byte* from, std::byte* to, Prefetch*);
+
+/// The head reads interleaved values, and the last stage writes them. Any may be null.
+struct RowKernels {
+  RowKernel* head;
+  RowKernel* middle;
+  RowKernel* last;
 };
 
 /// Contiguous rows that one kernel transforms whole.
 struct ShortRows {
-  std::byte* from;
-  std::byte* to;
   Bytes from_stride;
   Bytes to_stride;
   int count;
@@ -133,10 +149,39 @@ struct ShortRows {
 };
 
 struct ShortRowKernel {
-  void (*run)(const ShortRows&);
+  void (*run)(const ShortRows&, std::byte* from, std::byte* to);
   /// Of the first of two stages. If it is the length, there is one, and each pair of a vector has a row.
   int radix;
 };
+
+/// A whole transform of up to the largest radix. It reads all before it writes.
+struct LoneButterfly {
+  Bytes from_stride;
+  Bytes to_stride;
+  /// Of a complex one.
+  bool inverse;
+};
+using LoneKernel = void(const LoneButterfly&, const std::byte* from, std::byte* to);
+
+struct LoneKernels {
+  LoneKernel* c2c;
+  LoneKernel* r2c;
+  LoneKernel* c2r;
+};
+
+/// The product of two real matrices. A row is written once all of its terms are read.
+struct MatrixProduct {
+  /// For each row of the right matrix, where its factor lies in a row of the left.
+  const int* terms;
+  int term_count;
+  int rows;
+  Bytes left_stride;
+  Bytes right_stride;
+  Bytes to_stride;
+  /// Of the product and the right matrix: at least a vector.
+  Bytes row_bytes;
+};
+using MatrixKernel = void(const MatrixProduct&, const std::byte* left, const std::byte* right, std::byte* to);
 
 /// Contiguous rows of interleaved values.
 struct Block {
@@ -162,6 +207,34 @@ struct Move {
   /// These multiply the values in the tile, after a load or before a store.
   signed char real_factor = 1;
   signed char imaginary_factor = 1;
+};
+
+/// Scalars or values by point and by lane.
+struct Grid {
+  std::byte* data;
+  Bytes point_stride;
+  Bytes lane_stride;
+};
+
+/// A Move of at least a vector of lanes, with the steps of a map. From the arrays to the tile: outer, twists, inner.
+struct MappedMove {
+  /// Real and imaginary. One that is null is loaded as 0, and is not stored.
+  Grid parts[2];
+  /// May be null.
+  Grid twists;
+  /// These multiply each part.
+  double outer[2];
+  double inner[2];
+  Tile tile;
+  int points;
+  int lanes;
+};
+
+/// Here the values may be reals. There are at least as many rows as a vector holds values, and each is that long.
+struct Transposition {
+  Block from;
+  std::byte* to;
+  Bytes to_stride;
 };
 
 /// to = from · lane_factors[point][lane] · point_factors[point], with either of the two left out if it is null.
@@ -203,7 +276,7 @@ struct RowRealStep {
   Block from;
   std::byte* to;
   Bytes to_stride;
-  /// (1 + RealStep::roots) / 2 from k = 1, and one more.
+  /// 1 + RealStep::roots from k = 1, and one more: halved if it postprocesses, and conjugated if inverse.
   const std::byte* weights;
   bool postprocesses;
   bool inverse;
@@ -219,14 +292,22 @@ struct Kernels {
   /// By radix, whether it is the first stage, and whether it is the last.
   void (*stages[largest_radix + 1][2][2])(const Stage&);
   void (*prime_stage)(const Stage&);
-  /// By radix, and whether it has turns. Null for a radix that would leave half of the lanes empty.
-  void (*heads[largest_radix + 1][2])(const Head&);
-  /// By radix.
-  PairedKernels paired[largest_paired_radix + 1];
+  /// By radix. Null for one that would leave half of the lanes empty.
+  void (*heads[largest_radix + 1])(const Head&);
+  RowKernels in_parts[largest_row_radix + 1];
+  RowKernels in_pairs[largest_row_radix + 1];
   /// By length. Null for most.
   ShortRowKernel short_rows[longest_short_row + 1];
+  /// By length. Vectors of over 32 bytes have none.
+  LoneKernels lone[largest_radix + 1];
+  /// By the vectors of a row, and whether there is only one row.
+  MatrixKernel* multiply_matrices[most_matrix_vectors + 1][2];
   void (*load)(const Move&);
   void (*store)(const Move&);
+  void (*load_mapped)(const MappedMove&);
+  void (*store_mapped)(const MappedMove&);
+  /// Of reals, and of complex values.
+  void (*transpose[2])(const Transposition&);
   void (*multiply)(const Product&);
   void (*multiply_rows)(const RowProduct&);
   void (*real_step_tile)(const RealStep&, const Tile&, int lanes);

@@ -50,6 +50,16 @@ class Loops {
 
   [[nodiscard]] int64_t count() const { return count_; }
 
+  [[nodiscard]] Item at(int64_t number) const {
+    Item item{{}, {}, first_length_};
+    for (auto loop = loops_.begin(); number > 0; number /= loop++->length) {
+      const int64_t index = number % loop->length;
+      item = {item.load + loop->load * index, item.store + loop->store * index,
+              loop == loops_.begin() ? item.left - index * width_ : item.left};
+    }
+    return item;
+  }
+
   /// Calls visit(item, next) for a range of items. The last item of all is followed by itself.
   template <class Visitor>
   void for_each(int64_t begin, int64_t end, const Visitor& visit) const {
@@ -72,16 +82,6 @@ class Loops {
     Place load;
     Place store;
   };
-
-  [[nodiscard]] Item at(int64_t number) const {
-    Item item{{}, {}, first_length_};
-    for (auto loop = loops_.begin(); number > 0; number /= loop++->length) {
-      const int64_t index = number % loop->length;
-      item = {item.load + loop->load * index, item.store + loop->store * index,
-              loop == loops_.begin() ? item.left - index * width_ : item.left};
-    }
-    return item;
-  }
 
   int width_;
   int64_t first_length_;

@@ -22,7 +22,9 @@ RowAccess::RowAccess(const Pass& pass, End end, Precision precision, const Kerne
     : kind_(row_move(pass, end, precision)),
       kernels_(kernels),
       complex_bytes_(2 * scalar_bytes(precision)),
-      stride_(step_along(pass.loops[0], pass, end).offset) {
+      stride_(step_along(pass.loops[0], pass, end).offset),
+      imaginary_offset_(pass.ends[end].imaginary_offset.value_or(0) * scalar_bytes(pass.ends[end].precision)),
+      widens_(kind_ == RowMove::widened) {
   const Access& access = pass.ends[end];
   points_ = static_cast<int>(points_at(pass, end));
   const Place point = step_along(pass.axes[0], pass, end);
@@ -30,7 +32,7 @@ RowAccess::RowAccess(const Pass& pass, End end, Precision precision, const Kerne
       access.limit ? static_cast<int>(std::min<int64_t>(points_, divide_up(*access.limit, point.position))) : points_;
   factors_ = store.find(access.factors);
   conjugate_factors_ = access.conjugate_factors;
-  if (kind_ <= RowMove::copied) return;
+  if (kind_ <= RowMove::widened) return;
   mover_.emplace(access, end == load_end, precision, point, Place{}, store);
   if (deferred_window(access) != nullptr) window_places_.resize(2 * static_cast<std::size_t>(points_));
   const Bytes stored_bytes = scalar_bytes(access.precision);
@@ -117,12 +119,27 @@ void RowAccess::copy(Rows from, Rows to, const RowCall& call) const {
     std::memcpy(to.data + row * to.stride, from.data + row * from.stride, stored_points_ * complex_bytes_);
 }
 
+void RowAccess::move_reals(RowArrays arrays, Rows values, int rows, void (*kernel)(const Move&)) const {
+  const int slot = 0;
+  for (int row = 0; row < rows; ++row) {
+    kernel({.real = arrays.data + row * stride_,
+            .imaginary = nullptr,
+            .point_stride = 0,
+            .lane_stride = complex_bytes_ / 2,
+            .tile = {values.data + row * values.stride, 0, &slot},
+            .points = 1,
+            .lanes = stored_points_,
+            .padded_lanes = stored_points_});
+  }
+}
+
 void RowAccess::load(RowArrays arrays, Rows values, const std::byte* factors, const RowCall& call) const {
   const auto clear = [&](Bytes offset, Bytes bytes) {
     for (int row = 0; row < call.count; ++row) std::memset(values.data + row * values.stride + offset, 0, bytes);
   };
   if (!mover_) {
-    copy({arrays.data, stride_}, values, call);
+    if (widens_) move_reals(arrays, values, call.count, kernels_.load);
+    if (!widens_ || factors_) copy(widens_ ? values : Rows{arrays.data, stride_}, values, call);
     return clear(stored_points_ * complex_bytes_, (points_ - stored_points_) * complex_bytes_);
   }
   if (has_gaps_) clear(0, points_ * complex_bytes_);
@@ -133,8 +150,9 @@ void RowAccess::load(RowArrays arrays, Rows values, const std::byte* factors, co
 }
 
 void RowAccess::store(Rows values, RowArrays arrays, const std::byte* factors, const RowCall& call) const {
-  if (!mover_) return copy(values, {arrays.data, stride_}, call);
+  if (!mover_ && !widens_) return copy(values, {arrays.data, stride_}, call);
   if (factors_) copy(values, values, call);
+  if (widens_) return move_reals(arrays, values, call.count, kernels_.store);
   if (mover_->twist()) multiply(values, values, *mover_->twist(), false, call);
   move_stretches(arrays, values, factors, call.count);
 }

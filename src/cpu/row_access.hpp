@@ -27,9 +27,12 @@ class RowAccess {
       std::memset(arrays.data + row * stride_ + stored_points_ * complex_bytes_, 0,
                   (points_ - stored_points_) * complex_bytes_);
   }
+  [[nodiscard]] bool is_whole() const { return stored_points_ == points_; }
+  /// Where both parts lie in one array.
+  [[nodiscard]] Bytes imaginary_offset() const { return imaginary_offset_; }
   [[nodiscard]] Bytes stride() const { return stride_; }
   /// Whether the rows are interleaved values with no gaps between them.
-  [[nodiscard]] bool is_dense() const { return !mover_ && stride_ == stored_points_ * complex_bytes_; }
+  [[nodiscard]] bool is_dense() const { return !mover_ && !widens_ && stride_ == stored_points_ * complex_bytes_; }
 
   /// What load() and store() multiply the scalars by. With a deferred window, those are put in `scratch`.
   [[nodiscard]] const std::byte* scalar_factors(const void* window, std::byte* scratch) const {
@@ -56,6 +59,7 @@ class RowAccess {
   void find_stretches(Place step, Bytes stored_bytes, std::optional<Bytes> imaginary_offset, Precision precision);
   void move_stretches(RowArrays arrays, Rows values, const std::byte* factors, int rows) const;
   void multiply(Rows from, Rows to, const Factors& factors, bool conjugate, const RowCall& call) const;
+  void move_reals(RowArrays arrays, Rows values, int rows, void (*kernel)(const Move&)) const;
   /// Copies what the limit leaves, times the factors if there are any.
   void copy(Rows from, Rows to, const RowCall& call) const;
 
@@ -63,6 +67,9 @@ class RowAccess {
   const Kernels& kernels_;
   Bytes complex_bytes_;
   Bytes stride_;
+  Bytes imaginary_offset_;
+  /// Whether the array has contiguous reals, which kernels make complex.
+  bool widens_;
   int points_;
   int stored_points_;
   std::shared_ptr<const Factors> factors_;

@@ -1,160 +1,211 @@
-// A row of N = R·B values as R transforms of length B. The Head does the butterflies of radix R and leaves output q
-// in lane q of a tile, and frequency q + R·k is then point k of that lane: the tile's points are the row in order.
+// Rows that stay in the nearest caches: in one kernel, or in Stockham's stages.
 #include "cpu/row_dft.hpp"
 
 #include <algorithm>
 
 #include "cpu/processor.hpp"
-#include "cpu/threads.hpp"
 
 namespace skipper::cpu {
 namespace {
 
-constexpr Bytes shortest_row_in_strips = 256 << 10;
-constexpr Bytes strip_bytes = 1 << 10;
+/// Buffers lie so far apart within a page. A load waits for a recent store to the same place in any page, and rows with
+/// legs a power of two apart push each other out of the cache.
+constexpr Bytes skew = page_bytes / 2 + 4 * line_bytes;
+
+/// The twiddle of a first stage for a lane of an entry. Entry i is for output 1 + i % (radix - 1) of group
+/// i / (radix - 1), whose `width` butterflies overlap the group before if they have to.
+class HeadTwiddles {
+ public:
+  HeadTwiddles(int length, int radix, int width)
+      : roots_(length), butterflies_(length / radix), radix_(radix), width_(width) {}
+
+  /// With `values` for each entry, as `fill` writes them from that entry's twiddles. There is one more at the end, for
+  /// a kernel to read past.
+  template <class Fill>
+  [[nodiscard]] Allocation table(Precision precision, int values, bool inverse, const Fill& fill) const {
+    const Bytes value_bytes = Bytes{2} * scalar_bytes(precision);
+    Allocation table = allocate_table((divide_up(butterflies_, width_) * (radix_ - 1) * values + 1) * value_bytes);
+    std::byte* to = table.get();
+    std::complex<double> twiddles[most_reals];
+    for (int next = 0; next < butterflies_; next += width_) {
+      for (int64_t q = 1; q < radix_; ++q, to += values * value_bytes) {
+        for (int lane = 0; lane < width_; ++lane) {
+          const std::complex<double> root = roots_((std::min(next, butterflies_ - width_) + lane) * q);
+          twiddles[lane] = inverse ? std::conj(root) : root;
+        }
+        narrow(to, precision, values, [&](int64_t value) { return fill(twiddles, static_cast<int>(value)); });
+      }
+    }
+    narrow(to, precision, 1, [](int64_t /*value*/) { return 0; });
+    return table;
+  }
+
+ private:
+  static constexpr int most_reals = 16;
+
+  Roots roots_;
+  int butterflies_;
+  int radix_;
+  int width_;
+};
+
+class ShortRowDft final : public RowDft {
+ public:
+  ShortRowDft(int length, Precision precision, const Kernels& kernels)
+      : length_(length),
+        kernels_(kernels),
+        kernel_(kernels.short_rows[length].run),
+        rows_ahead_(static_cast<int>(divide_up(page_bytes / 2, Bytes{length} * 2 * scalar_bytes(precision)))) {
+    const int radix = kernels.short_rows[length].radix;
+    const int pairs = kernels.lanes / 2;
+    if (radix == length) return;
+    const HeadTwiddles head(length, radix, pairs);
+    for (const bool inverse : {false, true}) {
+      twiddles_[inverse] = head.table(precision, 2 * pairs, inverse, [&](const std::complex<double>* twiddles, int i) {
+        const std::complex<double> root = twiddles[i % pairs];
+        return i < pairs ? std::complex(root.real(), root.real()) : std::complex(-root.imag(), root.imag());
+      });
+    }
+  }
+
+  [[nodiscard]] Bytes tile_bytes() const override { return 0; }
+  [[nodiscard]] int stages() const override { return 0; }
+
+  void run(const RowCall& call) const override {
+    kernel_({.from_stride = call.from.stride,
+             .to_stride = call.to.stride,
+             .count = call.count,
+             .inverse = call.inverse,
+             .twiddles = twiddles_[call.inverse].get(),
+             .ahead = call.fetches_next_rows ? rows_ahead_ : 0},
+            call.from.data, call.to.data);
+    if (call.scale != 1) kernels_.scale_rows({call.to.data, call.to.stride, call.count, length_}, call.scale);
+  }
+
+  [[nodiscard]] Shortcut shortcut(const RowCall& call) const override {
+    const ShortRows rows{call.from.stride, call.to.stride, call.count, call.inverse, twiddles_[call.inverse].get(), 0};
+    return [kernel = kernel_, rows](const void* from, void* to) {
+      kernel(rows, static_cast<std::byte*>(const_cast<void*>(from)), static_cast<std::byte*>(to));
+    };
+  }
+
+ private:
+  int length_;
+  const Kernels& kernels_;
+  decltype(ShortRowKernel::run) kernel_;
+  int rows_ahead_;
+  /// Forward and inverse.
+  Allocation twiddles_[2];
+};
+
+class StockhamDft final : public RowDft {
+ public:
+  StockhamDft(int length, Precision precision, Tiling tiling) : length_(length), kernels_(*tiling.kernels) {
+    const bool in_pairs = tiling.form == Form::pairs;
+    const RowKernels* const by_radix = in_pairs ? kernels_.in_pairs : kernels_.in_parts;
+    const int width = kernels_.lanes / (in_pairs ? 2 : 1);
+    const int first = tiling.lanes;
+    const Bytes value_bytes = Bytes{2} * scalar_bytes(precision);
+    const Bytes point_bytes = round_up(first, width) * value_bytes;
+    int points = length / first;
+    const Bytes row_bytes = points * point_bytes;
+    buffer_bytes_ = round_up(row_bytes, page_bytes) + skew;
+    fits_stack_ = row_bytes <= longest_row_on_stack;
+    is_padded_ = first % width != 0;
+
+    const HeadTwiddles head(length, first, width);
+    add_stage(by_radix[first].head, first, {.leg_bytes = points * value_bytes}, [&](bool inverse) {
+      return head.table(precision, width, inverse, [&](const std::complex<double>* twiddles, int i) {
+        const auto scalar = [&](int s) {
+          const std::complex<double> root = twiddles[kernels_.neighbour_in_lane(s % width)];
+          return s < width ? root.real() : root.imag();
+        };
+        return in_pairs ? twiddles[i] : std::complex(scalar(2 * i), scalar(2 * i + 1));
+      });
+    });
+    for (const int radix : choose_radices(points, kernels_, tiling.form)) {
+      const RowStage stage{
+          .leg_bytes = row_bytes / radix,
+          .run_bytes = radix < points ? row_bytes / points : (is_padded_ ? first : length / radix) * value_bytes,
+          .output_leg_bytes = length / radix * value_bytes};
+      add_stage(radix < points ? by_radix[radix].middle : by_radix[radix].last, radix, stage, [&](bool inverse) {
+        if (radix == points) return Allocation();
+        const Roots roots(points);
+        return tabulate(precision, int64_t{points} / radix * (radix - 1), [&](int64_t i) {
+          const std::complex<double> root = roots(i / (radix - 1) * (i % (radix - 1) + 1));
+          return inverse ? std::conj(root) : root;
+        });
+      });
+      points /= radix;
+    }
+  }
+
+  [[nodiscard]] Bytes tile_bytes() const override { return 2 * buffer_bytes_ + page_bytes; }
+  [[nodiscard]] int stages() const override { return static_cast<int>(steps_[0].size()); }
+
+  void run(const RowCall& call) const override {
+    const Step* const head = steps_[call.inverse].data();
+    const Step* const last = &steps_[call.inverse].back();
+    for (Bytes row = 0; row < call.count; ++row) {
+      std::byte* const output = call.to.data + row * call.to.stride;
+      // The output is one of the two buffers if it can be, which leaves more of the cache. The last stage can be in
+      // place.
+      const bool uses_output = !is_padded_ && reinterpret_cast<Bytes>(output) % (line_bytes / 2) == 0;
+      std::byte* from = call.tile + ((output - call.tile + skew) & (page_bytes - line_bytes));
+      std::byte* to = uses_output ? output : from + buffer_bytes_;
+      head->kernel(head->stage, call.from.data + row * call.from.stride, from, call.prefetch);
+      for (const Step* step = head + 1; step != last; ++step, std::swap(from, to))
+        step->kernel(step->stage, from, to, call.prefetch);
+      last->kernel(last->stage, from, output, call.prefetch);
+      if (call.scale != 1) kernels_.scale_rows({output, 0, 1, length_}, call.scale);
+    }
+  }
+
+  [[nodiscard]] Shortcut shortcut(const RowCall& call) const override {
+    if (call.count > 1 || !fits_stack_ || stages() > (is_padded_ ? 2 : 3)) return {};
+    return [head = steps_[call.inverse].data(), last = &steps_[call.inverse].back()](const void* input, void* output) {
+      alignas(line_bytes) std::byte between[longest_row_on_stack];
+      std::byte* from = between;
+      head->kernel(head->stage, static_cast<std::byte*>(const_cast<void*>(input)), from, nullptr);
+      if (head + 1 != last) head[1].kernel(head[1].stage, between, from = static_cast<std::byte*>(output), nullptr);
+      last->kernel(last->stage, from, static_cast<std::byte*>(output), nullptr);
+    };
+  }
+
+ private:
+  struct Step {
+    RowKernel* kernel;
+    RowStage stage;
+    Allocation twiddles;
+  };
+
+  void add_stage(RowKernel* kernel, int radix, RowStage stage,
+                 const std::function<Allocation(bool inverse)>& twiddles) {
+    for (const bool inverse : {false, true}) {
+      Step& step = steps_[inverse].emplace_back(Step{kernel, stage, twiddles(inverse)});
+      step.stage.twiddles = step.twiddles.get();
+      step.stage.wrap = inverse ? radix * stage.leg_bytes : 0;
+      step.stage.stride = inverse ? -stage.leg_bytes : stage.leg_bytes;
+    }
+  }
+
+  int length_;
+  const Kernels& kernels_;
+  Bytes buffer_bytes_;
+  /// Whether the head's outputs leave lanes empty.
+  bool is_padded_;
+  bool fits_stack_;
+  /// Forward and inverse.
+  std::vector<Step> steps_[2];
+};
 
 }  // namespace
 
-RowDft::RowDft(int length, Precision precision, Tiling tiling, int rows)
-    : length_(length),
-      complex_bytes_(2 * scalar_bytes(precision)),
-      kernels_(*tiling.kernels),
-      paired_(tiling.paired),
-      radix_(tiling.lanes != 0 ? tiling.lanes : kernels_.short_rows[length].radix),
-      padded_lanes_(static_cast<int>(round_up(radix_, kernels_.lanes / (paired_ ? 2 : 1)))),
-      butterflies_(length / radix_) {
-  if (tiling.lanes == 0) {
-    rows_ahead_ = static_cast<int>(divide_up(page_bytes / 2, length * complex_bytes_));
-  } else {
-    dft_.emplace(butterflies_, precision, kernels_, rows * padded_lanes_, paired_ ? Start::paired_head : Start::head);
-  }
-  if (dft_ && !paired_) {
-    make_head_twiddles(precision);
-    if (length * complex_bytes_ >= shortest_row_in_strips && dft_->first_butterflies() % kernels_.lanes == 0) {
-      strip_ = static_cast<int>(strip_bytes / complex_bytes_);
-    }
-  } else if (butterflies_ > 1) {
-    make_paired_twiddles(precision);
-  }
-}
-
-void RowDft::make_head_twiddles(Precision precision) {
-  const int lanes = kernels_.lanes;
-  const int64_t vectors = divide_up(butterflies_, lanes);
-  const bool turns = length_ * complex_bytes_ > 2 * nearest_cache_bytes;
-  const Roots roots(length_);
-  // Entry i of either table is for output 1 + i % (radix - 1) of vector i / (radix - 1).
-  const auto twiddle = [&](int64_t i, int neighbour) {
-    const int64_t first = std::min<int64_t>(i / (radix_ - 1) * lanes, butterflies_ - lanes);
-    return roots((first + neighbour) * (1 + i % (radix_ - 1)));
-  };
-  twiddles_ = tabulate(precision, (turns ? 1 : vectors) * (radix_ - 1) * lanes, [&](int64_t pair) {
-    const auto part = [&](int scalar) {
-      const std::complex<double> value = twiddle(pair / lanes, kernels_.neighbour_in_lane(scalar % lanes));
-      return scalar < lanes ? value.real() : value.imag();
-    };
-    const auto scalar = static_cast<int>(pair % lanes * 2);
-    return std::complex(part(scalar), part(scalar + 1));
-  });
-  if (turns) turns_ = tabulate(precision, vectors * (radix_ - 1), [&](int64_t i) { return twiddle(i, 0); });
-}
-
-void RowDft::make_paired_twiddles(Precision precision) {
-  const int64_t pairs = kernels_.lanes / 2;
-  const Roots roots(length_);
-  const int64_t values = divide_up(butterflies_, pairs) * (radix_ - 1) * pairs;
-  const auto table = [&](double sign) {
-    const auto twiddle = [&](int64_t entry, int64_t pair) {
-      const int64_t column = std::min(entry / (radix_ - 1) * pairs, butterflies_ - pairs) + pair;
-      const std::complex<double> root = roots(column * (1 + entry % (radix_ - 1)));
-      return std::complex(root.real(), sign * root.imag());
-    };
-    if (paired_) return tabulate(precision, values + 1, [&](int64_t i) { return twiddle(i / pairs, i % pairs); });
-    return tabulate(precision, 2 * values, [&](int64_t i) {
-      const std::complex<double> root = twiddle(i / (2 * pairs), i % pairs);
-      return i / pairs % 2 == 0 ? std::complex(root.real(), root.real()) : std::complex(-root.imag(), root.imag());
-    });
-  };
-  twiddles_ = table(1);
-  inverse_twiddles_ = table(-1);
-}
-
-void RowDft::run_short(const RowCall& call) const {
-  kernels_.short_rows[length_].run({.from = call.from.data,
-                                    .to = call.to.data,
-                                    .from_stride = call.from.stride,
-                                    .to_stride = call.to.stride,
-                                    .count = call.count,
-                                    .inverse = call.inverse,
-                                    .twiddles = (call.inverse ? inverse_twiddles_ : twiddles_).get(),
-                                    .ahead = call.fetches_next_rows ? rows_ahead_ : 0});
-  scale(call);
-}
-
-void RowDft::scale(const RowCall& call) const {
-  if (call.scale != 1) kernels_.scale_rows({call.to.data, call.to.stride, call.count, length_}, call.scale);
-}
-
-void RowDft::run_head(const RowCall& call, int begin, int end) const {
-  const auto head = paired_ ? kernels_.paired[radix_].head : kernels_.heads[radix_][turns_ != nullptr];
-  head({.row = call.from.data,
-        .row_stride = call.from.stride,
-        .rows = call.count,
-        .butterflies = butterflies_,
-        .begin = begin,
-        .end = end,
-        .tile = dft_->input(call.tile),
-        .twiddles = (paired_ && call.inverse ? inverse_twiddles_ : twiddles_).get(),
-        .turns = turns_.get(),
-        .sign = call.inverse ? -1.0 : 1.0,
-        .prefetch = call.prefetch});
-}
-
-void RowDft::run_in_tile(const RowCall& call) const {
-  const Columns to{call.to.data, radix_ * complex_bytes_};
-  const bool writes_array = paired_ || radix_ == padded_lanes_;
-  // GCC would clear an initialised aggregate with an instruction that waits for the last row's stores.
-  DftCall rest;
-  rest.tile = call.tile;
-  rest.lanes = call.count * padded_lanes_;
-  rest.inverse = call.inverse;
-  rest.scale = call.scale;
-  if (writes_array) rest.to = to;
-  rest.run_lanes = radix_;
-  rest.run_stride = call.to.stride;
-  rest.prefetch = call.prefetch;
-  rest.threads = call.threads;
-  const int lanes = kernels_.lanes;
-  if (strip_ != 0) {
-    const int part = dft_->first_butterflies();
-    share_out(divide_up(part, strip_), call.threads, [&](int64_t first_strip, int64_t end_strip) {
-      for (auto begin = static_cast<int>(first_strip) * strip_; begin < end_strip * strip_; begin += strip_) {
-        const int end = std::min(begin + strip_, part);
-        for (int leg = 0; leg < butterflies_; leg += part) run_head(call, leg + begin, leg + end);
-        dft_->run_first_stage(rest, begin, end);
-      }
-    });
-  } else if (call.threads == 1) {
-    run_head(call, 0, butterflies_);
-  } else {
-    // A last vector that overlaps goes with the one before it.
-    share_out(butterflies_ / lanes, call.threads, [&](int64_t begin, int64_t end) {
-      run_head(call, static_cast<int>(begin) * lanes,
-               end == butterflies_ / lanes ? butterflies_ : static_cast<int>(end) * lanes);
-    });
-  }
-  dft_->run_from(rest, strip_ != 0 ? 1 : 0);
-  if (paired_) scale(call);
-  for (int row = 0; !writes_array && row < call.count; ++row) {
-    kernels_.store({.real = to.data + row * call.to.stride,
-                    .imaginary = to.data + row * call.to.stride + complex_bytes_ / 2,
-                    .point_stride = to.point_stride,
-                    .lane_stride = complex_bytes_,
-                    .tile = dft_->output(call.tile + row * padded_lanes_ * complex_bytes_),
-                    .points = butterflies_,
-                    .lanes = radix_,
-                    .padded_lanes = padded_lanes_});
-  }
+std::unique_ptr<RowDft> make_row_dft(int length, Precision precision, Tiling tiling, int rows, FactorStore& store) {
+  if (tiling.by_rader) return make_rader_rows(length, precision, tiling, store);
+  if (tiling.lanes == 0) return std::make_unique<ShortRowDft>(length, precision, *tiling.kernels);
+  if (tiling.form == Form::tile) return make_tiled_rows(length, precision, tiling, rows);
+  return std::make_unique<StockhamDft>(length, precision, tiling);
 }
 
 }  // namespace skipper::cpu

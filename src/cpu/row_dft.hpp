@@ -1,7 +1,7 @@
 // The DFT of contiguous rows, each spread across the lanes.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "cpu/dft.hpp"
 
@@ -21,46 +21,32 @@ struct RowCall {
   bool inverse;
   double scale = 1;
   /// RowDft::tile_bytes() of scratch memory.
-  std::byte* tile;
+  std::byte* tile = nullptr;
   Prefetch* prefetch = nullptr;
   /// Short rows fetch those that follow them instead.
   bool fetches_next_rows = false;
   int threads = 1;
 };
 
+/// Shortcuts keep so much on the stack, twice at most.
+constexpr Bytes longest_row_on_stack = 4 << 10;
+
 class RowDft {
  public:
-  /// A call has up to `rows`, unless they are short rows.
-  RowDft(int length, Precision precision, Tiling tiling, int rows);
-
-  [[nodiscard]] Bytes tile_bytes() const { return dft_ ? dft_->tile_bytes() : 0; }
+  virtual ~RowDft() = default;
+  [[nodiscard]] virtual Bytes tile_bytes() const = 0;
   /// Those that keep pace with a Prefetch.
-  [[nodiscard]] int stages() const { return dft_ ? 1 + dft_->stages() : 0; }
-  void run(const RowCall& call) const { dft_ ? run_in_tile(call) : run_short(call); }
-
- private:
-  void make_head_twiddles(Precision precision);
-  void make_paired_twiddles(Precision precision);
-  void run_head(const RowCall& call, int begin, int end) const;
-  void run_in_tile(const RowCall& call) const;
-  void run_short(const RowCall& call) const;
-  void scale(const RowCall& call) const;
-
-  int length_;
-  Bytes complex_bytes_;
-  const Kernels& kernels_;
-  bool paired_;
-  int radix_;
-  int padded_lanes_;
-  int butterflies_;
-  std::optional<Dft> dft_;
-  /// If not 0, the Head and the next stage of a long row take turns, on strips of this many butterflies of that stage.
-  int strip_ = 0;
-  Allocation twiddles_;
-  Allocation turns_;
-  /// Of short and of paired rows.
-  Allocation inverse_twiddles_;
-  int rows_ahead_ = 0;
+  [[nodiscard]] virtual int stages() const = 0;
+  virtual void run(const RowCall& call) const = 0;
+  /// For the strides, count and direction of a call with no scale, if a row fits the stack.
+  [[nodiscard]] virtual Shortcut shortcut(const RowCall& /*call*/) const { return {}; }
 };
+
+/// In the form that `tiling` names. A call has up to `rows`.
+std::unique_ptr<RowDft> make_row_dft(int length, Precision precision, Tiling tiling, int rows, FactorStore& store);
+
+/// The two forms that have files of their own.
+std::unique_ptr<RowDft> make_tiled_rows(int length, Precision precision, Tiling tiling, int rows);
+std::unique_ptr<RowDft> make_rader_rows(int prime, Precision precision, Tiling tiling, FactorStore& store);
 
 }  // namespace skipper::cpu

@@ -5,6 +5,7 @@
 #include "cpu/processor.hpp"
 #include "cpu/row_access.hpp"
 #include "cpu/sweep.hpp"
+#include "cpu/threads.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -12,15 +13,19 @@ namespace {
 /// A copy of a longer row, or the next one fetched early, would push it out of the core's own cache.
 constexpr Bytes longest_cached_row = 128 << 10;
 /// Below this, passing a row between the caches of several threads costs more than they win.
-constexpr Bytes shortest_shared_row = 256 << 10;
+constexpr Bytes shortest_shared_row = 160 << 10;
 
-/// RowRealStep::weights, or null if the pass has no real step.
-Allocation real_step_weights(const Pass& pass, Precision precision) {
-  if (!has_real_step(pass.operation)) return nullptr;
+/// RowRealStep::weights, or null if the pass has no such step.
+Allocation real_step_weights(const Pass& pass, Precision precision, bool postprocesses) {
+  const bool is_convolution = pass.operation == Operation::convolve_real;
+  if (!is_convolution && pass.operation != (postprocesses ? Operation::r2c : Operation::c2r)) return nullptr;
+  const bool inverse = (pass.direction == Direction::inverse) != (is_convolution && !postprocesses);
   const int64_t length = pass.axes[0].length;
   const Roots roots(4 * length);
-  return tabulate(precision, length / 2 + 1,
-                  [&](int64_t k) { return (1.0 + roots((2 * k + 2 + length) % (4 * length))) / 2.0; });
+  return tabulate(precision, length / 2 + 1, [&](int64_t k) {
+    const std::complex<double> weight = (1.0 + roots((2 * k + 2 + length) % (4 * length))) * (postprocesses ? 0.5 : 1);
+    return inverse ? std::conj(weight) : weight;
+  });
 }
 
 class RowSweep final : public Sweep {
@@ -39,14 +44,15 @@ class RowSweep final : public Sweep {
         rows_(tiling.lanes == 0 && spare_stride_ == 0 && scale_ == 1 && !streams_ ? most_lanes
                                                                                   : rows_to_a_tile(pass, precision)),
         loops_(pass, rows_),
-        dft_(length_, precision, tiling, rows_),
-        steps_((dft_.stages() + has_real_step(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
-        real_step_weights_(real_step_weights(pass, precision)),
+        dft_(make_row_dft(length_, precision, tiling, rows_, store)),
+        steps_((dft_->stages() + has_real_step(operation_)) * (convolves(operation_) ? 2 : 1) + convolves(operation_)),
+        real_step_weights_{real_step_weights(pass, precision, false), real_step_weights(pass, precision, true)},
         spectrum_(store.find(pass.spectrum)),
-        row_step_(step_along(pass.loops[0], pass, load_end)) {
+        row_step_(step_along(pass.loops[0], pass, load_end)),
+        first_rows_(static_cast<int>(std::min<int64_t>(pass.loops[0].length, rows_))) {
     if (deferred_spectrum(pass) != nullptr) deferred_.emplace(pass, precision, kernels_);
     spectrum_offset_ =
-        round_up(dft_.tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0)), line_bytes);
+        round_up(dft_->tile_bytes() + rows_ * (spare_stride_ + (streams_ ? store_.stride() : 0)), line_bytes);
     // A product reads up to a vector past its last factor.
     windows_offset_ = spectrum_offset_ + (deferred_ ? rows_ * spare_stride_ + 2 * line_bytes : 0);
   }
@@ -63,7 +69,7 @@ class RowSweep final : public Sweep {
                        static_cast<std::byte*>(origin.imaginary) + place.offset};
     };
     const bool streams = streams_ && !origins.in_place();
-    std::byte* const outgoing = scratch + dft_.tile_bytes() + rows_ * spare_stride_;
+    std::byte* const outgoing = scratch + dft_->tile_bytes() + rows_ * spare_stride_;
     std::byte* const windows = scratch + windows_offset_;
     Operands operands{.factors = {load_.scalar_factors(origins.windows[load_end], windows),
                                   store_.scalar_factors(origins.windows[store_end], windows + load_.scratch_bytes())},
@@ -102,6 +108,41 @@ class RowSweep final : public Sweep {
     if (streams) kernels_.finish_streams();
   }
 
+  [[nodiscard]] Shortcut shortcut(bool inverse) const override {
+    if (items() > 1 || deferred_ || load_.scratch_bytes() + store_.scratch_bytes() > 0) return {};
+    const bool is_plain = load_.is_plain() && load_.is_whole() && store_.is_plain() && !convolves(operation_);
+    const RowCall rows{{nullptr, load_.stride()}, {nullptr, store_.stride()}, first_rows_, inverse};
+    const bool needs_only_dft = is_plain && scale_ == 1 && (operation_ == Operation::c2c || first_rows_ == 1);
+    if (const Shortcut dft = needs_only_dft ? dft_->shortcut(rows) : Shortcut(); dft) {
+      if (operation_ == Operation::c2c) return dft;
+      const bool postprocesses = operation_ == Operation::r2c;
+      const RowRealStep step{{nullptr, 0, 1, length_},
+                             nullptr,
+                             0,
+                             real_step_weights_[postprocesses].get(),
+                             postprocesses,
+                             inverse,
+                             nullptr};
+      return [dft, step, kernel = kernels_.real_step_rows](const void* input, void* output) {
+        alignas(line_bytes) std::byte between[longest_row_on_stack];
+        RowRealStep call = step;
+        call.from.data = step.postprocesses ? between : static_cast<std::byte*>(const_cast<void*>(input));
+        call.to = step.postprocesses ? static_cast<std::byte*>(output) : between;
+        if (step.postprocesses) dft(input, between);
+        kernel(call);
+        if (!step.postprocesses) dft(between, output);
+      };
+    }
+    return [this, inverse, bytes = scratch_bytes()](const void* input, void* output) {
+      auto* const from = static_cast<std::byte*>(const_cast<void*>(input));
+      auto* const to = static_cast<std::byte*>(output);
+      RowCall call{.count = first_rows_, .inverse = inverse, .tile = thread_scratch(bytes)};
+      Operands operands{
+          {load_.scalar_factors(nullptr, nullptr), store_.scalar_factors(nullptr, nullptr)}, nullptr, nullptr};
+      run_rows(call, {from, from + load_.imaginary_offset()}, {to, to + store_.imaginary_offset()}, {}, operands);
+    };
+  }
+
  private:
   /// What one range of items multiplies by.
   struct Operands {
@@ -125,21 +166,21 @@ class RowSweep final : public Sweep {
 
   void run_rows(RowCall& call, RowArrays from, RowArrays to, const Place& place, Operands& operands) const {
     const Rows output{to.data, store_.stride()};
-    const Rows spare = spare_stride_ == 0 ? output : Rows{call.tile + dft_.tile_bytes(), spare_stride_};
+    const Rows spare = spare_stride_ == 0 ? output : Rows{call.tile + dft_->tile_bytes(), spare_stride_};
     const Rows last = store_.is_plain() ? output : spare;
     // Each step moves the values on from call.from.
     call.from = load_.is_plain() ? Rows{from.data, load_.stride()} : spare;
     const auto transform = [&](Rows next, double scale) {
       call.to = next;
       call.scale = scale;
-      dft_.run(call);
+      dft_->run(call);
       call.from = next;
     };
     const auto real_step = [&](Rows next, bool postprocesses) {
       kernels_.real_step_rows({{call.from.data, call.from.stride, call.count, length_},
                                next.data,
                                next.stride,
-                               real_step_weights_.get(),
+                               real_step_weights_[postprocesses].get(),
                                postprocesses,
                                call.inverse,
                                call.prefetch});
@@ -193,12 +234,14 @@ class RowSweep final : public Sweep {
   Bytes spare_stride_;
   int rows_;
   Loops loops_;
-  RowDft dft_;
+  std::unique_ptr<RowDft> dft_;
   /// How many times the kernels that keep pace with a Prefetch go over a row.
   int steps_;
-  Allocation real_step_weights_;
+  /// To pre-process, and to post-process.
+  Allocation real_step_weights_[2];
   std::shared_ptr<const Factors> spectrum_;
   Place row_step_;
+  int first_rows_;
   std::optional<SpectrumReader> deferred_;
   /// In scratch memory, after the tile and the rows.
   Bytes spectrum_offset_;

@@ -32,6 +32,8 @@ class Sweep {
   [[nodiscard]] virtual bool threads_can_share_item() const { return false; }
   [[nodiscard]] virtual Bytes scratch_bytes() const = 0;
   virtual void run(const Origins& origins, int64_t begin, int64_t end, std::byte* scratch) const = 0;
+  /// From one origin to the other, if there is a quicker way than run(). It may use thread_scratch().
+  [[nodiscard]] virtual Shortcut shortcut(bool /*inverse*/) const { return {}; }
 };
 
 /// Gives each transform a lane. An item is a tile.

@@ -39,10 +39,15 @@ std::size_t TableTally::bytes() const { return tallied_bytes; }
 Roots::Roots(int64_t period)
     : fine_bits_(period <= 64 ? 0 : static_cast<int>(std::bit_width<uint64_t>(period)) / 2 - 1) {
   const int64_t step = int64_t{1} << fine_bits_;
-  for (int64_t index = 0; index < period; index += step) coarse_.push_back(exact_root(index, period));
+  coarse_.reserve(divide_up(period, step));
+  fine_less_one_.reserve(step);
+  for (int64_t index = 0; index < period; index += step) {
+    const std::complex<double> root = exact_root(index, period);
+    coarse_.push_back(Pair{root.real(), root.imag()});
+  }
   for (int64_t index = 0; index < step; ++index) {
     const double half_angle = std::numbers::pi * static_cast<double>(index) / static_cast<double>(period);
-    fine_less_one_.emplace_back(-2 * std::sin(half_angle) * std::sin(half_angle), -std::sin(2 * half_angle));
+    fine_less_one_.push_back(Pair{-2 * std::sin(half_angle) * std::sin(half_angle), -std::sin(2 * half_angle)});
   }
 }
 

@@ -39,11 +39,14 @@ class TableTally {
 /// Writes entry(i) for i below `count`, as interleaved values of the given precision.
 template <class Entry>
 void narrow(std::byte* to, Precision precision, int64_t count, const Entry& entry) {
-  const auto write = [&]<class Real>(std::complex<Real>* values) {
-    for (int64_t i = 0; i < count; ++i) values[i] = static_cast<std::complex<Real>>(entry(i));
+  const auto write = [&]<class Real>(Real* scalars) {
+    for (int64_t i = 0; i < count; ++i) {
+      const std::complex<double> value = entry(i);
+      scalars[2 * i] = static_cast<Real>(value.real());
+      scalars[2 * i + 1] = static_cast<Real>(value.imag());
+    }
   };
-  if (precision == Precision::f64) return write(reinterpret_cast<std::complex<double>*>(to));
-  write(reinterpret_cast<std::complex<float>*>(to));
+  precision == Precision::f64 ? write(reinterpret_cast<double*>(to)) : write(reinterpret_cast<float*>(to));
 }
 
 template <class Entry>
@@ -60,16 +63,20 @@ class Roots {
   explicit Roots(int64_t period);
 
   std::complex<double> operator()(int64_t index) const {
-    const std::complex<double> a = coarse_[index >> fine_bits_];
-    const std::complex<double> b = fine_less_one_[index & ((int64_t{1} << fine_bits_) - 1)];
-    return a + std::complex(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
+    const Pair a = coarse_[index >> fine_bits_];
+    const Pair b = fine_less_one_[index & ((int64_t{1} << fine_bits_) - 1)];
+    const Pair root = a + (a[0] * b + a[1] * Pair{-b[1], b[0]});
+    return {root[0], root[1]};
   }
 
  private:
+  /// GCC takes a std::complex into a vector by way of memory, which costs three times the arithmetic.
+  using Pair [[gnu::vector_size(16)]] = double;
+
   int fine_bits_;
-  std::vector<std::complex<double>> coarse_;
+  std::vector<Pair> coarse_;
   /// These are small, so the product with them adds next to no error.
-  std::vector<std::complex<double>> fine_less_one_;
+  std::vector<Pair> fine_less_one_;
 };
 
 /// A Table of the schedule, followed by enough zeros for the widest tile to start at its last entry.

@@ -11,14 +11,12 @@
 #include <fstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "cpu/tables.hpp"
 
 namespace skipper::cpu {
 namespace {
-
-/// Some ten microseconds of work, against one or two to start and join a team.
-constexpr int64_t bytes_per_thread = 64 << 10;
 
 /// Whether this process was forked and has run no other program since. That is a flag in field 9 of its status.
 bool is_forked_copy() {
@@ -49,7 +47,41 @@ bool openmp_came_first() {
 bool forked = openmp_came_first() && is_forked_copy();
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 
+thread_local const Team* own_team = nullptr;
+
+int team_size() { return own_team != nullptr ? own_team->threads : omp_get_max_threads(); }
+
+/// One worker's call, and what it threw.
+struct Job {
+  const std::function<void(int, int)>* work;
+  int worker;
+  int workers;
+  std::exception_ptr failure{};
+
+  static void* run(char* address) noexcept {
+    Job& job = *reinterpret_cast<Job*>(address);
+    try {
+      (*job.work)(job.worker, job.workers);
+    } catch (...) {
+      job.failure = std::current_exception();
+    }
+    return nullptr;
+  }
+};
+
+void run_through_callback(int threads, const std::function<void(int, int)>& work) {
+  std::vector<Job> jobs;
+  jobs.reserve(threads);
+  for (int worker = 0; worker < threads; ++worker) jobs.push_back({&work, worker, threads});
+  own_team->loop(Job::run, reinterpret_cast<char*>(jobs.data()), sizeof(Job), threads, own_team->data);
+  for (const Job& job : jobs) {
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
+}
+
 }  // namespace
+
+const Team* exchange_team(const Team* team) noexcept { return std::exchange(own_team, team); }
 
 std::byte* thread_scratch(std::size_t bytes) {
   // This has no destructor, so that a transform can still run while its thread exits.
@@ -70,13 +102,14 @@ std::byte* thread_scratch(std::size_t bytes) {
 
 int threads_for(int64_t bytes) {
   if (bytes < 2 * bytes_per_thread || forked || omp_in_parallel()) return 1;
-  return static_cast<int>(std::min<int64_t>(omp_get_max_threads(), bytes / bytes_per_thread));
+  return static_cast<int>(std::min<int64_t>(team_size(), bytes / bytes_per_thread));
 }
 
 void run_team(int threads, const std::function<void(int, int)>& work) {
+  if (own_team != nullptr && own_team->loop != nullptr) return run_through_callback(threads, work);
   std::exception_ptr failure;
   // The team keeps its full size, because a runtime ends the threads that a smaller one leaves out.
-#pragma omp parallel
+#pragma omp parallel num_threads(team_size())
   {
     const int workers = std::min(threads, omp_get_num_threads());
     try {

@@ -4,7 +4,23 @@
 #include <cstdint>
 #include <functional>
 
+#include "skipper/error.h"
+
 namespace skipper::cpu {
+
+/// Who works for a thread that plans or executes. Without one, OpenMP's own settings decide.
+struct Team {
+  int threads = 1;
+  /// If not null it stands in for OpenMP. As FFTW's callback, it calls `work` on each of `count` jobs, `bytes` apart.
+  void (*loop)(void* (*work)(char*), char* jobs, std::size_t bytes, int count, void* data) = nullptr;
+  void* data = nullptr;
+};
+
+/// Sets the calling thread's team, which may be null, and returns the one that it had.
+SKIPPER_EXPORT const Team* exchange_team(const Team* team) noexcept;
+
+/// Some ten microseconds of work, against one or two to start and join a team.
+constexpr std::int64_t bytes_per_thread = 64 << 10;
 
 /// How many threads are worth waking for so many bytes of data. It is 1 inside a parallel region and in a forked child.
 int threads_for(std::int64_t bytes);

@@ -35,6 +35,11 @@ TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling ti
     if (has_whole_lines(pass, end)) {
       only_moves_values(access_, precision) ? find_stretches() : scalar_mover_->keep_elements(points_);
     }
+    if (ScalarMover::has_kernel(access_, precision) && point_.position > 0) {
+      int64_t positions = (points_ - 1) * point_.position + 1;
+      for (const Dimension& loop : pass.loops) positions += (loop.length - 1) * loop.weight[end];
+      scalar_mover_->use_kernels(*tiling.kernels, positions);
+    }
   }
   if (loads_ && deferred_spectrum(pass) != nullptr) deferred_.emplace(pass, precision, *tiling.kernels);
   Access untwiddled = access_;
@@ -42,6 +47,7 @@ TileAccess::TileAccess(const Pass& pass, End end, Precision precision, Tiling ti
   plain_columns_ = is_plain(untwiddled, precision) && lane_.offset == complex_bytes_;
   direct_ = (plain_columns_ && !has_nyquist(pass, end) && access_.twiddle_period == 0) ||
             (lane_.offset == complex_bytes_ && pads_in_place(pass, precision));
+  direct_ &= !tiling.by_rader;
   if (tiling.streams && !loads_ && is_plain(untwiddled, precision)) {
     // Only whole lines are streamed, so columns must be made of them, and rows must be long.
     const auto is_whole = [&](const Dimension& step) { return step_along(step, pass, end).offset % line_bytes == 0; };

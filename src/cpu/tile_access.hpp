@@ -48,6 +48,10 @@ class TileAccess {
     return {visit.real + visit.place.offset, point_.offset};
   }
 
+  /// Whether columns() gives the array for every whole tile, and does nothing else.
+  [[nodiscard]] bool is_direct() const { return direct_ && !access_.limit; }
+  [[nodiscard]] Bytes point_stride() const { return point_.offset; }
+
   /// Roughly the memory that a tile at `place` touches, to fetch into the cache. Null if it has no simple shape.
   [[nodiscard]] Columns footprint(const Visit& visit, const Place& place) const {
     return footprint_stride_ == 0 || visit.streams ? Columns{} : Columns{visit.real + place.offset, footprint_stride_};

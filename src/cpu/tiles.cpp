@@ -2,6 +2,8 @@
 #include <utility>
 
 #include "cpu/sweep.hpp"
+#include "cpu/threads.hpp"
+#include "cpu/tile_dft.hpp"
 
 namespace skipper::cpu {
 namespace {
@@ -23,8 +25,9 @@ class TileSweep final : public Sweep {
         scale_(pass.scale),
         complex_bytes_(2 * scalar_bytes(precision)),
         tiling_(tiling),
+        first_length_(pass.loops[0].length),
         loops_(pass, tiling.lanes),
-        dft_(length_, precision, *tiling.kernels, tiling.lanes),
+        dft_(length_, precision, tiling, store),
         load_(pass, load_end, precision, tiling, store),
         store_(pass, store_end, precision, tiling, store),
         real_step_roots_(real_step_roots(pass, precision)) {}
@@ -59,6 +62,21 @@ class TileSweep final : public Sweep {
       run_tile(load, store, origins.in_place() ? Columns{} : store_.footprint(store, store.place), next_input, scratch);
     });
     if (streams) tiling_.kernels->finish_streams();
+  }
+
+  [[nodiscard]] Shortcut shortcut(bool inverse) const override {
+    const bool is_whole_tile = items() == 1 && first_length_ == tiling_.lanes;
+    if (!is_whole_tile || operation_ != Operation::c2c || !load_.is_direct() || !store_.is_direct()) return {};
+    return [this, inverse](const void* input, void* output) {
+      DftCall call;
+      call.tile = thread_scratch(dft_.tile_bytes());
+      call.lanes = tiling_.lanes;
+      call.inverse = inverse;
+      call.scale = scale_;
+      call.from = {static_cast<std::byte*>(const_cast<void*>(input)), load_.point_stride()};
+      call.to = {static_cast<std::byte*>(output), store_.point_stride()};
+      dft_.run(call);
+    };
   }
 
  private:
@@ -98,8 +116,9 @@ class TileSweep final : public Sweep {
   double scale_;
   Bytes complex_bytes_;
   Tiling tiling_;
+  int64_t first_length_;
   Loops loops_;
-  Dft dft_;
+  TileDft dft_;
   TileAccess load_;
   TileAccess store_;
   Allocation real_step_roots_;

@@ -49,11 +49,16 @@ struct Call {
 /// Computes the entries of a table, for an executor to narrow and keep.
 using TableSource = std::function<std::vector<std::complex<double>>(const Table&)>;
 
+/// An execution on two arrays that are not planar. It has no checks, and uses the calling thread and its memory.
+using Shortcut = std::function<void(const void* input, void* output)>;
+
 /// A schedule made ready for one device. Its results never change, and many threads may run it at once.
 class Executor {
  public:
   virtual ~Executor() = default;
   virtual void run(const Call& call) const = 0;
+  /// Only small plans on the CPU have one. It gives what run() gives, for as long as the executor lives.
+  [[nodiscard]] virtual Shortcut shortcut(bool /*reversed*/) const { return {}; }
   /// The memory of its tables and kernels, some of which other plans may share.
   [[nodiscard]] virtual std::size_t bytes() const = 0;
 

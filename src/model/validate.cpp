@@ -40,7 +40,8 @@ void check_settings(const Problem& problem) {
 }
 
 void check_lengths(const Problem& problem) {
-  if (problem.kind != Kind::c2c && problem.axes.empty()) fail(Cause::invalid_size, "only c2c can do without an axis");
+  if (problem.kind != Kind::c2c && problem.kind != Kind::r2r && problem.axes.empty())
+    fail(Cause::invalid_size, "only c2c and r2r can do without an axis");
   int64_t values = 1;
   int dimensions = 0;
   for (const auto* list : {&problem.axes, &problem.loops}) {
@@ -142,7 +143,7 @@ void validate(const Problem& problem) {
 
 Problem normalised(Problem problem) {
   validate(problem);
-  if (problem.axes.empty()) problem.axes.emplace_back();
+  if (problem.axes.empty()) problem.axes.push_back({.basis = problem.kind == Kind::r2r ? Basis::r2hc : Axis{}.basis});
   for (Axis& axis : problem.axes) {
     for (Span* span : {&axis.input, &axis.output})
       span->first = (span->first % axis.length + axis.length) % axis.length;

@@ -10,10 +10,11 @@ foreach(name ${instruction_sets})
   skipper_skip_if_none_ran(cpu_${name})
 
   set(lengths c2c,r2c,c2r f64,f32,f16 1..300 batch=5)
+  set(lone c2c,r2c,c2r,r2r f64,f32 1..130)
   set(random --random 1500 --elements 16384 --seed 6)
   set(kernels --list ${CMAKE_CURRENT_SOURCE_DIR}/kernels.txt)
   set(streams --list ${CMAKE_CURRENT_SOURCE_DIR}/streams.txt)
-  foreach(cases lengths random kernels streams)
+  foreach(cases lengths lone random kernels streams)
     add_test(NAME cpu_${name}_accuracy_${cases} COMMAND skipper_command verify --backend cpu --quiet ${${cases}})
     set_tests_properties(cpu_${name}_accuracy_${cases} PROPERTIES ENVIRONMENT "SKIPPER_CPU_ISA=${name};OMP_WAIT_POLICY=passive"
                          SKIP_REGULAR_EXPRESSION "but this processor's choices are"

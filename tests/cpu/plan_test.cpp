@@ -9,6 +9,7 @@
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <numeric>
 #include <random>
 
 #include "model/geometry.hpp"
@@ -65,7 +66,8 @@ INSTANTIATE_TEST_SUITE_P(Cpu, LargePlan,
                          testing::Values("c2c f64 24 batch=2001", "c2c f64 1024 batch=37", "c2c f64 262144 in-place",
                                          "c2c f64 40x36x50", "r2c f64 48x32x64 in-place", "c2r f64 30x52x44",
                                          "c2c f64 20011", "c2c f64 13 batch=3001", "r2c f64 60060",
-                                         "r2c f64 59049 batch=2", "r2r f64 40000", "c2c f64 360 batch=1500"));
+                                         "r2c f64 59049 batch=2", "r2r f64 40000", "c2c f64 360 batch=1500",
+                                         "c2c f64 40961", "c2c f64 127 batch=200", "r2r f64 8x8 batch=600"));
 
 TEST_P(LargePlan, GivesTheSameBitsOnAnyNumberOfThreads) {
   const Scalars expected = transformed(plan, input);
@@ -142,8 +144,64 @@ TEST(Chunks, GiveWhatTheAxesGiveOneAtATime) {
   for (std::size_t i = 0; i < output.size(); ++i) ASSERT_NEAR(output[i], expected[i], 1e-12) << i;
 }
 
+template <class Real>
+void expect_copies(unsigned seed) {
+  std::mt19937 random(seed);
+  const bool is_square = seed % 3 == 0;
+  Problem problem{.kind = seed % 2 == 0 ? Kind::c2c : Kind::r2r,
+                  .precision = sizeof(Real) == 4 ? Precision::f32 : Precision::f64};
+  for (const int most : {300, 70, 3, 3}) problem.loops.push_back({1 + static_cast<int64_t>(random() % most)});
+  if (is_square) problem.loops[0].length = problem.loops[1].length;
+  int64_t size = 0;
+  for (const auto stride : {&Axis::input_stride, &Axis::output_stride}) {
+    is_square ? std::swap(problem.loops[0], problem.loops[1])
+              : static_cast<void>(std::ranges::shuffle(problem.loops, random));
+    int64_t step = 1;
+    for (Axis& loop : problem.loops)
+      loop.*stride = std::exchange(step, step * (loop.length + (is_square ? 1 : random() % 2)));
+    size = std::max(size, step);
+  }
+  const int parts = problem.kind == Kind::c2c ? 2 : 1;
+  std::vector<Real> input(size * parts);
+  std::iota(input.begin(), input.end(), 1);
+  std::vector<Real> output = input;
+  std::vector<Real> expected = input;
+  for (int64_t count = array_of(problem, Side::input).count(), element = 0; element < count; ++element) {
+    int64_t from = 0;
+    int64_t to = 0;
+    for (int64_t rest = element; const Axis& loop : problem.loops) {
+      from += rest % loop.length * loop.input_stride;
+      to += rest % loop.length * loop.output_stride;
+      rest /= loop.length;
+    }
+    std::copy_n(&input[from * parts], parts, &expected[to * parts]);
+  }
+  if (seed % 12 == 0) problem.placement = Placement::in_place;
+  const Plan plan(problem, {.backend = Backend::cpu});
+  plan.execute(is_square || seed % 5 == 0 ? output.data() : input.data(), output.data());
+  ASSERT_TRUE(output == expected) << to_string(problem);
+  EXPECT_EQ(plan.work_bytes(), 0) << to_string(problem);
+}
+
+TEST(Copies, PutEveryElementInItsPlaceAndWriteNoOther) {
+  for (unsigned seed = 0; seed < 120 && !HasFailure(); ++seed)
+    seed % 4 < 2 ? expect_copies<float>(seed) : expect_copies<double>(seed);
+}
+
+TEST(Lone, AHalfSpectrumMayHoldAnythingWhereItIsReal) {
+  for (const int length : {2, 7, 16, 18, 31, 34, 64, 134}) {
+    const Plan plan = cpu_plan("c2r f64 " + std::to_string(length));
+    Scalars input = noise(plan);
+    const Scalars expected = transformed(plan, input);
+    input[1] = NAN;
+    if (length % 2 == 0) input[length + 1] = NAN;
+    EXPECT_TRUE(std::equal(expected.begin(), expected.begin() + length, transformed(plan, input).begin())) << length;
+  }
+}
+
 TEST(Rows, OfEveryShapeTurnAnImpulseIntoItsWave) {
-  for (const int length : {2, 5, 12, 16, 36, 100, 143, 169, 225, 243, 256, 343, 1000, 1001, 1024, 4096, 6561, 30030}) {
+  for (const int length :
+       {2, 5, 12, 16, 17, 33, 36, 97, 100, 143, 169, 225, 243, 256, 343, 1000, 1001, 1009, 1024, 4096, 6561, 30030}) {
     const Plan plan = cpu_plan("c2c f64 " + std::to_string(length));
     const int delay = std::max(1, length - 3);
     Scalars input(2 * length);

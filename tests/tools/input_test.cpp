@@ -217,7 +217,7 @@ TEST(ShapeList, NamesWhatIsAmbiguous) {
 }
 
 TEST(ShapeList, ThoseOfTheBenchmarkAreWhole) {
-  EXPECT_EQ(shipped_list("cpu-shapes.tsv").size(), 27);
+  EXPECT_EQ(shipped_list("cpu-shapes.tsv").size(), 69);
   EXPECT_EQ(shipped_list("field-shapes.tsv").size(), 360);
   EXPECT_EQ(shipped_list("feature-shapes.txt").at(1).test, parse_case("r2r f32 256 batch=524288 bases=dct2"));
   const std::vector<Shape> shapes = shipped_list("gpu-shapes.tsv");

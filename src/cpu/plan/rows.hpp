@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/processor.hpp"
 #include "model/pass.hpp"
 
 namespace skipper::cpu {
@@ -34,7 +35,7 @@ inline bool only_moves_values(const Access& access, Precision computed) {
 }
 
 /// What it takes to turn one end of a pass into contiguous rows of interleaved values.
-enum class RowMove { plain, copied, converted, gathered, impossible };
+enum class RowMove { plain, copied, widened, converted, gathered, impossible };
 
 inline RowMove row_move(const Pass& pass, End end, Precision computed) {
   const Access& access = pass.ends[end];
@@ -45,12 +46,15 @@ inline RowMove row_move(const Pass& pass, End end, Precision computed) {
   const int64_t step = pass.axes[0].weight[end];
   const bool rows_are_alike = (has_table ? step == 1 : step > 0) &&
                               (!access.hermitian || access.hermitian->period == 1) && has_whole_lines(pass, end);
-  // Only the kernels of tiles convert halves in hardware.
-  if (stride < 1 || stride > 2 || access.twiddle_period != 0 || (has_positions && !rows_are_alike) ||
-      (access.precision == Precision::f16 && !access.map)) {
+  // Past a cache line, neighbouring rows must be fetched together. Only the kernels of tiles convert halves in
+  // hardware.
+  if (stride < 1 || stride * scalar_bytes(access.precision) > line_bytes || access.twiddle_period != 0 ||
+      (has_positions && !rows_are_alike) || (access.precision == Precision::f16 && !access.map)) {
     return RowMove::impossible;
   }
   if (stride == 2 && is_in_order(access, computed)) return RowMove::copied;
+  if (stride == 1 && access.format == Format::real && access.precision == computed && !access.map && !access.hermitian)
+    return RowMove::widened;
   const bool contiguous =
       stride == 2 && is_interleaved(access) && (!access.map || (access.map->parts[0].step == 1 && !access.map->twist));
   return contiguous ? RowMove::converted : RowMove::gathered;
@@ -65,9 +69,14 @@ inline bool has_rows(const Pass& pass, Precision computed) {
 /// The vector operations that both ends of such a pass add to each vector of `lanes` points.
 inline double row_move_work(const Pass& pass, Precision computed, int64_t lanes) {
   const auto scalars = static_cast<double>(lanes);
-  const double by_access[] = {0, 6, 6 + scalars, 8 + 4 * scalars};
-  return by_access[static_cast<int>(row_move(pass, load_end, computed))] +
-         by_access[static_cast<int>(row_move(pass, store_end, computed))];
+  const double by_access[] = {0, 6, 8, 6 + scalars, 8 + 4 * scalars};
+  double work = 0;
+  for (const End end : both_ends) {
+    // The gaps of a row are fetched with it.
+    const auto gaps = static_cast<double>(std::max<int64_t>(0, pass.axes[0].stride[end] - 2));
+    work += by_access[static_cast<int>(row_move(pass, end, computed))] + 2 * gaps;
+  }
+  return work;
 }
 
 }  // namespace skipper::cpu

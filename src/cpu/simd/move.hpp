@@ -1,7 +1,7 @@
 // Between arrays and tiles. Each function loads or stores, and all of them copy exactly, so any may stand for another.
 #pragma once
 
-#include "cpu/simd/vector.hpp"
+#include "cpu/simd/paired.hpp"
 #include "model/half.hpp"
 
 namespace skipper::cpu::SKIPPER_ISA {
@@ -68,16 +68,14 @@ void move_mirrored_columns(const Move& given) {
 
 /// Lanes are neighbours in a real array, or in two.
 template <bool stores>
-void move_planar_columns(const Move& given) {
+[[gnu::flatten]] void move_planar_columns(const Move& given) {
   const Move move = given;
   const int end = stores ? move.lanes : move.padded_lanes;
   for (int point = 0; point < move.points; ++point) {
-    for (int lane = 0; lane < end; lane += vector_reals) {
+    std::byte* const first = slot(move.tile, point);
+    const auto move_vector = [&](int lane, int reals, int lower, int upper) {
       const Bytes offset = point * move.point_stride + lane * real_bytes;
-      std::byte* const lanes = slot(move.tile, point) + lane * complex_bytes;
-      const int reals = clamp(move.lanes - lane, vector_reals);
-      const int lower = 2 * clamp(end - lane, vector_pairs);
-      const int upper = 2 * clamp(end - lane - vector_pairs, vector_pairs);
+      std::byte* const lanes = first + lane * complex_bytes;
       if constexpr (stores) {
         const Vector a = read_some(lanes, lower);
         const Vector b = read_some(lanes + vector_bytes, upper);
@@ -89,6 +87,26 @@ void move_planar_columns(const Move& given) {
         write_some(lanes, zip<0, vector_reals>(re, im), lower);
         write_some(lanes + vector_bytes, zip<1, vector_reals>(re, im), upper);
       }
+    };
+    int lane = 0;
+    for (; lane + vector_reals <= move.lanes; lane += vector_reals)
+      move_vector(lane, vector_reals, vector_reals, vector_reals);
+    for (; lane < end; lane += vector_reals) {
+      move_vector(lane, clamp(move.lanes - lane, vector_reals), 2 * clamp(end - lane, vector_pairs),
+                  2 * clamp(end - lane - vector_pairs, vector_pairs));
+    }
+  }
+}
+
+/// Lanes are every other scalar of a real array, or of two, and fill their vectors.
+inline void load_spaced_columns(const Move& given) {
+  const Move move = given;
+  for (int point = 0; point < move.points; ++point) {
+    for (Bytes column = 0; column < move.lanes * complex_bytes; column += parts_bytes) {
+      const Bytes offset = point * move.point_stride + column;
+      const Vector re = gather(move.real + offset, complex_bytes);
+      const Vector im = move.imaginary ? gather(move.imaginary + offset, complex_bytes) : Vector{};
+      write_parts(slot(move.tile, point) + column, {zip<0, vector_reals>(re, im), zip<1, vector_reals>(re, im)});
     }
   }
 }
@@ -198,6 +216,8 @@ void copy(const Move& move) {
   }
   if (move.lane_stride == real_bytes) return move_planar_columns<stores>(move);
   if (move.point_stride == real_bytes) return move_rows<stores, true>(move);
+  if (!stores && move.lane_stride == complex_bytes && move.lanes % vector_reals == 0 && move.lanes == move.padded_lanes)
+    return load_spaced_columns(move);
   move_scalars<stores, Real>(move);
 }
 

@@ -2,7 +2,7 @@
 // pairs.
 #pragma once
 
-#include "cpu/simd/vector.hpp"
+#include "cpu/simd/paired.hpp"
 
 namespace skipper::cpu::SKIPPER_ISA {
 
@@ -106,7 +106,6 @@ template <bool postprocesses>
 [[gnu::flatten]] void real_step_rows_as(const RowRealStep& given) {
   const RowRealStep real_step = given;
   constexpr Real factor = postprocesses ? 1 : 2;
-  const Vector signs = factor_signs(real_step.inverse) * factor;
   const Vector conjugates = pairs_of(1, -1);
   const Bytes end = real_step.from.length * complex_bytes;
   const Bytes mirror = end - vector_bytes + complex_bytes;
@@ -120,8 +119,7 @@ template <bool postprocesses>
       const Vector high = reverse_pairs(reversed_high);
       const Vector difference = low - high * conjugates;
       const std::byte* const weights = real_step.weights + (lower - complex_bytes);
-      const Vector t =
-          difference * (read_firsts(weights) * factor) + swap_parts(difference) * (read_seconds(weights) * signs);
+      const Vector t = times_pairs(difference, read_firsts(weights), read_seconds(weights));
       write(to + mirror - lower, reverse_pairs((low * factor - t) * conjugates));
       write(to + lower, high * (conjugates * factor) + t);
     };

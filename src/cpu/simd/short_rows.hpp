@@ -19,17 +19,28 @@ constexpr int short_row_radix(int length) {
   return best;
 }
 
+/// Butterflies down a vector of columns, twiddled(q, output), and a transpose: put(column, part, outputs).
+template <int radix>
+SKIPPER_INLINE void transposing_butterfly(auto take, auto twiddled, auto put) {
+  Vector x[radix];
+  stream_butterfly<radix>(take, [&](int q, Pairs y) { x[q] = q == 0 ? y.values : twiddled(q, y.values); });
+  repeat<vectors_for(radix)>([&](int part) {
+    Vector square[vector_pairs];
+    repeat<vector_pairs>([&](int i) { square[i] = x[first_in_vector(part, radix) + i]; });
+    transpose(square);
+    repeat<vector_pairs>([&](int i) { put(i, part, square[i]); });
+  });
+}
+
 /// A row as a matrix of `radix` by `rest`: butterflies down its columns, twiddles, a transpose, and butterflies again.
 template <int radix, int rest>
-[[gnu::flatten]] void run_within_rows(const ShortRows& rows) {
+[[gnu::flatten]] void run_within_rows(const ShortRows& rows, std::byte* from, std::byte* to) {
   constexpr int lines = (radix * rest * complex_bytes + 63) / 64;
   const Vector signs = direction_signs(rows.inverse);
   const Bytes from_stride = rows.from_stride;
   const Bytes to_stride = rows.to_stride;
   const Bytes ahead = rows.ahead;
   const std::byte* const table = rows.twiddles;
-  std::byte* from = rows.from;
-  std::byte* to = rows.to;
   for (int left = rows.count; left > 0; --left, from += from_stride, to += to_stride) {
     if (ahead != 0) {
       repeat<lines>([&](Bytes line) {
@@ -58,7 +69,7 @@ template <int radix, int rest>
 
 /// One butterfly, with a row in each pair of the vectors.
 template <int length>
-[[gnu::flatten]] void run_across_rows(const ShortRows& given) {
+[[gnu::flatten]] void run_across_rows(const ShortRows& given, std::byte* first_from, std::byte* first_to) {
   constexpr int lines = (length * vector_bytes + 63) / 64;
   const ShortRows rows = given;
   const Vector signs = direction_signs(rows.inverse);
@@ -85,8 +96,8 @@ template <int length>
   // Spare pairs repeat the last row. There is one copy of the code, so that every row is rounded alike.
   for (int done = 0; done < rows.count;) {
     const int last = clamp(rows.count - done, vector_pairs) - 1;
-    std::byte* from = rows.from + done * rows.from_stride;
-    std::byte* to = rows.to + done * rows.to_stride;
+    std::byte* from = first_from + done * rows.from_stride;
+    std::byte* to = first_to + done * rows.to_stride;
     do {
       if (rows.ahead != 0) {
         repeat<lines>([&](Bytes line) {

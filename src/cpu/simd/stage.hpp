@@ -44,27 +44,22 @@ template <int radix, bool first, bool last>
   }
 }
 
-template <int radix, bool turns>
+template <int radix>
 [[gnu::flatten]] void run_head(const Head& given) {
   constexpr int vectors = (radix - 1) / vector_reals + 1;
   const Head head = given;
   const auto sign = static_cast<Real>(head.sign);
   for (int row = 0; row < head.rows; ++row) {
-    const Bytes first_entry = head.begin / vector_reals * Bytes{radix - 1};
-    const std::byte* twiddles = head.twiddles + (turns ? 0 : first_entry * parts_bytes);
-    const auto* turn = static_cast<const Complex<Real>*>(head.turns) + (turns ? first_entry : 0);
-    for (int next = head.begin; next < head.end; next += vector_reals) {
+    const auto* turn = static_cast<const Complex<Real>*>(head.turns) + head.begin / vector_reals * Bytes{radix - 1};
+    for (int next = head.begin; next < head.end; next += vector_reals, turn += radix - 1) {
       const Bytes first = next < head.butterflies - vector_reals ? next : head.butterflies - vector_reals;
       keep_pace(head.prefetch, radix * parts_bytes);
       Cursor from{head.row + row * head.row_stride + first * complex_bytes, head.butterflies * complex_bytes};
       Parts x[radix];
       stream_butterfly<radix>([&](int q) { return read_pairs(from(q), sign); },
                               [&](int q, Parts y) {
-                                x[q] = q == 0 ? y : y * read_parts(twiddles + (q - 1) * parts_bytes);
-                                if (turns && q > 0) x[q] = x[q] * turn[q - 1];
+                                x[q] = q == 0 ? y : y * read_parts(head.twiddles + (q - 1) * parts_bytes) * turn[q - 1];
                               });
-      if (turns) turn += radix - 1;
-      if (!turns) twiddles += (radix - 1) * parts_bytes;
       std::byte* slots[vector_reals];
       SKIPPER_UNROLL
       for (int lane = 0; lane < vector_reals; ++lane) {

@@ -59,6 +59,28 @@ SKIPPER_INLINE void write_some(std::byte* to, Vector value, int reals) {
   const auto mask = static_cast<unsigned short>((1U << reals * (real_bytes / 4)) - 1);
   asm("vmovups %1, %0%{%2%}" : "+m"(*reinterpret_cast<char(*)[64]>(to)) : "v"(value), "Yk"(mask));
 }
+#elif defined(__AVX2__)
+SKIPPER_INLINE Vector read_some(const std::byte* from, int reals) {
+  using Words [[gnu::vector_size(vector_bytes)]] = int;
+  const Words mask = Words{0, 1, 2, 3, 4, 5, 6, 7} < static_cast<int>(reals * real_bytes / 4);
+  Vector value;
+  asm("vmaskmovps %1, %2, %0" : "=x"(value) : "m"(*reinterpret_cast<const char(*)[32]>(from)), "x"(mask));
+  return value;
+}
+/// AMD's processors are slow at a masked store.
+SKIPPER_INLINE void write_some(std::byte* to, Vector value, int reals) {
+  using Doubles [[gnu::vector_size(vector_bytes)]] = double;
+  if (reals == vector_reals) return write(to, value);
+  const auto doubles = reinterpret_cast<Doubles>(value);
+  const Bytes bytes = reals * real_bytes;
+  auto half = __builtin_shufflevector(doubles, doubles, 0, 1);
+  if ((bytes & 16) != 0) {
+    write(to, half);
+    half = __builtin_shufflevector(doubles, doubles, 2, 3);
+  }
+  if ((bytes & 8) != 0) write<double>(to + (bytes & 16), half[0]);
+  if ((bytes & 4) != 0) write<Real>(to + bytes - 4, value[reals - 1]);
+}
 #else
 [[gnu::noinline]] inline Vector read_part(const std::byte* from, int reals) {
   Vector value{};

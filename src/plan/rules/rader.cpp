@@ -11,8 +11,8 @@ namespace skipper {
 
 Rule rader_rule() {
   return {.on_chip = [](const ChipDft& dft) -> std::optional<Pass> {
-    // No chip holds a longer one, and with a larger butterfly inside it Bluestein is always the cheaper.
-    constexpr int64_t longest = 1 << 16;
+    // No cache holds a longer one, and with a larger butterfly inside it Bluestein is always the cheaper.
+    constexpr int64_t longest = 1 << 20;
     constexpr int largest_inner_prime = 31;
     if (dft.length > longest || dft.is_smooth()) return {};
     const int64_t prime = prime_factors(dft.length).back();
