@@ -39,6 +39,10 @@ SKIPPER_EXPORT Brick slab(const std::vector<std::int64_t>& extents, int cut, int
 /// Part `index` of `count`, with dimension `whole` kept and the last two of the others divided as evenly as can be.
 SKIPPER_EXPORT Brick pencil(const std::vector<std::int64_t>& extents, int whole, int count, int index);
 
+/// The same box, packed with its dimensions in `order`, slowest first. A plan without axes from one slab to another
+/// slab in such an order is a distributed transposition.
+SKIPPER_EXPORT Brick transposed(Brick brick, const std::vector<int>& order);
+
 namespace distributed {
 class Transport;
 }

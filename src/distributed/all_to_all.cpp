@@ -34,8 +34,9 @@ AllToAll::AllToAll(const Task& task, const Space& space, const Route& route, std
   // Putting the fastest dimension first makes a message the transpose of its box. A transform's load or store does that
   // at no cost, but a copy does not. So it needs a transform here to pack it, and a stop ahead with one to unpack it.
   const bool may_turn = from.axes != 0 && index + 2 < route.size();
-  const Mask leading = may_turn ? cut_ : cut_ & ~bit(box.dimensions() - 1);
-  for (const Mask group : {leading, ~leading}) {
+  const Mask fastest = task.inner_loops != 0 ? task.inner_loops : bit(box.dimensions() - 1);
+  const Mask leading = may_turn ? cut_ : cut_ & ~fastest;
+  for (const Mask group : {leading, ~leading & ~task.inner_loops, ~leading & task.inner_loops}) {
     for (std::size_t d = 0; d < box.dimensions(); ++d) {
       if (group & bit(d)) order_.push_back(d);
     }

@@ -1,6 +1,7 @@
 #include "distributed/decomposition.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "infra/fail.hpp"
 #include "model/validate.hpp"
@@ -116,7 +117,9 @@ Problem outline_of(Problem problem) {
   if (is_convolution(problem.kind)) {
     fail(Cause::unsupported, "a distributed convolution needs a deferred spectrum, and bricks for it");
   }
-  if (problem.axes.empty()) fail(Cause::invalid_size, "a distributed transform needs an axis");
+  if (problem.axes.empty() && (problem.loops.empty() || problem.scale != 1))
+    fail(Cause::invalid_size,
+         "a distributed problem without an axis only moves values: it needs a loop, and a scale of 1");
   // packed() and the text of a problem give it a batch, even of 1.
   const bool lone = problem.loops.size() == 1 && problem.loops[0].length == 1;
   if (const std::size_t count = (lone ? 0 : problem.loops.size()) + problem.axes.size(); count > max_brick_dimensions) {
@@ -227,6 +230,16 @@ Brick slab(const std::vector<int64_t>& extents, int cut, int count, int index) {
   std::vector<int> grid(extents.size(), 1);
   grid[cut] = count;
   return block(extents, grid, index);
+}
+
+Brick transposed(Brick brick, const std::vector<int>& order) {
+  std::vector<std::size_t> all(brick.lower.size());
+  std::iota(all.begin(), all.end(), 0);
+  const std::vector<std::size_t> wanted(order.begin(), order.end());
+  if (brick.upper.size() != all.size() || !std::ranges::is_permutation(wanted, all))
+    fail(Cause::invalid_argument, "the order must name each of the brick's {} dimensions once", all.size());
+  brick.strides = distributed::packed_strides({brick.lower, brick.upper}, wanted);
+  return brick;
 }
 
 Brick pencil(const std::vector<int64_t>& extents, int whole, int count, int index) {

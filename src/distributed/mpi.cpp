@@ -32,6 +32,20 @@ bool is_running() {
   return started && !ended;
 }
 
+/// Whether the program's MPI has the handles that this was compiled for: Open MPI's, or those of MPICH and its kin.
+bool has_our_handles() {
+  // The longest that either allows.
+  char version[8192]{};
+  int length = 0;
+  MPI_Get_library_version(version, &length);
+  const bool is_open_mpi = std::strstr(version, "Open MPI") != nullptr;
+#ifdef OPEN_MPI
+  return is_open_mpi;
+#else
+  return !is_open_mpi;
+#endif
+}
+
 /// Open MPI and MPICH each have some of these functions.
 bool answers_yes(const char* query) {
   const auto function = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query));
@@ -60,6 +74,7 @@ class Mpi final : public Transport {
   }
 
   [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
 
   [[nodiscard]] bool reaches(Backend backend) const override {
     if (backend == Backend::cuda) return answers_yes("MPIX_Query_cuda_support");
@@ -164,7 +179,8 @@ class Mpi final : public Transport {
 
 skipper::distributed::Transport* skipper_open_mpi(const void* handle, std::size_t handle_bytes) {
   using namespace skipper;
-  if (!distributed::is_running() || (handle_bytes != 0 && handle_bytes != sizeof(MPI_Comm))) {
+  if (!distributed::is_running() || !distributed::has_our_handles() ||
+      (handle_bytes != 0 && handle_bytes != sizeof(MPI_Comm))) {
     fail(Cause::invalid_argument, "MPI is not initialised, or is not the MPI that SkipperFFT was built with");
   }
   const MPI_Comm communicator = distributed::communicator_at(handle);

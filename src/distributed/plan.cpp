@@ -67,6 +67,26 @@ int64_t round_bytes(Backend backend) {
   return std::clamp<std::size_t>(numeric_setting("SKIPPER_EXCHANGE_BYTES", usual), 1, INT64_MAX);
 }
 
+/// Collective. Task::inner_loops, from this rank's subdomains.
+Mask inner_loops(const Task& task, Transport* transport) {
+  const std::size_t loops = task.problem.loops.size();
+  Index is_outer(loops);
+  for (const Decomposition* side : {&task.input, &task.output}) {
+    for (const auto& [box, place, brick, strides] : *side) {
+      for (std::size_t loop = 0; loop < loops; ++loop) {
+        for (std::size_t d = loops; d < strides.size(); ++d)
+          is_outer[loop] |= box.length(d) > 1 && std::abs(strides[d]) <= std::abs(strides[loop]);
+      }
+    }
+  }
+  if (transport) transport->take_largest(is_outer);
+  Mask inner = 0;
+  for (std::size_t loop = 0; loop < loops; ++loop) {
+    if (is_outer[loop] == 0 && task.problem.loops[loop].length > 1) inner |= bit(loop);
+  }
+  return inner;
+}
+
 /// Enough of the windows for ranks to compare.
 std::string windows_text(const Options& options) {
   std::string text;
@@ -106,6 +126,7 @@ struct Agreement {
     });
     const Space space(problem);
     if (transport) consult(space);
+    task.inner_loops = inner_loops(task, transport);
     collectively(communicator, [&] {
       check_cover(task.input, space, Side::input);
       check_cover(task.output, space, Side::output);
@@ -138,9 +159,9 @@ struct Agreement {
   RankSchedule schedule;
 };
 
-/// Equal for plans whose messages match. Placement and strides play no part, since each rank chooses its own.
+/// Equal for plans whose messages match. Each rank chooses its own placement and strides.
 std::size_t signature_of(const Agreement& agreement) {
-  std::string text = fmt::format("{} {}", agreement.outline, agreement.task.round_bytes);
+  std::string text = fmt::format("{} {} {}", agreement.outline, agreement.task.round_bytes, agreement.task.inner_loops);
   for (const Decomposition* side : {&agreement.task.input, &agreement.task.output}) {
     text += ';';
     for (const auto& subdomain : *side) {

@@ -76,6 +76,8 @@ struct Task {
   bool has_store = false;
   /// How much of a device's data a round should move.
   int64_t round_bytes = 0;
+  /// The loops that are faster than all axes in every brick. Messages keep them so.
+  Mask inner_loops = 0;
 };
 
 RankSchedule make_rank_schedule(const Task& task, const Route& route, int rank);

@@ -26,6 +26,7 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   }
 
   [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int size() const = 0;
   /// Whether messages may lie in the memory of that back end's devices.
   [[nodiscard]] virtual bool reaches(Backend backend) const = 0;
 

@@ -1,6 +1,7 @@
 // Several bricks in one process, on as many devices as there are.
 #include <atomic>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 #include <thread>
 
@@ -39,6 +40,23 @@ TEST(Devices, InputBricksMayLieUnderOtherOutputBricks) {
   const std::vector<Brick> halves{slab({12, 10}, 0, 2, 0), slab({12, 10}, 0, 2, 1)};
   DistributedPlan(problem, {halves, halves}, on_cpu).execute({&data[0], &data[60]}, {&data[60], &data[0]});
   for (int i = 0; i < 120; ++i) ASSERT_LT(std::abs(data[(i + 60) % 120] - expected[i]), 1e-11) << i;
+}
+
+TEST(Devices, AProblemWithoutAxesTransposes) {
+  const Problem problem{.kind = Kind::r2r, .precision = Precision::f64, .loops = {{7}, {5}}};
+  const Distribution distribution{
+      {slab({7, 5}, 0, 2, 0), slab({7, 5}, 0, 2, 1)},
+      {transposed(slab({7, 5}, 1, 2, 0), {1, 0}), transposed(slab({7, 5}, 1, 2, 1), {1, 0})}};
+  std::vector<double> rows(35), columns(35);
+  std::iota(rows.begin(), rows.end(), 0);
+  const Options on_cpu{.backend = Backend::cpu};
+  DistributedPlan(problem, distribution, on_cpu).execute({&rows[0], &rows[4 * 5]}, {&columns[0], &columns[3 * 7]});
+  for (int i = 0; i < 35; ++i) ASSERT_EQ(columns[i], i % 7 * 5 + i / 7) << i;
+  EXPECT_TRUE(
+      throws(Cause::invalid_argument, "once", [&] { static_cast<void>(transposed(slab({7, 5}, 0, 2, 0), {1, 1})); }));
+  Problem scaled = problem;
+  scaled.scale = 2;
+  EXPECT_TRUE(throws(Cause::invalid_size, "a scale of 1", [&] { DistributedPlan(scaled, distribution, on_cpu); }));
 }
 
 TEST(Devices, AReversedPlanIsTheInverse) {
