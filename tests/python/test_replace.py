@@ -1,8 +1,11 @@
-"""replace_cufft(), each time in an interpreter of its own."""
+"""replace_cufft() and `skipper run`, each time in an interpreter of its own."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import pytest
 from conftest import run_script
 
 import skipperfft
@@ -32,3 +35,16 @@ def test_it_is_too_late_once_another_is_loaded(tmp_path: Path) -> None:
             print(error)
         """
     assert f"too late to replace cuFFT, since {other} is loaded" in run_script(script)
+
+
+def test_the_launcher_leaves_torch_s_environment_its_own_libraries() -> None:
+    own = Path(sys.executable).resolve().parent.parent / "lib/libstdc++.so.6"
+    if not own.exists():
+        pytest.skip("this Python has no libstdc++ of its own")
+    script = """
+import ctypes
+ctypes.CDLL(None).fftw_malloc(8)
+print(*{line.split()[-1] for line in open("/proc/self/maps") if "libstdc++" in line})
+"""
+    command = [Path(skipperfft._core.library_folder()).parent / "bin/skipper", "run", sys.executable, "-c", script]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == f"{own.resolve()}\n"

@@ -1,3 +1,8 @@
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so OUTPUT_VARIABLE cxx_library
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(REAL_PATH ${cxx_library} cxx_library)
+cmake_path(GET cxx_library FILENAME cxx_library)
+
 # A drop-in is a small library with the functions of `served`, which it opens at their first call. It lies in
 # skipper/`folder` beside that library, where nothing finds it unasked.
 function(skipper_drop_in target served folder name)
@@ -14,7 +19,8 @@ function(skipper_drop_in target served folder name)
   set_source_files_properties(${made}/forward.S PROPERTIES LANGUAGE C OBJECT_DEPENDS ${made}/functions.inc
                               COMPILE_OPTIONS "-x;assembler-with-cpp")
   add_library(${target} SHARED open.c ${made}/forward.S)
-  target_compile_definitions(${target} PRIVATE SKIPPER_LIBRARY="$<TARGET_SONAME_FILE_NAME:${served}>")
+  target_compile_definitions(${target} PRIVATE SKIPPER_LIBRARY="$<TARGET_SONAME_FILE_NAME:${served}>"
+                             SKIPPER_CXX_LIBRARY="${cxx_library}")
   # It is loaded into programs that have no sanitizer.
   target_compile_options(${target} PRIVATE -Wall -Wextra -fno-sanitize=all)
   target_link_options(${target} PRIVATE -fno-sanitize=all LINKER:--no-undefined LINKER:-z,nodelete)
