@@ -12,7 +12,8 @@ target_compile_features(skipper_cxx INTERFACE cxx_std_20)
 
 add_library(skipper_fftw INTERFACE)
 target_link_libraries(skipper_fftw INTERFACE hipfftw)
-target_include_directories(skipper_fftw INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/skipper-fftw>)
+target_include_directories(skipper_fftw INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/skipper-fftw>
+                           $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/skipper-fftw>)
 
 add_library(skipper_hipfftw INTERFACE)
 target_link_libraries(skipper_hipfftw INTERFACE hipfftw)
@@ -39,6 +40,7 @@ endfunction()
 
 include(CMakePackageConfigHelpers)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE PATTERN skipper-hip EXCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/include/skipper-fftw TYPE INCLUDE)
 install(TARGETS skipper_compile DESTINATION ${CMAKE_INSTALL_LIBDIR}/skipper)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 
@@ -82,6 +84,7 @@ foreach(target rocfft hipfft skipper_hipfftw)
 endforeach()
 
 include(pkg-config.cmake)
+include(fftw-names.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cpack.cmake)
 endif()

@@ -1,6 +1,8 @@
 /* What <hipfft/hipfftw.h> declares once for each precision. HIPFFTW_NAME(execute) is fftw_execute or fftwf_execute. */
 
-#if !defined(__cplusplus) && !defined(FFTW_NO_Complex) && defined(_Complex_I) && defined(complex) && defined(I)
+#if defined(HIPFFTW_C99_COMPLEX)
+typedef HIPFFTW_C99_COMPLEX HIPFFTW_NAME(complex);
+#elif !defined(__cplusplus) && !defined(FFTW_NO_Complex) && defined(_Complex_I) && defined(complex) && defined(I)
 typedef HIPFFTW_REAL _Complex HIPFFTW_NAME(complex);
 #else
 typedef HIPFFTW_REAL HIPFFTW_NAME(complex)[2];
@@ -9,6 +11,8 @@ typedef struct HIPFFTW_NAME(plan_s) * HIPFFTW_NAME(plan);
 typedef hipfftw_iodim HIPFFTW_NAME(iodim);
 typedef hipfftw_iodim64 HIPFFTW_NAME(iodim64);
 typedef hipfftw_r2r_kind HIPFFTW_NAME(r2r_kind);
+typedef hipfftw_write_char_func HIPFFTW_NAME(write_char_func);
+typedef hipfftw_read_char_func HIPFFTW_NAME(read_char_func);
 
 #define HIPFFTW_COMPLEX HIPFFTW_NAME(complex)
 #define HIPFFTW_PLAN HIPFFTW_NAME(plan)
@@ -117,7 +121,8 @@ HIPFFT_EXPORT HIPFFTW_PLAN HIPFFTW_NAME(plan_guru64_split_dft_c2r)(int rank, con
                                                                    HIPFFTW_REAL* ri, HIPFFTW_REAL* ii,
                                                                    HIPFFTW_REAL* out, unsigned flags);
 
-/* On a GPU these use the null stream, and wait for it unless both arrays are in device memory. */
+/* On a GPU these use the null stream, and wait for it unless both arrays are in device memory. An execution that
+   cannot be done prints why, and aborts. */
 HIPFFT_EXPORT void HIPFFTW_NAME(execute)(HIPFFTW_PLAN plan);
 HIPFFT_EXPORT void HIPFFTW_NAME(execute_dft)(HIPFFTW_PLAN plan, HIPFFTW_COMPLEX* in, HIPFFTW_COMPLEX* out);
 HIPFFT_EXPORT void HIPFFTW_NAME(execute_dft_r2c)(HIPFFTW_PLAN plan, HIPFFTW_REAL* in, HIPFFTW_COMPLEX* out);
@@ -153,15 +158,16 @@ HIPFFT_EXPORT int HIPFFTW_NAME(alignment_of)(HIPFFTW_REAL* array);
 HIPFFT_EXPORT int HIPFFTW_NAME(init_threads)(void);
 HIPFFT_EXPORT void HIPFFTW_NAME(plan_with_nthreads)(int count);
 HIPFFT_EXPORT int HIPFFTW_NAME(planner_nthreads)(void);
+HIPFFT_EXPORT void HIPFFTW_NAME(threads_set_callback)(hipfftw_parallel_loop_func parallel_loop, void* data);
 HIPFFT_EXPORT void HIPFFTW_NAME(make_planner_thread_safe)(void);
 HIPFFT_EXPORT void HIPFFTW_NAME(cleanup_threads)(void);
 
-/* Wisdom lists the problems that have been planned. FFTW's own wisdom is refused with 0, as another release's is. */
-HIPFFT_EXPORT void HIPFFTW_NAME(export_wisdom)(void (*write_char)(char, void*), void* data);
+/* Wisdom lists the problems that have been planned. FFTW's own is kept, and exported as it came. */
+HIPFFT_EXPORT void HIPFFTW_NAME(export_wisdom)(hipfftw_write_char_func write_char, void* data);
 HIPFFT_EXPORT char* HIPFFTW_NAME(export_wisdom_to_string)(void);
 HIPFFT_EXPORT void HIPFFTW_NAME(export_wisdom_to_file)(FILE* file);
 HIPFFT_EXPORT int HIPFFTW_NAME(export_wisdom_to_filename)(const char* name);
-HIPFFT_EXPORT int HIPFFTW_NAME(import_wisdom)(int (*read_char)(void*), void* data);
+HIPFFT_EXPORT int HIPFFTW_NAME(import_wisdom)(hipfftw_read_char_func read_char, void* data);
 HIPFFT_EXPORT int HIPFFTW_NAME(import_wisdom_from_string)(const char* text);
 HIPFFT_EXPORT int HIPFFTW_NAME(import_wisdom_from_file)(FILE* file);
 HIPFFT_EXPORT int HIPFFTW_NAME(import_wisdom_from_filename)(const char* name);
@@ -170,6 +176,8 @@ HIPFFT_EXPORT void HIPFFTW_NAME(forget_wisdom)(void);
 HIPFFT_EXPORT void HIPFFTW_NAME(cleanup)(void);
 
 HIPFFT_EXPORT extern const char HIPFFTW_NAME(version)[];
+HIPFFT_EXPORT extern const char HIPFFTW_NAME(cc)[];
+HIPFFT_EXPORT extern const char HIPFFTW_NAME(codelet_optim)[];
 
 #undef HIPFFTW_PLAN
 #undef HIPFFTW_COMPLEX

@@ -21,6 +21,20 @@
 #define FFTW_PRESERVE_INPUT 0x10U
 #define FFTW_PATIENT 0x20U
 #define FFTW_ESTIMATE 0x40U
+#define FFTW_ESTIMATE_PATIENT 0x80U
+#define FFTW_BELIEVE_PCOST 0x100U
+#define FFTW_NO_DFT_R2HC 0x200U
+#define FFTW_NO_NONTHREADED 0x400U
+#define FFTW_NO_BUFFERING 0x800U
+#define FFTW_NO_INDIRECT_OP 0x1000U
+#define FFTW_ALLOW_LARGE_GENERIC 0x2000U
+#define FFTW_NO_RANK_SPLITS 0x4000U
+#define FFTW_NO_VRANK_SPLITS 0x8000U
+#define FFTW_NO_VRECURSE 0x10000U
+#define FFTW_NO_SIMD 0x20000U
+#define FFTW_NO_SLOW 0x40000U
+#define FFTW_NO_FIXED_RADIX_LARGE_N 0x80000U
+#define FFTW_ALLOW_PRUNING 0x100000U
 #define FFTW_WISDOM_ONLY 0x200000U
 
 #define FFTW_NO_TIMELIMIT (-1.0)
@@ -52,6 +66,11 @@ typedef enum hipfftw_r2r_kind {
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+typedef void (*hipfftw_write_char_func)(char character, void* data);
+typedef int (*hipfftw_read_char_func)(void* data);
+/* Calls `work` on each of `count` jobs that lie `bytes` apart, on any threads, and returns when all are done. */
+typedef void (*hipfftw_parallel_loop_func)(void* (*work)(char*), char* jobs, size_t bytes, int count, void* data);
 
 #define HIPFFTW_NAME(name) fftw_##name
 #define HIPFFTW_REAL double

@@ -1,8 +1,16 @@
 // Refusals, memory, threads and wisdom.
 #include <gtest/gtest.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 
+#include <algorithm>
 #include <complex>
+#include <csignal>
 #include <cstdint>
+#include <fstream>
 #include <thread>
 #include <vector>
 
@@ -77,7 +85,83 @@ TEST_F(Interface, RefusesBadArgumentsAndSaysWhy) {
       refused(made(FFTW(fftw, plan_many_dft)(4, small, 1, in, huge, 1, 0, out, nullptr, 1, 0, 1, 0)), "64 bits"));
 }
 
-TEST_F(Interface, AWrongExecutionWritesNothing) {
+TEST_F(Interface, AnExecutionThatCannotBeDoneSaysWhyAndAborts) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  auto* const plan = FFTW(fftw, plan_dft_1d)(8, nullptr, nullptr, FFTW_FORWARD, FFTW_ESTIMATE);
+  EXPECT_EXIT(FFTW(fftw, execute)(plan), testing::KilledBySignal(SIGABRT), "pointer is null");
+  EXPECT_EXIT(FFTW(fftw, execute_dft_r2c)(plan, in, out), testing::KilledBySignal(SIGABRT), "another kind");
+  EXPECT_TRUE(made(plan));
+}
+
+TEST_F(Interface, APlanThatCouldNotRunInTheMemoryThatIsLeftIsNull) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer has an allocator of its own";
+#endif
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto plan_when_short = [&] {
+    std::vector<std::complex<double>> values(1 << 23);
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlimit limit{pages * getpagesize() + (64 << 20), RLIM_INFINITY};
+    setrlimit(RLIMIT_AS, &limit);
+    const AnyArray array{values.data()};
+    const bool is_made = made(FFTW(fftw, plan_dft_1d)(1 << 23, array, array, FFTW_FORWARD, FFTW_ESTIMATE));
+    _exit(refused(is_made, "cannot allocate") ? 0 : 1);
+  };
+  EXPECT_EXIT(plan_when_short(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Interface, PlanningAgainMakesNoSystemCall) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer has an allocator of its own";
+#endif
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto plan_in_a_loop = [&] {
+    FFTW(fftw, plan_with_nthreads)(2);
+    const auto plan = FFTW(fftw, plan_dft_1d);
+    const auto destroy = FFTW(fftw, destroy_plan);
+    destroy(plan(64, in, out, FFTW_FORWARD, FFTW_ESTIMATE));
+    sock_filter only_exit[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_exit_group, 0, 1),
+                               BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
+    const sock_fprog program{std::size(only_exit), only_exit};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+      _exit(2);
+    for (int turn = 0; turn < 100; ++turn) destroy(plan(64, in, out, FFTW_FORWARD, FFTW_ESTIMATE));
+    _exit(0);
+  };
+  EXPECT_EXIT(plan_in_a_loop(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Interface, APlanOfFftwsGoesBackToIt) {
+  const auto theirs = Fftw<double>::theirs();
+  auto* const plan = FFTW(theirs, plan_dft_1d)(8, in, out, FFTW_FORWARD, FFTW_ESTIMATE);
+  FFTW(fftw, execute)(plan);
+  FFTW(fftw, execute_dft)(plan, in, AnyArray{&output[8]});
+  EXPECT_EQ(output[0] + output[8], 16.0);
+  EXPECT_EQ(take(FFTW(fftw, sprint_plan)(plan)), take(FFTW(theirs, sprint_plan)(plan)));
+  EXPECT_EQ(FFTW(fftw, estimate_cost)(plan), FFTW(theirs, estimate_cost)(plan));
+  EXPECT_TRUE(made(plan));
+}
+
+TEST_F(Interface, TheCallersLoopRunsTheThreadsWork) {
+  const auto loop = [](void* (*work)(char*), char* jobs, std::size_t bytes, int count, void* total) {
+    for (int job = count - 1; job >= 0; --job) work(jobs + job * bytes);
+    *static_cast<int*>(total) += count;
+  };
+  int jobs = 0;
+  FFTW(fftw, threads_set_callback)(loop, &jobs);
+  FFTW(fftw, plan_with_nthreads)(5);
+  auto* const plan = FFTW(fftw, plan_dft_2d)(256, 256, in, out, FFTW_FORWARD, FFTW_ESTIMATE);
+  FFTW(fftw, threads_set_callback)(nullptr, nullptr);
+  FFTW(fftw, execute)(plan);
+  EXPECT_EQ(jobs, 2 * 5);
+  EXPECT_EQ(output[0], 65536.0);
+  EXPECT_EQ(std::ranges::count(output, 0.0), 65535);
+  EXPECT_TRUE(made(plan));
+}
+
+TEST_F(Interface, AsHipfftwAWrongExecutionIsLoggedAndWritesNothing) {
+  setenv("HIPFFTW_LOG_EXCEPTIONS", "1", 1);
   auto* const plan = FFTW(fftw, plan_dft_1d)(8, nullptr, nullptr, FFTW_FORWARD, FFTW_ESTIMATE);
   FFTW(fftw, execute)(plan);
   EXPECT_TRUE(refused(false, "pointer is null"));
@@ -89,6 +173,7 @@ TEST_F(Interface, AWrongExecutionWritesNothing) {
   FFTW(fftw, execute_dft)(plan, in, out);
   EXPECT_EQ(output[0], 8.0);
   EXPECT_TRUE(made(plan));
+  unsetenv("HIPFFTW_LOG_EXCEPTIONS");
 }
 
 TEST_F(Interface, AnEmptyBatchDoesNothing) {
@@ -159,9 +244,56 @@ TEST_F(Interface, WisdomOnlyAnswersAsFftwDoes) {
   }
 }
 
-TEST_F(Interface, WisdomOfAnotherLibraryOrPrecisionIsRefused) {
+TEST_F(Interface, FftwStillReadsAllTheWisdomThatItHad) {
+  const auto theirs = Fftw<double>::theirs();
+  const auto fftw_plans = [&](unsigned flags) {
+    return made(FFTW(theirs, plan_dft_1d)(24, in, out, FFTW_FORWARD, flags));
+  };
+  const std::string file = testing::TempDir() + fmt::format("wisdom-{}", getpid());
+  ASSERT_TRUE(fftw_plans(FFTW_MEASURE));
+  ASSERT_EQ(FFTW(theirs, export_wisdom_to_filename)(file.c_str()), 1);
+  for (const bool imports : {false, true}) {
+    EXPECT_TRUE(!imports || FFTW(fftw, import_wisdom_from_filename)(file.c_str()) == 1);
+    EXPECT_EQ(plans(24, FFTW_WISDOM_ONLY), imports);
+    EXPECT_TRUE(plans(10, FFTW_MEASURE));
+    EXPECT_EQ(FFTW(fftw, export_wisdom_to_filename)(file.c_str()), 1);
+    FFTW(theirs, forget_wisdom)();
+    EXPECT_EQ(FFTW(theirs, import_wisdom_from_filename)(file.c_str()), 1);
+    EXPECT_TRUE(fftw_plans(FFTW_WISDOM_ONLY));
+  }
+  EXPECT_EQ(FFTW(theirs, import_wisdom_from_string)(take(FFTW(fftw, export_wisdom_to_string)()).c_str()), 1);
+  std::filesystem::remove(file);
+}
+
+TEST_F(Interface, AFailedExportLeavesTheOldFile) {
+  const std::string file = testing::TempDir() + fmt::format("wisdom-{}", getpid());
+  ASSERT_TRUE(plans(12, FFTW_MEASURE));
+  ASSERT_EQ(FFTW(fftw, export_wisdom_to_filename)(file.c_str()), 1);
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit tight{8, limit.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const int exported = FFTW(fftw, export_wisdom_to_filename)(file.c_str());
+  setrlimit(RLIMIT_FSIZE, &limit);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(refused(exported, "too large"));
+  EXPECT_EQ(FFTW(fftw, import_wisdom_from_filename)(file.c_str()), 1);
+  std::filesystem::remove(file);
+}
+
+TEST_F(Interface, WisdomOfTheFirstReleaseIsReadWithAnyLineEnds) {
+  const std::string wisdom = "(skipperfft-wisdom-1 fftw{0}  c2c f64 axes=12:1:1 loops=1:0:0{0}){0}";
+  for (const char* end : {"\n", "\r\n", " \r"}) {
+    FFTW(fftw, forget_wisdom)();
+    EXPECT_EQ(FFTW(fftw, import_wisdom_from_string)(fmt::format(fmt::runtime(wisdom), end).c_str()), 1);
+    EXPECT_TRUE(plans(12, FFTW_WISDOM_ONLY));
+  }
+}
+
+TEST_F(Interface, WisdomOfAnotherPrecisionIsRefused) {
   const auto import = FFTW(fftw, import_wisdom_from_string);
-  EXPECT_TRUE(refused(import(take(FFTW(Fftw<double>::theirs(), export_wisdom_to_string)()).c_str()), "not ours"));
+  EXPECT_TRUE(refused(import(take(FFTW(Fftw<float>::theirs(), export_wisdom_to_string)()).c_str()), "not ours"));
   EXPECT_TRUE(refused(import(take(FFTW(Fftw<float>::ours(), export_wisdom_to_string)()).c_str()), "not ours"));
   EXPECT_TRUE(refused(FFTW(fftw, import_wisdom)([](void*) -> int { return 'x'; }, nullptr), "is over"));
 }

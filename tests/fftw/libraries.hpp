@@ -19,6 +19,10 @@ class Fftw {
   static constexpr bool single = std::is_same_v<Real, float>;
   using Plan = std::conditional_t<single, fftwf_plan, fftw_plan>;
 
+  explicit Fftw(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) throw std::runtime_error(dlerror());
+  }
+
   static Fftw ours() {
     return Fftw(std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/libhipfftw.so.0");
   }
@@ -32,10 +36,6 @@ class Fftw {
   }
 
  private:
-  explicit Fftw(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ == nullptr) throw std::runtime_error(dlerror());
-  }
-
   void* handle_;
 };
 

@@ -1,11 +1,9 @@
 #include "compat/fftw/planner.hpp"
 
-#include <cstdlib>
 #include <cstring>
 #include <span>
 
 #include "compat/boundary.hpp"
-#include "infra/environment.hpp"
 #include "infra/fail.hpp"
 
 namespace skipper::fftw {
@@ -54,24 +52,11 @@ void lay_out(Problem& problem, const Many& many) {
   embed(&Axis::output_stride, many.output);
 }
 
-Basis basis_for(const hipfftw_r2r_kind& kind) {
-  using enum Basis;
-  constexpr Basis bases[] = {r2hc, hc2r, dht, dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4};
-  // C lets an enum hold any int.
-  int number = 0;
-  std::memcpy(&number, &kind, sizeof number);
-  if (number < 0 || number >= std::ssize(bases)) fail(Cause::invalid_argument, "{} is not an r2r kind", number);
-  return bases[number];
-}
-
 Problem problem_for(const Request& request, Precision precision) {
-  if (request.sign != FFTW_FORWARD && request.sign != FFTW_BACKWARD) {
-    fail(Cause::invalid_argument, "the sign is {}; it must be FFTW_FORWARD or FFTW_BACKWARD", request.sign);
-  }
   Problem problem{
       .kind = request.kind,
       .precision = precision,
-      .direction = request.sign == FFTW_FORWARD ? Direction::forward : Direction::inverse,
+      .direction = direction_of(request.sign),
       .placement = request.input.data == request.output.data ? Placement::in_place : Placement::out_of_place,
       .input_layout = is_real(request.kind, Side::input) ? Layout::interleaved : request.layout,
       .output_layout = is_real(request.kind, Side::output) ? Layout::interleaved : request.layout};
@@ -86,26 +71,52 @@ Problem problem_for(const Request& request, Precision precision) {
 
 }  // namespace
 
+Basis basis_for(const hipfftw_r2r_kind& kind) {
+  using enum Basis;
+  constexpr Basis bases[] = {r2hc, hc2r, dht, dct1, dct3, dct2, dct4, dst1, dst3, dst2, dst4};
+  // C lets an enum hold any int.
+  int number = 0;
+  std::memcpy(&number, &kind, sizeof number);
+  if (number < 0 || number >= std::ssize(bases)) fail(Cause::invalid_argument, "{} is not an r2r kind", number);
+  return bases[number];
+}
+
+Direction direction_of(int sign) {
+  if (sign != FFTW_FORWARD && sign != FFTW_BACKWARD)
+    fail(Cause::invalid_argument, "the sign is {}; it must be FFTW_FORWARD or FFTW_BACKWARD", sign);
+  return sign == FFTW_FORWARD ? Direction::forward : Direction::inverse;
+}
+
+void check_flags(unsigned flags) {
+  if ((flags & ~known_flags) != 0) fail(Cause::invalid_argument, "{:#x} is not a planner flag", flags & ~known_flags);
+}
+
+void Planner::set_threads(int count) {
+  threads = std::max(count, 1);
+  openmp_threads = internal::team_of(count).threads;
+}
+
+internal::Team Planner::team() {
+  const std::lock_guard lock(mutex);
+  return {callback.loop != nullptr ? threads : openmp_threads, callback.loop, callback.data};
+}
+
+void Planner::check_wisdom(const std::string& problem, unsigned flags) const {
+  if ((flags & FFTW_WISDOM_ONLY) != 0 && !wisdom.knows(problem))
+    fail(Cause::unsupported, "FFTW_WISDOM_ONLY is set, and there is no wisdom for this problem");
+}
+
 std::unique_ptr<Transform> Planner::plan(const Request& request) {
-  if ((request.flags & ~known_flags) != 0) {
-    fail(Cause::invalid_argument, "{:#x} is not a planner flag", request.flags & ~known_flags);
-  }
+  check_flags(request.flags);
   if ((!request.input.data || !request.output.data) && (request.flags & (FFTW_ESTIMATE | FFTW_WISDOM_ONLY)) == 0) {
     fail(Cause::invalid_argument, "an array is null, which needs FFTW_ESTIMATE");
   }
-  const Problem problem = problem_for(request, precision);
-  if ((request.flags & FFTW_WISDOM_ONLY) != 0 && !wisdom.knows(problem)) {
-    fail(Cause::unsupported, "FFTW_WISDOM_ONLY is set, and there is no wisdom for this problem");
-  }
-  auto transform = std::make_unique<Transform>(problem, request.input, request.output, threads);
-  wisdom.learn(problem);
+  Problem problem = problem_for(request, precision);
+  const std::string text = to_string(problem);
+  check_wisdom(text, request.flags);
+  auto transform = std::make_unique<Transform>(std::move(problem), text, request.input, request.output, team());
+  wisdom.learn(text);
   return transform;
-}
-
-void note_failure() noexcept {
-  compat::failure_status([](Cause) { return 0; });
-  if (std::atoi(setting("HIPFFTW_LOG_EXCEPTIONS").c_str()) > 0)
-    std::fprintf(stderr, "hipfftw: %s\n", skipper_last_error());
 }
 
 }  // namespace skipper::fftw

@@ -53,13 +53,24 @@ struct Request {
 struct Planner {
   Precision precision;
   std::atomic<int> threads = 1;
+  /// As many of those as OpenMP can give a processor each. Finding that is a system call.
+  std::atomic<int> openmp_threads = 1;
   Wisdom wisdom{precision};
+  Mutex mutex{};
+  /// Its count of threads is not read.
+  internal::Team callback{};
 
+  void set_threads(int count);
+  /// For the plans that are made now.
+  [[nodiscard]] internal::Team team();
+  /// Throws if the flags ask for wisdom, and there is none for that problem.
+  void check_wisdom(const std::string& problem, unsigned flags) const;
   [[nodiscard]] std::unique_ptr<Transform> plan(const Request& request);
 };
 
-/// FFTW's functions return no status. In a handler, this keeps the cause for skipper_last_error(), and prints it if
-/// HIPFFTW_LOG_EXCEPTIONS asks.
-void note_failure() noexcept;
+/// These throw unless FFTW has such a value.
+void check_flags(unsigned flags);
+Direction direction_of(int sign);
+Basis basis_for(const hipfftw_r2r_kind& kind);
 
 }  // namespace skipper::fftw

@@ -1,5 +1,4 @@
-// FFTW's functions that make, run and destroy plans.
-#include <algorithm>
+// FFTW's functions that make plans.
 #include <array>
 
 #include "compat/fftw/precision.hpp"
@@ -10,7 +9,7 @@ using namespace skipper::fftw;
 namespace {
 
 Handle make(const Request& request) {
-  return guarded([&] { return reinterpret_cast<Handle>(planner().plan(request).release()); });
+  return guarded([&] { return handle_for(planner().plan(request)); });
 }
 
 Handle make_split(Request request) {
@@ -21,16 +20,6 @@ Handle make_split(Request request) {
 Handle make_r2r(Request request, const hipfftw_r2r_kind* bases) {
   request.bases = bases;
   return make(request);
-}
-
-void run(Handle plan, Kind kind, Layout layout, Arrays<void> input, Arrays<void> output) {
-  guarded([&] {
-    const Problem& problem = transform_of(plan).problem();
-    if (problem.kind != kind || std::max(problem.input_layout, problem.output_layout) != layout) {
-      throw Error(Cause::invalid_argument, "the plan was made for another kind of transform or of array");
-    }
-    transform_of(plan).execute(input, output);
-  });
 }
 
 }  // namespace
@@ -79,12 +68,6 @@ Handle FFTW(plan_guru64_split_dft)(int rank, const hipfftw_iodim64* dims, int ho
   return make_split({Kind::c2c, Guru64{rank, dims, howmany_rank, howmany_dims}, {ri, ii}, {ro, io}, flags});
 }
 
-void FFTW(execute_dft)(Handle plan, Complex* in, Complex* out) { run(plan, Kind::c2c, Layout::interleaved, in, out); }
-
-void FFTW(execute_split_dft)(Handle plan, Real* ri, Real* ii, Real* ro, Real* io) {
-  run(plan, Kind::c2c, Layout::planar, {ri, ii}, {ro, io});
-}
-
 Handle FFTW(plan_dft_r2c)(int rank, const int* n, Real* in, Complex* out, unsigned flags) {
   return make({Kind::r2c, Many{rank, n}, in, out, flags});
 }
@@ -126,12 +109,6 @@ Handle FFTW(plan_guru64_split_dft_r2c)(int rank, const hipfftw_iodim64* dims, in
                                        const hipfftw_iodim64* howmany_dims, Real* in, Real* ro, Real* io,
                                        unsigned flags) {
   return make_split({Kind::r2c, Guru64{rank, dims, howmany_rank, howmany_dims}, in, {ro, io}, flags});
-}
-
-void FFTW(execute_dft_r2c)(Handle plan, Real* in, Complex* out) { run(plan, Kind::r2c, Layout::interleaved, in, out); }
-
-void FFTW(execute_split_dft_r2c)(Handle plan, Real* in, Real* ro, Real* io) {
-  run(plan, Kind::r2c, Layout::planar, in, {ro, io});
 }
 
 Handle FFTW(plan_dft_c2r)(int rank, const int* n, Complex* in, Real* out, unsigned flags) {
@@ -177,12 +154,6 @@ Handle FFTW(plan_guru64_split_dft_c2r)(int rank, const hipfftw_iodim64* dims, in
   return make_split({Kind::c2r, Guru64{rank, dims, howmany_rank, howmany_dims}, {ri, ii}, out, flags});
 }
 
-void FFTW(execute_dft_c2r)(Handle plan, Complex* in, Real* out) { run(plan, Kind::c2r, Layout::interleaved, in, out); }
-
-void FFTW(execute_split_dft_c2r)(Handle plan, Real* ri, Real* ii, Real* out) {
-  run(plan, Kind::c2r, Layout::planar, {ri, ii}, out);
-}
-
 Handle FFTW(plan_r2r)(int rank, const int* n, Real* in, Real* out, const hipfftw_r2r_kind* kind, unsigned flags) {
   return make_r2r({Kind::r2r, Many{rank, n}, in, out, flags}, kind);
 }
@@ -218,11 +189,3 @@ Handle FFTW(plan_guru64_r2r)(int rank, const hipfftw_iodim64* dims, int howmany_
                              unsigned flags) {
   return make_r2r({Kind::r2r, Guru64{rank, dims, howmany_rank, howmany_dims}, in, out, flags}, kind);
 }
-
-void FFTW(execute_r2r)(Handle plan, Real* in, Real* out) { run(plan, Kind::r2r, Layout::interleaved, in, out); }
-
-void FFTW(execute)(Handle plan) {
-  guarded([&] { transform_of(plan).execute(); });
-}
-
-void FFTW(destroy_plan)(Handle plan) { delete reinterpret_cast<Transform*>(plan); }

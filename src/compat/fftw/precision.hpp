@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "compat/fftw/libraries.hpp"
 #include "compat/fftw/planner.hpp"
 
 #if SKIPPER_FFTW_SINGLE
@@ -12,6 +13,9 @@
 #define FFTW(name) fftw_##name
 #define FFTW_NAMESPACE in_double
 #endif
+
+/// The function of that name in the FFTW that the program has loaded too.
+#define THEIRS(name) foreign<FFTW(name)>(SKIPPER_FFTW_SINGLE ? "fftwf_" #name : "fftw_" #name)
 
 namespace skipper::fftw {
 inline namespace FFTW_NAMESPACE {
@@ -24,20 +28,8 @@ inline Planner& planner() {
   return lasting([] { return Planner{SKIPPER_FFTW_SINGLE ? Precision::f32 : Precision::f64}; });
 }
 
-/// What `body` returns, or 0 or null if it throws.
-template <class Body>
-auto guarded(const Body& body) noexcept -> decltype(body()) {
-  try {
-    return body();
-  } catch (...) {
-    note_failure();
-    return decltype(body())();
-  }
-}
-
-inline const Transform& transform_of(Handle plan) {
-  if (plan == nullptr) throw Error(Cause::invalid_argument, "the plan is null");
-  return *reinterpret_cast<const Transform*>(plan);
+inline Handle handle_for(std::unique_ptr<const AnyPlan> plan) {
+  return reinterpret_cast<Handle>(new PlanHandle{.plan = std::move(plan)});
 }
 
 }  // namespace FFTW_NAMESPACE

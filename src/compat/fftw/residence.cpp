@@ -1,11 +1,9 @@
 #include "compat/fftw/residence.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <atomic>
 #include <utility>
 
+#include "compat/fftw/libraries.hpp"
 #include "infra/fork.hpp"
 
 namespace skipper::fftw {
@@ -32,39 +30,35 @@ std::atomic<int (*)(HipAttributes*, const void*)> hip_attributes;
 /// That release cannot be used, but its pointers must not be taken for the host's.
 std::atomic<int (*)(HipAttributes*, const void*)> rocm5_attributes;
 
+/// hsa_system_get_info(), of the runtime under HIP. It fails until that has been started, whereas HIP would start it.
+std::atomic<int (*)(int, void*)> hsa_information;
+
 template <class Function>
 void notice(std::atomic<Function*>& function, const char* library, const char* name) {
-  if (function) return;
-  if (void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD)) {
-    function = reinterpret_cast<Function*>(dlsym(handle, name));
-  }
+  if (!function) function = reinterpret_cast<Function*>(find_loaded(name, library));
 }
 
-/// How many libraries the process has ever loaded.
-unsigned long long count_loads() {
-  unsigned long long loads = 0;
-  const auto read = [](dl_phdr_info* library, std::size_t /*bytes*/, void* count) {
-    *static_cast<unsigned long long*>(count) = library->dlpi_adds;
-    return 1;
-  };
-  dl_iterate_phdr(read, &loads);
-  return loads;
+bool hip_has_started() {
+  constexpr int major_version = 0;
+  std::uint16_t version = 0;
+  return !hsa_information || hsa_information.load()(major_version, &version) == 0;
 }
 
-Mutex noticing;
-unsigned long long noticed_loads = 0;
+std::atomic<unsigned long long> noticed_loads = 0;
 
 }  // namespace
 
+std::atomic<bool> has_gpu_runtime = false;
+
 void notice_gpu_runtimes() {
-  // A fork in the middle of dlopen leaves the child's loader broken. It also searches the disk, so it is called seldom.
-  const std::lock_guard lock(noticing);
-  if (const auto loads = count_loads(); std::exchange(noticed_loads, loads) == loads) return;
-  notice(cuda_attributes, "libcuda.so.1", "cuPointerGetAttributes");
-  for (const char* library : {"libamdhip64.so.7", "libamdhip64.so.6"}) {
-    notice(hip_attributes, library, "hipPointerGetAttributes");
-  }
-  if (!hip_attributes) notice(rocm5_attributes, "libamdhip64.so.5", "hipPointerGetAttributes");
+  const auto loads = count_loads();
+  if (loads == noticed_loads) return;
+  notice(cuda_attributes, "libcuda.so", "cuPointerGetAttributes");
+  notice(rocm5_attributes, "libamdhip64.so.5", "hipPointerGetAttributes");
+  notice(hsa_information, "libamdhip64.so", "hsa_system_get_info");
+  if (!rocm5_attributes) notice(hip_attributes, "libamdhip64.so", "hipPointerGetAttributes");
+  if (cuda_attributes || hip_attributes || rocm5_attributes) has_gpu_runtime = true;
+  noticed_loads = loads;
 }
 
 Residence residence_of(const void* address) {
@@ -82,7 +76,7 @@ Residence residence_of(const void* address) {
   for (const auto& [ask, on_device] :
        {std::pair{hip_attributes.load(), device_memory}, {rocm5_attributes.load(), rocm5_device_memory}}) {
     HipAttributes found{};
-    if (ask && ask(&found, address) == 0 && (found.type == on_device || found.is_managed != 0)) {
+    if (ask && hip_has_started() && ask(&found, address) == 0 && (found.type == on_device || found.is_managed != 0)) {
       return {Backend::hip, found.device, found.is_managed != 0};
     }
   }

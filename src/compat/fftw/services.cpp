@@ -1,12 +1,12 @@
-// FFTW's functions for memory, threads, wisdom and facts about a plan.
+// FFTW's functions for memory, threads and wisdom.
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <system_error>
+#include <filesystem>
 
 #include "compat/boundary.hpp"
+#include "compat/fftw/files.hpp"
 #include "compat/fftw/precision.hpp"
 #include "infra/idle.hpp"
 
@@ -29,18 +29,6 @@ void* allocate(std::size_t count, std::size_t element_bytes) {
   });
 }
 
-[[noreturn]] void fail_on_file(const char* name) { throw std::system_error(errno, std::generic_category(), name); }
-
-auto open_file(const char* name, const char* mode) {
-  std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(&required(name, "the file name"), mode), std::fclose);
-  if (!file) fail_on_file(name);
-  return file;
-}
-
-void write(const std::string& text, FILE* file) {
-  if (std::fputs(text.c_str(), &required(file, "the file")) == EOF || std::fflush(file) != 0) fail_on_file("writing");
-}
-
 template <class Body>
 int succeeds(const Body& body) {
   return guarded([&] {
@@ -49,8 +37,19 @@ int succeeds(const Body& body) {
   });
 }
 
-void read_wisdom(FILE* file) {
-  planner().wisdom.read([&] { return std::fgetc(&required(file, "the file")); });
+void read_wisdom(Wisdom& wisdom, FILE* file) {
+  wisdom.read([&] { return std::fgetc(&required(file, "the file")); });
+}
+
+bool holds_fftws_wisdom(const char* name) {
+  Wisdom held(planner().precision);
+  try {
+    if (std::filesystem::is_regular_file(&required(name, "the file name")))
+      read_wisdom(held, open_file(name, "re").get());
+  } catch (const std::exception&) {
+    return false;
+  }
+  return held.is_fftws();
 }
 
 }  // namespace
@@ -62,46 +61,28 @@ void FFTW(free)(void* memory) { std::free(memory); }
 int FFTW(alignment_of)(Real* array) { return reinterpret_cast<std::uintptr_t>(array) % sizeof(Real); }
 
 int FFTW(init_threads)() { return 1; }
-void FFTW(plan_with_nthreads)(int count) { planner().threads = std::max(count, 1); }
+void FFTW(plan_with_nthreads)(int count) { planner().set_threads(count); }
 int FFTW(planner_nthreads)() { return planner().threads; }
 void FFTW(make_planner_thread_safe)() {}
+
+void FFTW(threads_set_callback)(hipfftw_parallel_loop_func parallel_loop, void* data) {
+  const std::lock_guard lock(planner().mutex);
+  planner().callback = {.loop = parallel_loop, .data = data};
+}
+
 void FFTW(cleanup_threads)() { FFTW(cleanup)(); }
 
 void FFTW(cleanup)() {
-  planner().threads = 1;
+  planner().set_threads(1);
   planner().wisdom.forget();
   internal::release_idle_memory();
 }
 
-void FFTW(print_plan)(Handle plan) { FFTW(fprint_plan)(plan, stdout); }
-
-void FFTW(fprint_plan)(Handle plan, FILE* file) {
-  guarded([&] { write(transform_of(plan).explain(), file); });
-}
-
-char* FFTW(sprint_plan)(Handle plan) {
-  return guarded([&] { return strdup(transform_of(plan).explain().c_str()); });
-}
-
-double FFTW(estimate_cost)(Handle plan) {
-  return guarded([&] { return transform_of(plan).nominal_operations(); });
-}
-
-void FFTW(flops)(Handle plan, double* add, double* mul, double* fma) {
-  guarded([&] {
-    // A radix-2 butterfly has six additions and four multiplications.
-    required(add, "add") = FFTW(estimate_cost)(plan) * 6 / 10;
-    required(mul, "mul") = FFTW(estimate_cost)(plan) * 4 / 10;
-    required(fma, "fma") = 0;
-  });
-}
-
-double FFTW(cost)(Handle /*plan*/) { return 0; }
 void FFTW(set_timelimit)(double /*seconds*/) {}
 
 void FFTW(forget_wisdom)() { planner().wisdom.forget(); }
 
-void FFTW(export_wisdom)(void (*write_char)(char, void*), void* data) {
+void FFTW(export_wisdom)(hipfftw_write_char_func write_char, void* data) {
   guarded([&] {
     for (const char character : planner().wisdom.text()) required(write_char, "write_char")(character, data);
   });
@@ -112,14 +93,17 @@ char* FFTW(export_wisdom_to_string)() {
 }
 
 void FFTW(export_wisdom_to_file)(FILE* file) {
-  guarded([&] { write(planner().wisdom.text(), file); });
+  guarded([&] { write_text(planner().wisdom.text(), file); });
 }
 
 int FFTW(export_wisdom_to_filename)(const char* name) {
-  return succeeds([&] { write(planner().wisdom.text(), open_file(name, "w").get()); });
+  return succeeds([&] {
+    // What FFTW has measured is worth more than our list, which it could not read.
+    if (planner().wisdom.is_fftws() || !holds_fftws_wisdom(name)) replace_file(name, planner().wisdom.text());
+  });
 }
 
-int FFTW(import_wisdom)(int (*read_char)(void*), void* data) {
+int FFTW(import_wisdom)(hipfftw_read_char_func read_char, void* data) {
   return succeeds([&] { planner().wisdom.read([&] { return required(read_char, "read_char")(data); }); });
 }
 
@@ -130,11 +114,11 @@ int FFTW(import_wisdom_from_string)(const char* text) {
 }
 
 int FFTW(import_wisdom_from_file)(FILE* file) {
-  return succeeds([&] { read_wisdom(file); });
+  return succeeds([&] { read_wisdom(planner().wisdom, file); });
 }
 
 int FFTW(import_wisdom_from_filename)(const char* name) {
-  return succeeds([&] { read_wisdom(open_file(name, "r").get()); });
+  return succeeds([&] { read_wisdom(planner().wisdom, open_file(name, "re").get()); });
 }
 
 int FFTW(import_system_wisdom)() {

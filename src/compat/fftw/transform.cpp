@@ -1,10 +1,8 @@
 #include "compat/fftw/transform.hpp"
 
-#include <cmath>
-
 #include "api/aliasing.hpp"
+#include "api/idle.hpp"
 #include "api/internal.hpp"
-#include "api/thread_limit.hpp"
 #include "compat/translation.hpp"
 
 const skipper::Backend skipper::compat::backend = Backend::automatic;
@@ -27,8 +25,9 @@ Problem placed(Problem problem, bool in_place) {
 
 }  // namespace
 
-Transform::Transform(Problem problem, Arrays<void> input, Arrays<void> output, int threads)
-    : problem_(std::move(problem)), input_(input), output_(output), threads_(threads) {
+Transform::Transform(Problem problem, const std::string& text, Arrays<void> input, Arrays<void> output,
+                     const internal::Team& team)
+    : problem_(std::move(problem)), input_(input), output_(output), team_(team) {
   const bool empty = std::ranges::count(problem_.loops, 0, &Axis::length) > 0;
   Problem rest = placed(problem_, false);
   if (empty) rest.loops.clear();
@@ -37,10 +36,32 @@ Transform::Transform(Problem problem, Arrays<void> input, Arrays<void> output, i
   works_in_place_ = sides_coincide(problem_);
   notice_gpu_runtimes();
   planned_route_ = route_for(input, output);
-  planned_ = make_variant(planned_route_);
+  planned_ = make_variant(planned_route_, text);
+  if (planned_route_.to.backend != Backend::cpu || planned_route_.from.backend != Backend::cpu) return;
+  const internal::CheckedShortcut& quick = internal::shortcut_of(*planned_->plan);
+  if (!quick.takes(input.data, output.data)) {
+    if (input.data != nullptr) reserve_memory();
+  } else if (!internal::is_tallying() && !internal::logging(compat::Log::plan)) {
+    shortcut = &quick;
+    shortcut_input = input.data;
+    shortcut_output = output.data;
+    shortcut_kind = problem_.kind;
+  }
 }
 
-void Transform::execute(Arrays<void> input, Arrays<void> output) const {
+// A planner can say that memory is short, and an execution cannot.
+void Transform::reserve_memory() {
+  const Footprint input(array_of(problem_, Side::input), problem_.precision);
+  const bool copies = !planned_route_.in_place && input_.data == output_.data;
+  const std::size_t bytes = std::max<std::size_t>(planned_->plan->work_bytes(), copies ? input.end - input.begin : 0);
+  if (bytes == 0) return;
+  reservation_ = planned_->device->reserve_scratch(bytes);
+  static_cast<void>(planned_->device->scratch(bytes, nullptr));
+}
+
+void Transform::execute(Kind kind, Layout layout, Arrays<void> input, Arrays<void> output) const {
+  if (problem_.kind != kind || std::max(problem_.input_layout, problem_.output_layout) != layout)
+    throw Error(Cause::invalid_argument, "the plan was made for another kind of transform or of array");
   if (input_.data == nullptr || output_.data == nullptr) notice_gpu_runtimes();
   run(route_for(input, output), input, output);
 }
@@ -51,12 +72,18 @@ Transform::Route Transform::route_for(Arrays<void> input, Arrays<void> output) c
   return route;
 }
 
-Transform::Variant Transform::make_variant(const Route& route) const {
+Transform::Variant Transform::make_variant(const Route& route, const std::string& text) const {
   // Planning transforms tables too.
-  const internal::ThreadLimit limit(threads_);
+  const internal::ThreadLimit limit(team_);
+  const auto make = [&] { return Plan(placed(problem_, route.in_place), {.backend = route.to.backend}); };
+  // Some programs plan for every transform.
+  const bool is_shared = route.to.backend == Backend::cpu && !text.empty();
   std::optional<Variant> variant;
   on_device(route.to, [&](Runtime& runtime) {
-    variant = {route, Plan(placed(problem_, route.in_place), {.backend = route.to.backend}), runtime.device()};
+    variant = {route,
+               is_shared ? internal::shared_cpu_plan(text + (route.in_place ? "+" : "-"), make)
+                         : std::make_shared<Plan>(make()),
+               runtime.device()};
   });
   return *std::move(variant);
 }
@@ -80,8 +107,8 @@ void Transform::run(const Route& route, Arrays<void> input, Arrays<void> output)
       copy = internal::move_aside(input, {array_of(problem_, Side::input), problem_.precision}, take, runtime, nullptr);
     }
     if (on_cpu) runtime.synchronize_stream(nullptr);
-    const internal::ThreadLimit limit(threads_);
-    compat::logged(variant.plan).execute({input.data, input.imaginary}, output, {});
+    const internal::ThreadLimit limit(team_);
+    compat::logged(*variant.plan).execute({input.data, input.imaginary}, output, {});
     if (!on_cpu && (route.from.host_accessible || route.to.host_accessible)) runtime.synchronize_stream(nullptr);
   });
 }
@@ -90,15 +117,7 @@ std::string Transform::explain() const {
   if (!planned_) return "nothing to transform\n";
   const bool copies = !planned_route_.from.same_device(planned_route_.to) ||
                       (!planned_route_.in_place && input_.data != nullptr && input_.data == output_.data);
-  return planned_->plan.explain() + (copies ? "the input is copied first\n" : "");
-}
-
-double Transform::nominal_operations() const {
-  double length = 1;
-  double count = problem_.kind == Kind::c2c ? 1 : 0.5;
-  for (const Axis& axis : problem_.axes) length *= static_cast<double>(axis.length);
-  for (const Axis& loop : problem_.loops) count *= static_cast<double>(loop.length);
-  return 5 * count * length * std::log2(length);
+  return planned_->plan->explain() + (copies ? "the input is copied first\n" : "");
 }
 
 }  // namespace skipper::fftw

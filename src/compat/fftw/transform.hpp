@@ -5,24 +5,25 @@
 #include <optional>
 #include <string>
 
+#include "api/thread_limit.hpp"
+#include "compat/fftw/handle.hpp"
 #include "compat/fftw/residence.hpp"
 #include "infra/fork.hpp"
 #include "model/runtime.hpp"
 
 namespace skipper::fftw {
 
-class Transform {
+class Transform final : public AnyPlan {
  public:
-  /// The problem's placement is not read, and it may have loops of length 0.
-  Transform(Problem problem, Arrays<void> input, Arrays<void> output, int threads);
+  /// The problem's placement is read only by its `text`, and it may have loops of length 0.
+  Transform(Problem problem, const std::string& text, Arrays<void> input, Arrays<void> output,
+            const internal::Team& team);
 
-  void execute() const { run(planned_route_, input_, output_); }
-  void execute(Arrays<void> input, Arrays<void> output) const;
+  void execute() const override { run(planned_route_, input_, output_); }
+  void execute(Kind kind, Layout layout, Arrays<void> input, Arrays<void> output) const override;
 
-  [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] std::string explain() const;
-  /// 5 N log₂ N for each complex transform, and half of that for each real one.
-  [[nodiscard]] double nominal_operations() const;
+  [[nodiscard]] const Problem& problem() const override { return problem_; }
+  [[nodiscard]] std::string explain() const override;
 
  private:
   /// A transform runs where its output lies. Input that lies elsewhere, or in the output's way, is copied first.
@@ -33,7 +34,7 @@ class Transform {
   };
   struct Variant {
     Route route;
-    Plan plan;
+    std::shared_ptr<const Plan> plan;
     std::shared_ptr<Device> device;
 
     [[nodiscard]] bool serves(const Route& other) const {
@@ -42,18 +43,20 @@ class Transform {
   };
 
   [[nodiscard]] Route route_for(Arrays<void> input, Arrays<void> output) const;
-  [[nodiscard]] Variant make_variant(const Route& route) const;
+  [[nodiscard]] Variant make_variant(const Route& route, const std::string& text = "") const;
+  void reserve_memory();
   [[nodiscard]] const Variant& variant_for(const Route& route) const;
   void run(const Route& route, Arrays<void> input, Arrays<void> output) const;
 
   Problem problem_;
   Arrays<void> input_;
   Arrays<void> output_;
-  int threads_;
+  internal::Team team_;
   bool works_in_place_ = false;
   Route planned_route_;
   /// Absent where there is nothing to transform.
   std::optional<Variant> planned_;
+  std::shared_ptr<const void> reservation_;
   mutable Mutex mutex_;
   mutable std::list<Variant> others_;
 };

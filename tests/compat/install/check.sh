@@ -19,7 +19,8 @@ c=("${CC:-cc}" -std=c99 -x c "${strict[@]}" "${cflags[@]}")
 cxx=("${CXX:-c++}" -std=c++11 -x c++ "${strict[@]}" "${cflags[@]}")
 
 echo "Each header stands alone, as C99 and as C++11."
-for header in $(cd moved/include && find . -name '*.h' ! -name hip_templates.h | sed 's|^\./||; s|^skipper-hip/||'); do
+for header in $(cd moved/include && find . -name '*.h' ! -name hip_templates.h ! -name fftw3-mpi.h |
+  sed 's|^\./||; s|^skipper-hip/||'); do
   printf '#include <%s>\nextern int something;\n' "$header" >header.txt
   "${c[@]}" -fsyntax-only header.txt
   "${cxx[@]}" -fsyntax-only header.txt
