@@ -28,15 +28,21 @@ Block merged(const Block& block) {
   Block result;
   for (const Range& range : block) {
     if (range.end == 1) continue;
-    if (!result.empty() && range.period == 0 && result.back().period == 0 &&
+    if (!result.empty() && range.begin == 0 && range.period == 0 && result.back().period == 0 &&
         result.back().stride == range.end * range.stride) {
-      result.back() = {0, result.back().end * range.end, range.stride, 0};
+      result.back() = {result.back().begin * range.end, result.back().end * range.end, range.stride, 0};
     } else {
       result.push_back(range);
     }
   }
   if (result.empty()) result.push_back({0, 1, 1, 0});
   return result;
+}
+
+/// For elements whose images are not stored. More of their loops can merge.
+Block without_images(Block block) {
+  for (Range& range : block) range.period = 0;
+  return block;
 }
 
 /// Calls visit(element, its image).
@@ -48,6 +54,9 @@ void for_each_pair(std::span<const Range> block, Value* elements, Value* images,
       const int64_t image = period == 0 || i == 0 ? i : period - i;
       for_each_pair(block.subspan(1), elements + i * stride, images + image * stride, visit);
     }
+  } else if (period == 0 && stride == 1) {
+    // Apart, so that the compiler makes vectors of it.
+    for (int64_t i = begin; i < end; ++i) visit(elements[i], images[i]);
   } else if (period == 0) {
     for (int64_t i = begin; i < end; ++i) visit(elements[i * stride], images[i * stride]);
   } else {
@@ -76,7 +85,8 @@ Mirror::Mirror(Job job, const std::vector<int64_t>& shape, const std::vector<int
     Range& range = block[axis];
     const int64_t length = axis == axes.back() ? halved_length : shape[axis];
     range = {1, (length + 1) / 2, range.stride, shape[axis]};
-    if (length > 2) (length == shape[axis] ? paired_ : unpaired_).push_back(merged(block));
+    if (length > 2 && length == shape[axis]) paired_.push_back(merged(block));
+    if (length > 2 && length != shape[axis]) unpaired_.push_back(merged(without_images(block)));
     range = {0, length % 2 == 0 ? 2 : 1, length / 2 * range.stride, 0};
   }
   own_images_ = merged(block);
