@@ -1,7 +1,8 @@
 # Short cuts over CMakePresets.json. Each target first installs the Debian or Ubuntu packages that it lacks.
 
 BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libcli11-dev libsqlite3-dev libxxhash-dev libfftw3-dev
-TEST_PACKAGES := dpkg-dev file libgtest-dev libboost-context-dev locales libopenmpi-dev openmpi-bin libfftw3-mpi-dev
+TEST_PACKAGES := dpkg-dev file libgtest-dev libboost-context-dev locales libopenmpi-dev openmpi-bin libfftw3-mpi-dev \
+  gfortran libeigen3-dev
 LINT_PACKAGES := git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck
 PYTHON_PACKAGES := python3-dev python3-venv
 FUZZ_PACKAGES := clang-19 libclang-rt-19-dev libomp-19-dev
@@ -29,7 +30,7 @@ ifneq ($(shell command -v ccache),)
 export CMAKE_CXX_COMPILER_LAUNCHER := ccache
 endif
 
-.PHONY: help deps run build test snapshots refit install python packages test-packages sweep neon lint asan tsan fuzz clean
+.PHONY: help deps run build test snapshots refit install python packages test-packages sweep neon applications bench-cpu lint asan tsan fuzz clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile
@@ -107,6 +108,15 @@ sweep: build ## Run the long accuracy sweeps
 	  build/bin/skipper-emulated $$machine verify -q --random 150 --seed 12 && \
 	  build/bin/skipper-emulated $$machine verify -q --planning quick c2c,r2c,c2r f64,f32 1..1024 batch=2 || exit; \
 	done
+
+applications: build ## Run Debian's Quantum ESPRESSO, CP2K, MPB, GROMACS and Octave, plainly and under `skipper run`
+	@tools/install-packages quantum-espresso quantum-espresso-data cp2k mpb-mpi gromacs octave
+	tests/fftw/applications.sh build/bin/skipper
+
+bench-cpu: build ## Time the CPU's shapes on OMP_NUM_THREADS threads, beside an FFTW and a ducc0 built for this processor
+	@tools/install-packages python3-pip
+	bench/build_peers.sh build-peers
+	LD_LIBRARY_PATH=build-peers/lib build/bin/skipper bench --backend cpu --native --list bench/cpu-shapes.tsv
 
 neon: deps ## Build for AArch64, and check the accuracy of the NEON kernels under qemu-user
 	@tools/install-packages g++-aarch64-linux-gnu qemu-user

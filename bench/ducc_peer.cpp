@@ -1,9 +1,9 @@
 // ducc0 as a library that `skipper bench` can open. build_peers.sh compiles it; it is part of no product.
 #include <omp.h>
 
-#include <algorithm>
 #include <ducc0/fft/fft.h>
 #include <ducc0/fft/fftnd_impl.h>
+#include <algorithm>
 
 #include "skipper/problem.hpp"
 
@@ -64,7 +64,8 @@ std::function<void()> plan(const Problem& problem, void* input, void* output) {
 /// Leaves `run` empty if ducc0 has no such transform.
 extern "C" void skipper_ducc_plan(const Problem& problem, void* input, void* output, std::function<void()>& run) {
   static OpenMpPool pool;
-  run = problem.precision == Precision::f32 ? plan<float>(problem, input, output) : plan<double>(problem, input, output);
+  run =
+      problem.precision == Precision::f32 ? plan<float>(problem, input, output) : plan<double>(problem, input, output);
   if (run) {
     run = [transform = run] {
       const ducc0::detail_threading::ScopedUseThreadPool use(pool);

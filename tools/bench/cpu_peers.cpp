@@ -1,7 +1,9 @@
 // FFTW, ducc0, and MKL through its FFTW interface, on as many OpenMP threads as we have.
 #include <omp.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 
 #include "base/fftw.hpp"
@@ -22,15 +24,34 @@ std::byte* origin_of(const Problem& problem, const Buffers& buffers, Side side) 
          array.offset * array.element_scalars() * scalar_bytes(problem.precision);
 }
 
-MakeContender guru_maker(const Library& single_library, const Library& double_library) {
-  for (const auto& [library, prefix] : {std::pair{single_library, "fftwf"}, std::pair{double_library, "fftw"}}) {
-    library.find<int()>(fmt::format("{}_init_threads", prefix))();
-    library.find<void(int)>(fmt::format("{}_plan_with_nthreads", prefix))(omp_get_max_threads());
+double best_seconds(const FftwPlan& plan) {
+  double best = INFINITY;
+  for (int round = 0; round < 20; ++round) {
+    const double start = omp_get_wtime();
+    for (int run = 0; run < 10; ++run) plan.execute();
+    best = std::min(best, omp_get_wtime() - start);
   }
+  return best;
+}
+
+MakeContender guru_maker(const Library& single_library, const Library& double_library) {
+  single_library.find<int()>("fftwf_init_threads")();
+  double_library.find<int()>("fftw_init_threads")();
   return [=](const Problem& problem, const Buffers& buffers) -> Contender {
     const bool single = problem.precision == Precision::f32;
-    const FftwPlan plan(single ? single_library : double_library, single ? "fftwf" : "fftw", problem,
-                        origin_of(problem, buffers, Side::input), origin_of(problem, buffers, Side::output), FftwPlan::measure);
+    const Library& library = single ? single_library : double_library;
+    const std::string prefix = single ? "fftwf" : "fftw";
+    const auto planned = [&](int threads) {
+      library.find<void(int)>(prefix + "_plan_with_nthreads")(threads);
+      return FftwPlan(library, prefix, problem, origin_of(problem, buffers, Side::input),
+                      origin_of(problem, buffers, Side::output), FftwPlan::measure);
+    };
+    FftwPlan plan = planned(omp_get_max_threads());
+    // FFTW gives threads even to a transform that takes less time than waking them.
+    if (omp_get_max_threads() > 1 && whole_count(problem, Side::input) <= 1 << 16) {
+      const FftwPlan alone = planned(1);
+      if (best_seconds(alone) < best_seconds(plan)) plan = alone;
+    }
     return {.run = [plan](std::byte*) { plan.execute(); }, .route = "guru"};
   };
 }
