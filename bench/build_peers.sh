@@ -15,13 +15,13 @@ if [ ! -e lib/libfftw3f_omp.so.3 ]; then
     -o Dir::State::Lists="$PWD/lists")
   "${apt[@]}" update
   "${apt[@]}" source --download-only fftw3
-  tar xf fftw3_*.orig.tar.gz
+  mkdir -p fftw && tar xf fftw3_*.orig.tar.gz -C fftw --strip-components=1
   sets=(--enable-neon)
   [ "$(uname -m)" = aarch64 ] || sets=(--enable-sse2 --enable-avx --enable-avx2)
   ! grep -q avx512f /proc/cpuinfo || sets+=(--enable-avx512)
   for precision in --disable-float --enable-float; do
     mkdir -p "objects$precision"
-    (cd "objects$precision" && ../fftw-*/configure --quiet --prefix="${PWD%/*}" --enable-shared --disable-static \
+    (cd "objects$precision" && ../fftw/configure --quiet --prefix="${PWD%/*}" --enable-shared --disable-static \
       --disable-doc --enable-openmp --enable-threads "$precision" "${sets[@]}" && make -s -j"$(nproc)" install) >/dev/null
   done
 fi

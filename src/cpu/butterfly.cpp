@@ -1,4 +1,4 @@
-// One short transform as one butterfly.
+// A short transform as one butterfly.
 #include "cpu/direct.hpp"
 
 namespace skipper::cpu {
@@ -17,6 +17,15 @@ Shortcut scaled(const Shortcut& transform, const Problem& problem, Bytes stride)
   return problem.precision == Precision::f64 ? in(problem.scale) : in(static_cast<float>(problem.scale));
 }
 
+Shortcut repeated(const Shortcut& transform, const Problem& problem) {
+  const Axis& loop = problem.loops[0];
+  return [transform, count = loop.length, from = loop.input_stride * element_bytes(problem, Side::input),
+          to = loop.output_stride * element_bytes(problem, Side::output)](const void* input, void* output) {
+    for (int64_t i = 0; i < count; ++i)
+      transform(static_cast<const std::byte*>(input) + i * from, static_cast<std::byte*>(output) + i * to);
+  };
+}
+
 class ButterflyExecutor final : public Executor {
  public:
   explicit ButterflyExecutor(const DirectPlan& plan) {
@@ -32,6 +41,7 @@ class ButterflyExecutor final : public Executor {
         kernel(call, offsets.from(input), offsets.to(output));
       };
       if (problem.scale != 1) shortcuts_[reversed] = scaled(shortcuts_[reversed], problem, call.to_stride);
+      if (!problem.loops.empty()) shortcuts_[reversed] = repeated(shortcuts_[reversed], problem);
     }
   }
 

@@ -40,8 +40,10 @@ bool transposes_squares(const Problem& problem) {
 /// The widest that have its butterfly, if that is the quickest way.
 const Kernels* butterfly_kernels(const Problem& problem, const Machine& machine) {
   const Axis& axis = problem.axes[0];
-  if (problem.kind == Kind::r2r || !problem.loops.empty() || problem.axes.size() > 1 || axis.length > largest_radix)
-    return nullptr;
+  // A matrix would do a few real rows too, but its terms do not cancel exactly as a butterfly's do.
+  const bool are_few = problem.loops.empty() || (is_halved(problem.kind) && problem.loops.size() == 1 &&
+                                                 problem.loops[0].length < tile_transforms);
+  if (problem.kind == Kind::r2r || !are_few || problem.axes.size() > 1 || axis.length > largest_radix) return nullptr;
   const bool is_row = problem.kind == Kind::c2c && axis.input_stride == 1 && axis.output_stride == 1;
   for (const InstructionSet& set : instruction_sets(machine)) {
     const Kernels& kernels = set.kernels(problem.precision);

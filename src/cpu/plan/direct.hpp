@@ -16,7 +16,7 @@ constexpr int longest_matrix_axis = 64;
 
 struct DirectPlan {
   enum class Way {
-    /// One transform of one short axis.
+    /// One transform of one short axis, or a few real ones.
     butterfly,
     /// Products with the matrix of each of up to two short axes.
     matrices,
