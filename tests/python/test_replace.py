@@ -46,5 +46,5 @@ import ctypes
 ctypes.CDLL(None).fftw_malloc(8)
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libstdc++" in line})
 """
-    command = [Path(skipperfft._core.library_folder()).parent / "bin/skipper", "run", sys.executable, "-c", script]
+    command = [f"{skipperfft._core.library_folder()}/../bin/skipper", "run", sys.executable, "-c", script]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == f"{own.resolve()}\n"
