@@ -113,7 +113,7 @@ class RowSweep final : public Sweep {
     const bool is_plain = load_.is_plain() && load_.is_whole() && store_.is_plain() && !convolves(operation_);
     const RowCall rows{{nullptr, load_.stride()}, {nullptr, store_.stride()}, first_rows_, inverse};
     const bool needs_only_dft = is_plain && scale_ == 1 && (operation_ == Operation::c2c || first_rows_ == 1);
-    if (const Shortcut dft = needs_only_dft ? dft_->shortcut(rows) : Shortcut(); dft) {
+    if (Shortcut dft = needs_only_dft ? dft_->shortcut(rows) : Shortcut(); dft) {
       if (operation_ == Operation::c2c) return dft;
       const bool postprocesses = operation_ == Operation::r2c;
       const RowRealStep step{{nullptr, 0, 1, length_},

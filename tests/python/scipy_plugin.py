@@ -28,6 +28,10 @@ EXCEPTIONS = {
     "TestSingleIFFT::test_djbfft": pytest.mark.xfail(
         reason="its reference is rounded in float32 too, and is further from the exact value than ours", strict=False
     ),
+    r"test_fft_with_order\[fft[2n]-.*-(float32|complex64)": pytest.mark.xfail(
+        reason="it allows two layouts about one unit in the last place, and they can get different kernels",
+        strict=False,
+    ),
 }
 
 

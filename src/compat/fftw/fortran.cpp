@@ -50,9 +50,11 @@ List<hipfftw_iodim> dimensions(int rank, Ints n, Ints is, Ints os) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define MANY_PARAMETERS(In, Out)                                                                                    \
   Int rank, Ints n, Int howmany, In *in, Ints inembed, Int istride, Int idist, Out *out, Ints onembed, Int ostride, \
       Int odist
+// NOLINTEND(bugprone-macro-parentheses)
 #define MANY                                                                                                   \
   rank, reversed(rank, n), howmany, in, reversed(rank, inembed), istride, idist, out, reversed(rank, onembed), \
       ostride, odist
