@@ -1,8 +1,8 @@
 # Short cuts over CMakePresets.json. Each target first installs the Debian or Ubuntu packages that it lacks.
 
 BUILD_PACKAGES := g++ cmake ninja-build pkgconf libfmt-dev libcli11-dev libsqlite3-dev libxxhash-dev libfftw3-dev
-TEST_PACKAGES := dpkg-dev file libgtest-dev libboost-context-dev locales libopenmpi-dev openmpi-bin libfftw3-mpi-dev \
-  gfortran libeigen3-dev
+TEST_PACKAGES := dpkg-dev file libgtest-dev libboost-context-dev locales libopenmpi-dev openmpi-bin libmpich-dev mpich \
+  libfftw3-mpi-dev gfortran libeigen3-dev
 LINT_PACKAGES := git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck
 PYTHON_PACKAGES := python3-dev python3-venv
 FUZZ_PACKAGES := clang-19 libclang-rt-19-dev libomp-19-dev

@@ -28,7 +28,9 @@ function(skipper_publish package namespace name target)
 endfunction()
 
 # <namespace>::<name> is the package's main target, and `needs` is code that finds the packages which it builds on.
+# What follows is the name of its own folder of headers, if it has one.
 function(skipper_package package namespace name version needs)
+  list(TRANSFORM ARGN PREPEND / OUTPUT_VARIABLE subfolder)
   set(folder ${CMAKE_INSTALL_LIBDIR}/cmake/${package})
   configure_package_config_file(config.cmake.in ${package}-config.cmake INSTALL_DESTINATION ${folder}
                                 PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
@@ -58,10 +60,14 @@ foreach(release 11 12)
 endforeach()
 skipper_package(skipper skipper skipper ${PROJECT_VERSION} "")
 
-set(needs [[
+install(FILES nvcc.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/skipper)
+
+set(needs_skipper [[
 include(CMakeFindDependencyMacro)
 find_dependency(skipper CONFIG PATHS "${CMAKE_CURRENT_LIST_DIR}/../skipper" NO_DEFAULT_PATH)
-find_dependency(hip CONFIG HINTS "${CMAKE_CURRENT_LIST_DIR}/../hip" ENV ROCM_PATH PATHS /opt/rocm)]])
+]])
+string(CONCAT needs "${needs_skipper}"
+       [[find_dependency(hip CONFIG HINTS "${CMAKE_CURRENT_LIST_DIR}/../hip" ENV ROCM_PATH PATHS /opt/rocm)]])
 
 skipper_publish(rocfft roc rocfft rocfft)
 skipper_package(rocfft roc rocfft ${rocfft_version} "${needs}")
@@ -73,7 +79,12 @@ skipper_package(hipfft hip hipfft ${hipfft_version} "${needs}")
 if(SKIPPER_HIP_LAYER)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/skipper-hip TYPE INCLUDE)
   skipper_publish(hip hip host skipper_hip ${CMAKE_INSTALL_INCLUDEDIR}/skipper-hip)
-  skipper_package(hip hip host ${hip_version} "")
+  add_library(skipper_hip_device INTERFACE)
+  target_link_libraries(skipper_hip_device INTERFACE skipper_hip)
+  skipper_publish(hip hip device skipper_hip_device)
+  file(READ prefer-rocm.cmake prefer_rocm)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prefer-rocm.cmake)
+  skipper_package(hip hip host ${hip_version} "${prefer_rocm}${needs_skipper}" skipper-hip)
 elseif(NOT PROJECT_IS_TOP_LEVEL AND NOT TARGET hip::host)
   find_package(hip CONFIG REQUIRED GLOBAL HINTS ${rocm})
 endif()

@@ -6,8 +6,9 @@ add_custom_target(layers ALL COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_
 
 add_subdirectory(cpu)
 add_subdirectory(emulator)
-add_subdirectory(driver)
+add_subdirectory(fakes)
 add_subdirectory(support)
+add_subdirectory(driver)
 add_subdirectory(plan)
 add_subdirectory(api)
 add_subdirectory(accuracy)

@@ -4,18 +4,18 @@ find_package(CLI11 2.1 REQUIRED)
 # The checker and the benchmark, which the programs and the tests share.
 add_library(skipper_tools STATIC
   base/callback_text.cpp base/checked_plan.cpp base/fftw.cpp base/operands.cpp base/output.cpp
-  base/system.cpp
+  base/privacy.cpp base/system.cpp
   input/case.cpp input/columns.cpp input/random.cpp input/rows.cpp input/shape_list.cpp input/spelling.cpp
   input/table.cpp input/token.cpp
-  verify/reference.cpp verify/rig.cpp verify/verify.cpp
+  verify/reference.cpp verify/rig.cpp verify/samples.cpp verify/verify.cpp
   bench/bench.cpp bench/cpu_peers.cpp bench/first_results.cpp bench/native.cpp bench/plan_times.cpp
-  bench/projection.cpp bench/report.cpp bench/xt.cpp
-  command/arguments.cpp command/commands.cpp command/doctor.cpp command/explain_ranks.cpp
+  bench/projection.cpp bench/report.cpp bench/rocfft_peer.cpp bench/xt.cpp
+  command/arguments.cpp command/commands.cpp command/doctor.cpp command/doctor_report.cpp command/explain_ranks.cpp
   command/precompile.cpp command/run.cpp command/run_report.cpp command/tune.cpp)
 target_include_directories(skipper_tools PUBLIC .)
 target_link_libraries(skipper_tools PUBLIC skipper skipper_model PRIVATE CLI11::CLI11 OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-# Parsing a command line needs no speed, and optimising CLI11 would double the time to build these tools.
-set_source_files_properties(command/arguments.cpp PROPERTIES
+# These need no speed, and optimising CLI11 and regular expressions would double the time to build the tools.
+set_source_files_properties(base/privacy.cpp command/arguments.cpp command/doctor_report.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS SKIPPER_VERSION="${PROJECT_VERSION}")
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 

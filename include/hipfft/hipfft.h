@@ -11,6 +11,23 @@
 #include "hipfft-export.h"
 #include "hipfft-version.h"
 
+/* Upstream's header has these, and its samples and tests use them. */
+#ifndef DISABLE_WARNING_PUSH
+#define DISABLE_WARNING_PUSH _Pragma("GCC diagnostic push")
+#endif
+#ifndef DISABLE_WARNING_POP
+#define DISABLE_WARNING_POP _Pragma("GCC diagnostic pop")
+#endif
+#ifndef DISABLE_WARNING_DEPRECATED_DECLARATIONS
+#define DISABLE_WARNING_DEPRECATED_DECLARATIONS _Pragma("GCC diagnostic ignored \"-Wdeprecated-declarations\"")
+#endif
+#ifndef DISABLE_WARNING_RETURN_TYPE
+#define DISABLE_WARNING_RETURN_TYPE _Pragma("GCC diagnostic ignored \"-Wreturn-type\"")
+#endif
+#ifndef DISABLE_WARNING_IGNORED_ATTRIBUTES
+#define DISABLE_WARNING_IGNORED_ATTRIBUTES _Pragma("GCC diagnostic ignored \"-Wignored-attributes\"")
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

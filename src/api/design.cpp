@@ -21,9 +21,9 @@ Lru& designs() {
 
 // These bindings name every member, so that a new one cannot be left out of the key.
 std::string key_of(const Machine& machine) {
-  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, rates] = machine;
-  const auto& [m, n, o, p] = rates;
-  return fmt::to_string(fmt::join(std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p), " "));
+  const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, rates] = machine;
+  const auto& [n, o, p, q] = rates;
+  return fmt::to_string(fmt::join(std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q), " "));
 }
 
 std::string key_of(const Extras& extras) {

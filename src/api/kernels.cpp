@@ -19,7 +19,6 @@
 namespace skipper::internal {
 namespace {
 
-/// hiprtc crashes on a target that it does not know.
 std::string_view known(std::string_view architecture) {
   gpu::machine_for(architecture);
   return architecture;
@@ -88,7 +87,9 @@ bool is_in_cache_file(const gpu::KernelSource& source, std::string_view architec
   return gpu::kernel_cache().is_in_file(gpu::kernel_key(source, architecture));
 }
 
-std::string describe_compiler(Backend backend) { return gpu::describe_compiler(backend); }
+std::string describe_compiler(Backend backend, std::string_view architecture) {
+  return gpu::describe_compiler(backend, architecture);
+}
 
 std::string library_folder() { return gpu::own_folder(); }
 

@@ -73,8 +73,9 @@ SKIPPER_EXPORT void precompile(std::span<const gpu::KernelSource> sources, std::
 /// proof.
 SKIPPER_EXPORT bool is_in_cache_file(const gpu::KernelSource& source, std::string_view architecture);
 
-/// The run-time compiler's version and file. Throws Cause::unsupported, saying how to get one, if there is none.
-SKIPPER_EXPORT std::string describe_compiler(Backend backend);
+/// The run-time compiler's version and file. Throws Cause::unsupported, saying how to get one, if there is none,
+/// or none for `architecture` if that is given.
+SKIPPER_EXPORT std::string describe_compiler(Backend backend, std::string_view architecture = "");
 
 /// The folder of this library.
 SKIPPER_EXPORT std::string library_folder();

@@ -202,6 +202,7 @@ gpu::KernelSource internal::callback_kernel(Precision precision) {
   return {"callback_walk", fmt::format(R"(#include "kernel/portability.hpp"
 {}
 SKIPPER_KERNEL(256, 1) callback_walk(SKIPPER_ARGUMENTS skipper::detail::Walk walk) {{
+  skipper::kernel::reserve_registers_for_calls();
   const long long first = skipper::kernel::block_index() * 4096LL;
   for (long long i = first + skipper::kernel::thread_index(); i < first + 4096 && i < walk.count; i += 256) {{
     skipper::detail::visit_as<{}>(walk, offset_at(walk, i));

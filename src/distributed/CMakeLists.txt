@@ -18,7 +18,7 @@ if(TARGET MPI::MPI_C AND MPI_C_FOUND)
   # libskipper opens it when it is first given a communicator.
   add_library(skipper_mpi SHARED mpi.cpp)
   target_link_libraries(skipper_mpi PRIVATE skipper_settings skipper skipper_uses_mpi ${CMAKE_DL_LIBS})
-  file(CONFIGURE OUTPUT mpi.map CONTENT "{ global: skipper_open_mpi; local: *; };\n")
+  file(CONFIGURE OUTPUT mpi.map CONTENT "{ global: skipper_*_mpi; local: *; };\n")
   target_link_options(skipper_mpi PRIVATE LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/mpi.map)
   get_target_property(skipper_abi_version skipper VERSION)
   set_target_properties(skipper_mpi PROPERTIES VERSION ${skipper_abi_version} SOVERSION 1 INSTALL_RPATH $ORIGIN

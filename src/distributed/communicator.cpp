@@ -10,15 +10,18 @@
 namespace skipper {
 namespace {
 
-/// It lies beside this library, and is never closed.
-decltype(skipper_open_mpi)* find_mpi() {
+/// The library is the one that the program has loaded, or else lies beside this one. It is never closed.
+template <class Function>
+Function* find_mpi(const char* name) {
+  constexpr const char* soname = "libskipper_mpi.so.1";
   Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&find_mpi), &self);
-  const auto file = std::filesystem::path(self.dli_fname).replace_filename("libskipper_mpi.so.1");
-  void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* entry = library ? dlsym(library, "skipper_open_mpi") : nullptr;
+  dladdr(reinterpret_cast<void*>(&find_mpi<Function>), &self);
+  void* library = dlopen(soname, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+  if (!library)
+    library = dlopen(std::filesystem::path(self.dli_fname).replace_filename(soname).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library ? dlsym(library, name) : nullptr;
   if (!entry) fail(Cause::unsupported, "SkipperFFT was built without MPI, or that is absent: {}", dlerror());
-  return reinterpret_cast<decltype(skipper_open_mpi)*>(entry);
+  return reinterpret_cast<Function*>(entry);
 }
 
 /// The cause as one byte, and then the message.
@@ -43,8 +46,14 @@ Communicator Communicator::mpi(const void* handle) { return from_mpi(handle, 0);
 
 Communicator Communicator::from_mpi(const void* handle, std::size_t handle_bytes) {
   if (!handle) fail(Cause::invalid_argument, "the pointer to the MPI_Comm is null");
-  const auto open = lasting([] { return find_mpi(); });
+  const auto open = lasting([] { return find_mpi<decltype(skipper_open_mpi)>("skipper_open_mpi"); });
   return distributed::Transport::wrap(std::shared_ptr<distributed::Transport>(open(handle, handle_bytes)));
+}
+
+std::string distributed::mpi_name() {
+  std::string name;
+  find_mpi<decltype(skipper_name_mpi)>("skipper_name_mpi")(name);
+  return name;
 }
 
 Communicator distributed::duplicate(const Communicator& communicator) {

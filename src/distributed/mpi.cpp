@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdio>
 #include <cstring>
 
 #include "distributed/transport.hpp"
+#include "infra/environment.hpp"
 #include "infra/fail.hpp"
 #include "infra/fork.hpp"
 
@@ -32,13 +34,18 @@ bool is_running() {
   return started && !ended;
 }
 
-/// Whether the program's MPI has the handles that this was compiled for: Open MPI's, or those of MPICH and its kin.
-bool has_our_handles() {
-  // The longest that either allows.
+/// Of the MPI that the program has loaded, which need not be the one that this was linked to.
+std::string library_version() {
+  // The longest that any allows.
   char version[8192]{};
   int length = 0;
   MPI_Get_library_version(version, &length);
-  const bool is_open_mpi = std::strstr(version, "Open MPI") != nullptr;
+  return version;
+}
+
+/// Whether that has the handles that this was compiled for: Open MPI's, or those of MPICH and its kin.
+bool has_our_handles() {
+  const bool is_open_mpi = library_version().find("Open MPI") != std::string::npos;
 #ifdef OPEN_MPI
   return is_open_mpi;
 #else
@@ -50,6 +57,15 @@ bool has_our_handles() {
 bool answers_yes(const char* query) {
   const auto function = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query));
   return function && function() == 1;
+}
+
+bool is_gpu_aware(Backend backend) {
+  const std::string version = library_version();
+  if (version.find("CRAY MPICH") != std::string::npos) return setting("MPICH_GPU_SUPPORT_ENABLED") == "1";
+  // Before release 5, it answers for how it was built, whatever its transports can do.
+  if (int release = 0; std::sscanf(version.c_str(), "Open MPI v%d", &release) == 1 && release < 5) return false;
+  if (backend == Backend::cuda) return answers_yes("MPIX_Query_cuda_support");
+  return answers_yes("MPIX_Query_rocm_support") || answers_yes("MPIX_Query_hip_support");
 }
 
 MPI_Comm communicator_at(const void* handle) {
@@ -77,8 +93,7 @@ class Mpi final : public Transport {
   [[nodiscard]] int size() const override { return size_; }
 
   [[nodiscard]] bool reaches(Backend backend) const override {
-    if (backend == Backend::cuda) return answers_yes("MPIX_Query_cuda_support");
-    return backend == Backend::cpu || answers_yes("MPIX_Query_rocm_support") || answers_yes("MPIX_Query_hip_support");
+    return backend == Backend::cpu || is_gpu_aware(backend);
   }
 
   std::shared_ptr<Transport> duplicate() override {
@@ -179,14 +194,21 @@ class Mpi final : public Transport {
 
 skipper::distributed::Transport* skipper_open_mpi(const void* handle, std::size_t handle_bytes) {
   using namespace skipper;
-  if (!distributed::is_running() || !distributed::has_our_handles() ||
-      (handle_bytes != 0 && handle_bytes != sizeof(MPI_Comm))) {
-    fail(Cause::invalid_argument, "MPI is not initialised, or is not the MPI that SkipperFFT was built with");
+  if (!distributed::has_our_handles() || (handle_bytes != 0 && handle_bytes != sizeof(MPI_Comm))) {
+    fail(Cause::invalid_argument, "the program's MPI is not the MPI that SkipperFFT was built with");
   }
+  if (!distributed::is_running()) fail(Cause::invalid_argument, "MPI is not initialised");
   const MPI_Comm communicator = distributed::communicator_at(handle);
   if (communicator == MPI_COMM_NULL) fail(Cause::invalid_argument, "the communicator is MPI_COMM_NULL");
   int between_groups = 0;
   distributed::check(MPI_Comm_test_inter(communicator, &between_groups));
   if (between_groups) fail(Cause::invalid_argument, "the communicator is an intercommunicator");
   return new distributed::Mpi(communicator, false);
+}
+
+void skipper_name_mpi(std::string& name) {
+  // What follows the release can name the user and the machine that built it.
+  name = skipper::distributed::library_version();
+  name.erase(std::min(name.find_first_of(",\n"), name.size()));
+  std::ranges::replace(name, '\t', ' ');
 }

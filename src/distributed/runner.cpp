@@ -20,14 +20,6 @@ void for_each_step(const RankSchedule& schedule, const auto& visit) {
   });
 }
 
-bool needs_staging(const Transport& transport, Backend backend) {
-  const std::string value = setting("SKIPPER_GPU_AWARE_MPI");
-  if (value.empty()) return !transport.reaches(backend);
-  if (value != "0" && value != "1")
-    fail(Cause::invalid_argument, "SKIPPER_GPU_AWARE_MPI is '{}'; it must be 0 or 1", value);
-  return value == "0";
-}
-
 int64_t total_bytes(const std::vector<Message>& messages) {
   int64_t bytes = 0;
   for (const Message& message : messages) bytes += message.bytes;
@@ -115,7 +107,8 @@ Runner::Runner(const RankSchedule& schedule, Runtime& runtime, Transport* transp
   });
   work_bytes_ = total_work_bytes(schedule, [&](const Step& step) { return plans_.at(&step).work_bytes(); });
 
-  const bool staged = transport && needs_staging(*transport, runtime.backend());
+  const bool staged =
+      transport && !switch_setting("SKIPPER_GPU_AWARE_MPI").value_or(transport->reaches(runtime.backend()));
   std::set<std::pair<int, int>> links;
   for_each_round(schedule, [&](const Round& round) {
     if (staged) staging_bytes_ = std::max({staging_bytes_, total_bytes(round.sends), total_bytes(round.receives)});
@@ -212,12 +205,13 @@ void Runner::run(const Phase& phase) {
               [&] { runtime_.copy(sends ? host : device, sends ? device : host, message.bytes, stream); });
     });
   };
+  const int waiting_device = devices_.empty() ? runtime_.current_device() : devices_.begin()->first;
   for (std::size_t r = 0; r <= phase.size(); ++r) {
     if (r < phase.size()) {
       enqueue(phase[r].before);
       stage_messages(r, true);
     }
-    if (transport_) transport_->wait();
+    if (transport_) runtime_.on_device(waiting_device, [&] { transport_->wait(); });
     for (const auto& [device, state] : devices_) {
       attempt(device, [&, &state = state] {
         if (state.copy_stream) runtime_.synchronize_stream(state.copy_stream.get());
@@ -225,12 +219,15 @@ void Runner::run(const Phase& phase) {
       });
     }
     if (r < phase.size()) {
-      for_each_message(phase[r], r, false, [&](const Message& message, void* place) {
-        transport_->receive(place, message.bytes, message.peer);
-      });
-      for_each_message(phase[r], r, true, [&](const Message& message, void* place) {
-        transport_->send(place, message.bytes, message.peer);
-      });
+      // An MPI that reaches device memory takes it for the current device's.
+      for (const bool sends : {false, true}) {
+        for_each_message(phase[r], r, sends, [&](const Message& message, void* place) {
+          runtime_.on_device(message.device, [&] {
+            sends ? transport_->send(place, message.bytes, message.peer)
+                  : transport_->receive(place, message.bytes, message.peer);
+          });
+        });
+      }
       for (const PeerCopy& copy : phase[r].copies) {
         void* stream = devices_.at(copy.device).copy_stream.get();
         attempt(copy.device,

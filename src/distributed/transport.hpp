@@ -44,6 +44,9 @@ class SKIPPER_EXPORT Transport : public std::enable_shared_from_this<Transport> 
   virtual void wait() = 0;
 };
 
+/// As in "Open MPI v4.1.4". It loads MPI, but does not start it. Throws Cause::unsupported if there is none.
+SKIPPER_EXPORT std::string mpi_name();
+
 /// Collective. Plans that are made with the result share it, so ranks that execute different ones are told so.
 SKIPPER_EXPORT Communicator duplicate(const Communicator& communicator);
 
@@ -64,7 +67,8 @@ void check_alone(const Communicator& communicator, const auto& check) {
 
 }  // namespace skipper::distributed
 
-/// The entry point of the library that uses MPI. `handle` points to an MPI_Comm, or is Open MPI's itself.
+/// The entry points of the library that uses MPI. `handle` points to an MPI_Comm, or is Open MPI's itself.
 /// `handle_bytes` is the size of what it points to, or 0 if that is not known.
 extern "C" SKIPPER_EXPORT skipper::distributed::Transport* skipper_open_mpi(const void* handle,
                                                                             std::size_t handle_bytes);
+extern "C" SKIPPER_EXPORT void skipper_name_mpi(std::string& name);

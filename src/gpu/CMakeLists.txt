@@ -3,8 +3,8 @@ target_link_libraries(skipper_device PUBLIC skipper_infra ${CMAKE_DL_LIBS})
 
 add_subdirectory(compiler)
 
-skipper_room(driver driver/captures.cpp driver/context_device.cpp driver/cuda.cpp driver/driver.cpp driver/hip.cpp
-             driver/presence.cpp)
+skipper_room(driver driver/blocks.cpp driver/captures.cpp driver/context_device.cpp driver/cuda.cpp driver/driver.cpp
+             driver/hip.cpp driver/presence.cpp)
 target_link_libraries(skipper_driver PUBLIC skipper_device skipper_general_code PRIVATE skipper_compiler)
 
 skipper_room(gpu plan/cache_use.cpp plan/choice.cpp plan/cost_model.cpp plan/draft.cpp plan/general_choice.cpp plan/lowering.cpp

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "infra/fail.hpp"
@@ -27,6 +28,14 @@ inline std::size_t numeric_setting(const char* variable, std::size_t fallback) {
     fail(Cause::invalid_argument, "{} must be a whole number, not '{}'", variable, text);
   }
   return value;
+}
+
+/// 0 or 1, if it is set.
+inline std::optional<bool> switch_setting(const char* variable) {
+  const std::string text = setting(variable);
+  if (text.empty()) return std::nullopt;
+  if (text != "0" && text != "1") fail(Cause::invalid_argument, "{} is '{}'; it must be 0 or 1", variable, text);
+  return text == "1";
 }
 
 /// Empty if there is none.

@@ -32,6 +32,17 @@ SKIPPER_INLINE unsigned block_index() { return blockIdx.x; }
 SKIPPER_INLINE void block_barrier() { __syncthreads(); }
 SKIPPER_INLINE unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
 
+/// For a kernel that calls into another code object. AMD's compiler would give it only the registers that it sees used.
+SKIPPER_INLINE void reserve_registers_for_calls() {
+#if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
+  asm volatile("" ::: "v127", "a127", "s101");
+#elif defined(__GFX9__)
+  asm volatile("" ::: "v127", "s101");
+#elif defined(SKIPPER_HIP)
+  asm volatile("" ::: "v255", "s101");
+#endif
+}
+
 /// The block's Launch::shared_bytes.
 SKIPPER_INLINE void* shared_memory() {
   extern __shared__ __attribute__((aligned(16))) unsigned char memory[];

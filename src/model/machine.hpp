@@ -36,6 +36,8 @@ struct Machine {
   /// Whether that cache is large and coherent enough for the passes of one launch to meet in.
   bool has_relays = false;
   bool has_dependent_launch = false;
+  /// Over all blocks of one launch.
+  std::int64_t launch_threads = INT64_MAX;
   Rates rates{};
 
   [[nodiscard]] bool is_gpu() const { return vector_bytes == 0; }

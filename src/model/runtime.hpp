@@ -49,6 +49,8 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
   [[nodiscard]] virtual Backend backend() const = 0;
+  /// The version and file of the driver, if there is one.
+  [[nodiscard]] virtual std::string driver() { return ""; }
 
   [[nodiscard]] virtual int device_count() = 0;
   [[nodiscard]] virtual int current_device() = 0;
@@ -67,6 +69,9 @@ class Runtime {
   [[nodiscard]] virtual std::size_t free_bytes() = 0;
   [[nodiscard]] virtual void* allocate(std::size_t bytes, Memory memory) = 0;
   virtual void release(void* pointer, Memory memory) = 0;
+  /// Pins the program's own host memory, for every device.
+  virtual void pin(void* /*pointer*/, std::size_t /*bytes*/) {}
+  virtual void unpin(void* /*pointer*/) {}
   [[nodiscard]] virtual void* allocate_on(void* stream, std::size_t bytes) = 0;
   virtual void release_on(void* stream, void* pointer) = 0;
   /// These only enqueue. Either end of a copy may be host or device memory.

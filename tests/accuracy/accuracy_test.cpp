@@ -5,27 +5,21 @@
 #include <filesystem>
 #include <numeric>
 
+#include "api/kernels.hpp"
 #include "api/tuner.hpp"
 #include "base/operands.hpp"
 #include "emulator/emulator.hpp"
+#include "gpu/driver/driver.hpp"
 #include "gpu/plan/plan.hpp"
 #include "gpu/plan/rader.hpp"
 #include "input/random.hpp"
 #include "support/support.hpp"
+#include "verify/samples.hpp"
 
 namespace skipper::test {
 namespace {
 
-using tools::Case;
-using tools::parse_cases;
-using tools::random_cases;
-using tools::Variety;
-
-std::vector<Case> cases_of(std::initializer_list<std::string> texts) {
-  std::vector<Case> cases;
-  for (const std::string& text : texts) std::ranges::copy(parse_cases(text), std::back_inserter(cases));
-  return cases;
-}
+using namespace tools;
 
 /// A source callback needs the compiler, so it would take a case out of the general kernels.
 std::vector<Case> without_callbacks(std::vector<Case> cases) {
@@ -33,53 +27,10 @@ std::vector<Case> without_callbacks(std::vector<Case> cases) {
   return cases;
 }
 
-/// One for each rule of the planner and each step of a pass. Few, since each costs the emulator a compilation.
-std::vector<Case> one_of_each() {
-  return cases_of({
-      "c2c f32 1024 batch=5",
-      "c2c f64 360 batch=7 inverse in-place misaligned",
-      "c2c f32 40000 own-work reversed",
-      "c2c f32 64 batch=37 columns planar-in planar-out scale=0.1239",
-      "c2c f64 1009 batch=2",
-      "c2c f16 12x10x6 batch=3 offsets=5:2",
-      "r2c f32 400 batch=3 load-callback store-callback",
-      "r2c f64 15x21 in-place",
-      "c2r f32 16x24 batch=2",
-      "c2r f32 20011",
-  });
-}
-
 std::vector<Case> long_lengths() {
   return cases_of({"c2c,r2c,c2r f64,f32,f16 65536 batch=2", "c2c,r2c,c2r f64,f32 44100 batch=3 in-place",
                    "c2c,r2c,c2r f64,f32 65537", "c2c f64,f32 41426 inverse", "r2c,c2r f32 59049 batch=2",
                    "c2c,r2c,c2r f64,f32 1048576", "c2c,r2c,c2r f32 256x256 batch=3", "c2c,r2c,c2r f64 48x50x54"});
-}
-
-/// The same for what rocFFT lacks.
-std::vector<Case> one_of_each_extension() {
-  return cases_of({
-      "r2r f32 256 batch=5 bases=dct2",
-      "r2r f64 15x8 bases=dst3,dct4 in-place",
-      "r2r f32 9x6 batch=2 bases=dct1,r2hc in=7,0 out=0,5 misaligned",
-      "rconv f32 512 batch=3 in=256 out=256@100 spectra",
-      "conv f64 60 batch=4 columns planar-in",
-      "r2c f32 axes=512:1:1 loops=7:160:257 in=400 from=i16 windows=1",
-      "c2c bf16 100 batch=3 in=100@-50 out=31@-15 from=u8",
-      "rconv f32 96 batch=3 in=40@-20/ascending spectra windows=1 out-windows=1 deferred misaligned",
-  });
-}
-
-/// Few bins of an awkward length, and the reverse.
-std::vector<Case> direct_sums() {
-  return cases_of({"r2c f32 421 batch=370 out=12", "c2r f32 421 batch=370 in=12 windows=1",
-                   "c2c f32 997 batch=200 in=7 inverse", "c2c f64 211 batch=400 columns out=5",
-                   "r2c f32 101x103 batch=30 out=9@-4/ascending,6"});
-}
-
-/// A real line that is split reads its spectrum through mirror images. The last has a filter for each channel.
-std::vector<Case> deferred_spectra() {
-  return cases_of({"rconv f32 375 batch=5 spectra deferred", "rconv f64 50625 deferred", "conv f32 67x134 deferred",
-                   "rconv f32 axes=32768:1:1 loops=6:16384:16384,2:98304:98304 in=16384 out=16384 spectra deferred"});
 }
 
 /// Every basis, at the lengths of `range`, which starts at 2 or above.
@@ -366,13 +317,6 @@ TEST(MiniatureAccuracy, HalfComplexBetweenTrips) {
   }
 }
 
-/// On an H100: Rader, a real Bluestein, packed work memory, shared axes, a relay of columns, and prefetching.
-std::vector<Case> methods_of_large_problems() {
-  return cases_of({"c2c f32 257 batch=1000", "r2c,c2r f64 1538 batch=300", "r2c,c2r f32 1439 batch=100",
-                   "c2c f16 65536 batch=250", "r2c f16 256x256 batch=500", "c2c f32 2048x2048",
-                   "c2r f32 400x400 batch=100", "c2c f32 2520 batch=3859 columns", "c2c f32 2999 batch=1000"});
-}
-
 class GpuAccuracy : public testing::Test {
   void SetUp() override { SKIP_WITHOUT_GPU(); }
 };
@@ -392,13 +336,17 @@ TEST_F(GpuAccuracy, SampleOfLengthsTo4096) {
   EXPECT_TRUE(all_pass(cases, Planning::specialised));
 }
 
-TEST_F(GpuAccuracy, GeneralKernels) {
+TEST_F(GpuAccuracy, ShortLengthsOnGeneralKernels) {
   EXPECT_TRUE(all_pass(parse_cases("c2c,r2c,c2r f64,f32 1..256 batch=3"), Planning::quick));
+}
+
+TEST_F(GpuAccuracy, GeneralKernels) {
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(4, 300, 1 << 18)), Planning::quick));
 }
 
+TEST_F(GpuAccuracy, OneOfEachExtension) { EXPECT_TRUE(all_pass(one_of_each_extension(), Planning::specialised)); }
+
 TEST_F(GpuAccuracy, Extensions) {
-  EXPECT_TRUE(all_pass(one_of_each_extension(), Planning::specialised));
   EXPECT_TRUE(all_pass(every_basis("999..1000"), Planning::specialised));
   EXPECT_TRUE(all_pass(long_extensions(), Planning::specialised));
 }
@@ -411,6 +359,66 @@ TEST_F(GpuAccuracy, DirectSumsAndDeferredSpectra) {
 TEST_F(GpuAccuracy, RandomExtensions) {
   EXPECT_TRUE(all_pass(random_cases(7, 200, 1 << 20, Variety::extended), Planning::specialised));
   EXPECT_TRUE(all_pass(without_callbacks(random_cases(8, 300, 1 << 18, Variety::extended)), Planning::quick));
+}
+
+TEST(GreenContext, GetsPlansThatItsFewSmsCanLaunch) {
+  Runtime& runtime = internal::runtime();
+  if (runtime.backend() != Backend::cuda || runtime.info(0).machine.cluster_blocks == 1)
+    GTEST_SKIP() << "this needs an NVIDIA GPU";
+  const tools::Library cuda({"libcuda.so.1"});
+  const auto call = [&]<class... Argument>(const char* name, Argument... arguments) {
+    ASSERT_EQ(cuda.find<int(Argument...)>(name)(arguments...), 0) << name;
+  };
+  constexpr unsigned ignore_groups = 1, with_default_stream = 1;
+  for (const auto& [sms, flags] : {std::pair{2U, ignore_groups}, {8U, 0U}, {32U, ignore_groups}}) {
+    alignas(8) char card[256]{}, part[256]{};
+    unsigned parts = 1;
+    void *description = nullptr, *green = nullptr, *context = nullptr;
+    runtime.select_device(0);
+    call("cuDeviceGetDevResource", 0, +card, 1);
+    call("cuDevSmResourceSplitByCount", +part, &parts, +card, nullptr, flags, sms);
+    call("cuDevResourceGenerateDesc", &description, +part, 1U);
+    call("cuGreenCtxCreate", &green, description, 0, with_default_stream);
+    call("cuCtxFromGreenCtx", &context, green);
+    call("cuCtxSetCurrent", context);
+    const Machine machine = runtime.device()->machine();
+    fmt::print("{} SMs, clusters of {}\n", machine.sm_count, machine.cluster_blocks);
+    EXPECT_EQ(machine.sm_count, sms);
+    // Other threads would have the whole card.
+    for (const Outcome& outcome :
+         outcomes_of(cases_of({"c2c f32 65536,131072 batch=20", "c2c f64 256x256 batch=9"}), {.jobs = 1}))
+      EXPECT_EQ(outcome.verdict, Outcome::Verdict::passed) << outcome.reason;
+    EXPECT_EQ(runtime.device()->machine(), machine);
+    internal::reset_kernel_cache();
+    runtime.select_device(0);
+    call("cuGreenCtxDestroy", green);
+  }
+}
+
+/// Plans for an earlier card's limits, through PTX.
+class EarlierCard : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    Runtime& real = internal::runtime();
+    if (real.backend() != Backend::cuda) GTEST_SKIP() << "this needs an NVIDIA GPU";
+    if (real.info(0).machine.block_bytes < machine_named(GetParam()).block_bytes)
+      GTEST_SKIP() << "this card is smaller";
+    // Plans that are kept may outlive the test.
+    posing_.emplace(*gpu::runtime_posing_as(GetParam()).release());
+    ASSERT_EQ(internal::runtime().device()->machine(), machine_named(GetParam()));
+  }
+
+ private:
+  std::optional<UsingRuntime> posing_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Limits, EarlierCard, testing::Values("sm_80", "sm_86"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(EarlierCard, Accuracy) {
+  for (const auto& cases : {one_of_each(), one_of_each_extension(), direct_sums(), deferred_spectra(), long_lengths(),
+                            methods_of_large_problems(), random_cases(9, 100, 1 << 20, Variety::all)})
+    EXPECT_TRUE(all_pass(cases, Planning::specialised));
 }
 
 }  // namespace

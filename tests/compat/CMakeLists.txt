@@ -50,6 +50,9 @@ add_test(NAME compat_emulated_nvidia
          COMMAND compat_tests --emulate=sm_90 --gtest_filter=Graphs.*:Registry.*:Reserved.*:Compilations.*:Hip.*)
 add_test(NAME compat_emulated_amd COMMAND compat_tests --emulate=gfx942 --gtest_filter=Callbacks/*host)
 skipper_skip_if_none_ran(compat compat_huge compat_emulated_nvidia compat_emulated_amd)
+foreach(vendor cuda hip)
+  skipper_fake_test(compat_on_fake_${vendor} ${vendor} compat_tests Hip.*)
+endforeach()
 
 if(SKIPPER_HIP_LAYER)
   add_test(NAME compat_install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})

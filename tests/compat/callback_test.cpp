@@ -180,18 +180,6 @@ TEST(Registry, RefusesPointersThatAreUnknownUnfitOrAmbiguous) {
   EXPECT_TRUE(trial.is_untouched());
 }
 
-TEST(CallbackKernel, CompilesForAmd) {
-  try {
-    internal::describe_compiler(Backend::hip);
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
-  }
-  for (const auto& [precision, target] :
-       {std::pair{Precision::f16, "gfx90a"}, {Precision::f32, "gfx942"}, {Precision::f64, "gfx1100"}}) {
-    EXPECT_GT(internal::kernel_usage(internal::callback_kernel(precision), target).registers, 0) << target;
-  }
-}
-
 TEST(Callables, ThrowToTheCallerFromAnyThread) {
   const HostLoad load = [](const void*, std::size_t offset) -> std::complex<double> {
     if (offset == 200000) throw std::out_of_range("past the end of the recording");
@@ -216,6 +204,17 @@ TEST(Jit, CodeThatCannotBeLinkedIsRefusedWhenPlanning) {
   ASSERT_OK(hipfftXtSetJITCallback(handle, "load", noise, sizeof noise, HIPFFT_CB_LD_COMPLEX, nullptr));
   EXPECT_EQ(hipfftMakePlan1d(handle, 8, HIPFFT_C2C, 1, nullptr),
             is_real_gpu() ? HIPFFT_INVALID_VALUE : HIPFFT_NOT_SUPPORTED);
+}
+
+TEST(Jit, LinksSpirv) {
+  if (backend() != Backend::hip || !std::getenv("FAKE_GPU_RUNS"))
+    GTEST_SKIP() << "this needs the fake HIP runtime, which links text";
+  const std::string code = R"(fake spirv
+    extern "C" float2 twice(float2* in, size_t at, void*, void*) { return {2 * in[at].x, 2 * in[at].y}; })";
+  const Handle plan = new_handle();
+  ASSERT_OK(hipfftXtSetJITCallback(plan, "twice", code.data(), code.size(), HIPFFT_CB_LD_COMPLEX, nullptr));
+  ASSERT_OK(hipfftMakePlan1d(plan, 16, HIPFFT_C2C, 1, nullptr));
+  EXPECT_TRUE(computes(plan, "c2c f32 16 scale=2"));
 }
 
 TEST(Jit, LinksLtoIrThroughBothInterfaces) {

@@ -18,6 +18,66 @@ TEST(Hip, CopiesAndFillsMemoryOfEveryKind) {
   EXPECT_OK(hipFree(managed));
 }
 
+TEST(Hip, CopiesRowsInAStreamFromMemoryThatItHasPinned) {
+  alignas(4096) static short rows[2048]{1, 2, 3, 4, 5, 6};
+  const DeviceArray<short> device(4);
+  const Stream stream = new_stream();
+  ASSERT_OK(hipHostRegister(rows, sizeof rows, hipHostRegisterDefault));
+  EXPECT_EQ(hipHostRegister(rows + 1, 2, hipHostRegisterPortable), hipErrorHostMemoryAlreadyRegistered);
+  ASSERT_OK(hipMemcpy2DAsync(device.data(), 4, rows, 6, 4, 2, hipMemcpyHostToDevice, stream));
+  EXPECT_EQ(device.read(), std::vector<short>({1, 2, 4, 5}));
+  EXPECT_OK(hipHostUnregister(rows));
+  EXPECT_EQ(hipHostUnregister(rows), hipErrorHostMemoryNotRegistered);
+}
+
+TEST(Hip, SaysWhereAPointerLeads) {
+  const auto type_of = [](const void* pointer) {
+    hipPointerAttribute_t attributes;
+    EXPECT_OK(hipPointerGetAttributes(&attributes, pointer));
+    EXPECT_EQ(attributes.device, attributes.type == hipMemoryTypeUnregistered ? hipInvalidDeviceId : 0);
+    EXPECT_EQ(attributes.isManaged != 0, attributes.type == hipMemoryTypeManaged);
+    return attributes.type;
+  };
+  const DeviceArray<char> device(100);
+  char *pinned = nullptr, *managed = nullptr;
+  ASSERT_OK(hipHostMalloc(&pinned, 100));
+  ASSERT_OK(hipMallocManaged(&managed, 100));
+  EXPECT_EQ(type_of(device.data() + 99), hipMemoryTypeDevice);
+  EXPECT_EQ(type_of(pinned + 1), hipMemoryTypeHost);
+  EXPECT_EQ(type_of(managed), hipMemoryTypeManaged);
+  EXPECT_EQ(type_of(&pinned), hipMemoryTypeUnregistered);
+  // As on AMD, either function frees either kind.
+  EXPECT_OK(hipFree(pinned));
+  EXPECT_OK(hipFree(managed));
+  EXPECT_EQ(type_of(pinned), hipMemoryTypeUnregistered);
+}
+
+TEST(Hip, RefusesToDestroyAnythingTwice) {
+  for (int round = 0; round < 3; ++round) {
+    hipStream_t stream = nullptr;
+    hipEvent_t event = nullptr;
+    void* memory = nullptr;
+    ASSERT_OK(hipStreamCreate(&stream));
+    ASSERT_OK(hipEventCreateWithFlags(&event, hipEventDisableTiming));
+    ASSERT_OK(hipMalloc(&memory, 8));
+    hipGraph_t graph = nullptr;
+    hipGraphExec_t executable = nullptr;
+    if (backend() != Backend::cpu) {
+      ASSERT_OK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+      ASSERT_OK(hipStreamEndCapture(stream, &graph));
+      ASSERT_OK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+      EXPECT_OK(hipGraphDestroy(graph) + hipGraphExecDestroy(executable));
+    }
+    EXPECT_OK(hipStreamDestroy(stream) + hipEventDestroy(event) + hipFree(memory));
+    EXPECT_TRUE(gives(hipErrorInvalidHandle, hipStreamDestroy(stream), "destroyed"));
+    for (const hipError_t error :
+         {hipEventDestroy(event), hipEventRecord(event), hipGraphDestroy(graph), hipGraphExecDestroy(executable)})
+      EXPECT_EQ(error, hipErrorInvalidHandle);
+    EXPECT_NE(hipFree(memory), hipSuccess);
+    EXPECT_NE(hipGetLastError(), hipSuccess);
+  }
+}
+
 TEST(Hip, CopiesWithinASymbol) {
   static __device__ int table[3];
   const int values[] = {7, 8};

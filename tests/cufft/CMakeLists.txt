@@ -20,7 +20,7 @@ endif()
 find_package(Python3 COMPONENTS Interpreter)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   skipper_skipped_tests("AddressSanitizer must be a program's first library" cufft_statuses cufft_linkage)
-elseif(NOT Python3_FOUND OR NOT SKIPPER_CUDA_COMPILER OR NOT TARGET skipper_fake_cuda)
+elseif(NOT Python3_FOUND OR NOT SKIPPER_CUDA_COMPILER OR NOT TARGET fake_cuda)
   skipper_skipped_tests("they need Python, NVRTC and the CUDA toolkit's headers" cufft_statuses cufft_linkage)
 else()
   set(python Python3::Interpreter -B)
@@ -28,7 +28,7 @@ else()
   add_test(NAME cufft_linkage COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/linkage.py $<TARGET_FILE:cufft_12>
                                       ${SKIPPER_CUDA_COMPILER})
   set_tests_properties(cufft_statuses cufft_linkage PROPERTIES ENVIRONMENT
-    "SKIPPER_CUDA_DRIVER=$<TARGET_FILE:skipper_fake_cuda>;ROCFFT_RTC_CACHE_PATH=:memory:")
+    "SKIPPER_CUDA_DRIVER=$<TARGET_FILE:fake_cuda>;ROCFFT_RTC_CACHE_PATH=:memory:")
 endif()
 
 if(NOT SKIPPER_CUDART)

@@ -222,6 +222,13 @@ TEST_F(Descriptors, PiecesAreSlabsOfTheFirstAxisAndThenOfTheSecond) {
   on_each_device([&](int g) { EXPECT_OK(hipFree(areas[g])); });
 }
 
+// So it is from hipFFT 1.0.26 on, as in cuFFT. Earlier releases gave the last device all that was left over.
+TEST_F(Descriptors, TheFirstDevicesTakeOneMoreOfAnUnevenBatch) {
+  EXPECT_OK(make(packed(Kind::c2c, Precision::f32, {8}, 3 * gpus + 1)));
+  const hipXtDesc& pieces = *allocate(HIPFFT_XT_FORMAT_INPUT)->descriptor;
+  for (int g = 0; g < gpus; ++g) EXPECT_EQ(pieces.size[g], (g == 0 ? 4 : 3) * 8 * sizeof(hipfftComplex));
+}
+
 TEST_F(Descriptors, MisuseIsRefused) {
   int devices[] = {0, 0, gpus};
   EXPECT_TRUE(gives(HIPFFT_INVALID_VALUE, hipfftXtSetGPUs(plan, 2, devices), "twice"));

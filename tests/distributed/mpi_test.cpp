@@ -1,9 +1,11 @@
 // Run under mpirun. A test never leaves early on one rank, for the others would wait for it.
+#include <dlfcn.h>
 #include <hipfft/hipfftMp.h>
 #include <mpi.h>
 
 #include "convolution.hpp"
 #include "distributed/transport.hpp"
+#include "gpu_aware_mpi.hpp"
 #include "interfaces.hpp"
 
 namespace skipper::test {
@@ -73,6 +75,42 @@ TEST(Ranks, TheProgramsOwnMessagesAreLeftAlone) {
   MPI_Send(&world.rank, 1, MPI_INT, world.rank, 0, everyone);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   EXPECT_EQ(received, world.rank);
+}
+
+TEST(GpuAware, OnlyAnMpiThatKnowsIsBelieved) {
+  const auto reaches = [](const char* version, Backend backend) {
+    mpi_pose.version = version;
+    const bool believed = distributed::Transport::of(world.communicator)->reaches(backend);
+    return mpi_pose.version.clear(), believed;
+  };
+  constexpr const char* cray = "MPI VERSION    : CRAY MPICH version 8.1.28.15 (ANL base 3.4a2)";
+  for (const Backend backend : {Backend::cuda, Backend::hip}) {
+    EXPECT_FALSE(reaches("Open MPI v4.1.6, package: Open MPI", backend));
+    EXPECT_TRUE(reaches("Open MPI v5.0.3, package: Open MPI", backend));
+    EXPECT_TRUE(reaches("MPICH Version: 4.2.0", backend));
+    for (const bool enabled : {true, false}) {
+      setenv("MPICH_GPU_SUPPORT_ENABLED", enabled ? "1" : "0", 1);
+      EXPECT_EQ(reaches(cray, backend), enabled);
+    }
+  }
+}
+
+TEST(GpuAware, MessagesLeaveFromTheirOwnDevices) {
+  if (!std::getenv("FAKE_GPU_RUNS") || world.ranks == 1) GTEST_SKIP() << "it takes two ranks, on fake GPUs";
+  // Each rank has a slab on either device.
+  Scenario scenario = slabs_on_devices("c2c f32 16x12x8", 2 * world.ranks, 1, 2);
+  const Distribution all = scenario.bricks[0];
+  scenario.bricks.clear();
+  for (int k = 0; k < 2 * world.ranks; k += 2)
+    scenario.bricks.push_back({{all.input[k], all.input[k + 1]}, {all.output[k], all.output[k + 1]}});
+  for (const char* version : {"Open MPI v4.1.6", "Open MPI v5.0.3"}) {
+    mpi_pose = {version};
+    setenv("SKIPPER_EXCHANGE_BYTES", "512", 1);
+    EXPECT_TRUE(computes(scenario, world));
+    EXPECT_EQ(mpi_pose.device_messages > 0, std::string_view(version).ends_with("5.0.3"));
+  }
+  mpi_pose = {};
+  unsetenv("SKIPPER_EXCHANGE_BYTES");
 }
 
 /// One rank errs, and every rank is told.
@@ -234,6 +272,9 @@ TEST(Huge, AMessagePasses31Bits) {
 int main(int argc, char** argv) {
   using namespace skipper;
   using test::world;
+#ifdef SKIPPER_MPI_LIBRARY
+  if (!dlopen(SKIPPER_MPI_LIBRARY, RTLD_NOW)) return 1;
+#endif
   if (!test::throws(Cause::invalid_argument, "not initialised", [] { Communicator::mpi(&test::everyone); })) return 1;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(test::everyone, &world.rank);

@@ -57,8 +57,9 @@ class Background : public FakeFaults {
   void SetUp() override {
     FakeFaults::SetUp();
     if (IsSkipped()) return;
-    if (!std::ranges::count(internal::general_kernel_architectures(Backend::cuda), "sm_90"))
-      GTEST_SKIP() << "this build has no general kernels for sm_90";
+    const std::string card = gpu().info(0).architecture;
+    if (!std::ranges::count(internal::general_kernel_architectures(gpu().backend()), card))
+      GTEST_SKIP() << "this build has no general kernels for " << card;
   }
 
   void TearDown() override {
@@ -101,7 +102,7 @@ class Background : public FakeFaults {
   }
 
  private:
-  Setting folder_{"FAKE_NVRTC_FOLDER", home.c_str()};
+  Setting folder_{"FAKE_COMPILER_FOLDER", home.c_str()};
 };
 
 TEST_F(Background, AShapeThatIsUsedTwiceCostsNoCompilation) {
@@ -215,14 +216,14 @@ TEST_F(Background, ExitDoesNotWaitAndLeavesNothingRunning) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto leave = [&] {
     const Plan plan = in_mid_compilation(512);
-    std::filesystem::copy_file(home / "started", std::getenv("FAKE_NVRTC_PARENT_LOG"));
+    std::filesystem::copy_file(home / "started", std::getenv("FAKE_COMPILER_PARENT_LOG"));
     std::filesystem::remove_all(home);
     std::exit(HasFailure() ? 1 : 7);
   };
   const std::filesystem::path log = home / "started";
   // The child runs this test from its start, with a home of its own.
-  const char* inherited = std::getenv("FAKE_NVRTC_PARENT_LOG");
-  const Setting for_child("FAKE_NVRTC_PARENT_LOG", inherited ? inherited : log.c_str());
+  const char* inherited = std::getenv("FAKE_COMPILER_PARENT_LOG");
+  const Setting for_child("FAKE_COMPILER_PARENT_LOG", inherited ? inherited : log.c_str());
   EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
   ASSERT_EQ(started().size(), 1);
   EXPECT_TRUE(soon([&] { return has_ended(started()[0].process); }));
@@ -251,6 +252,7 @@ TEST_F(Background, TheLibraryMayBeClosed) {
 }
 
 TEST_F(Background, ThePlanAndItsContextMayBeDestroyed) {
+  if (gpu().backend() != Backend::cuda) GTEST_SKIP() << "only CUDA has contexts";
   std::thread([&] {
     void* context = nullptr;
     cuda("cuCtxCreate_v2", &context, 0, 0);
@@ -266,7 +268,7 @@ TEST_F(Background, ThePlanAndItsContextMayBeDestroyed) {
 TEST_F(Background, AFailingOrCrashingCompilerLeavesThePlanRunningAndSaysWhy) {
   open_gate();
   for (const auto& [fault, length, reason] : {std::tuple{"error", 512, "did not compile"}, {"crash", 500, "crashed"}}) {
-    const Setting faulty("FAKE_NVRTC_FAULT", fault);
+    const Setting faulty("FAKE_COMPILER_FAULT", fault);
     const Plan plan(rows_of(length));
     EXPECT_TRUE(soon([&] { return runs_on_general(plan) && plan.explain().find(reason) != std::string::npos; }));
     EXPECT_EQ(compilations([&] { run(plan, 20); }), 0);
@@ -275,7 +277,8 @@ TEST_F(Background, AFailingOrCrashingCompilerLeavesThePlanRunningAndSaysWhy) {
 }
 
 TEST_F(Background, WithoutACompilerThePlanGoesOnRunning) {
-  const Setting none("SKIPPER_CUDA_COMPILER", "none");
+  const std::string variable = compiler_variable();
+  const Setting none(variable.c_str(), "none");
   const Plan plan(rows_of(512));
   for (int round = 0; round < 100; ++round) {
     EXPECT_TRUE(runs_on_general(plan));

@@ -157,6 +157,19 @@ TEST_F(Cache, GoesOnWhileAnotherProcessHoldsTheLock) {
   EXPECT_EQ(cold_start(), 0);
 }
 
+TEST_F(Cache, ReadsTheReadOnlyFileWhereNoLockCanBeHad) {
+  cold_start();
+  internal::reset_kernel_cache();
+  fs::rename(default_file, named_file);
+  const int file = open(named_file.c_str(), O_RDWR);
+  struct flock everything{};
+  everything.l_type = F_WRLCK;
+  if (fcntl(file, F_OFD_SETLK, &everything) != 0) GTEST_SKIP() << "this system has no locks on open files";
+  const Setting path("ROCFFT_RTC_SYS_CACHE_PATH", named_file.c_str());
+  EXPECT_EQ(cold_start(), 0);
+  close(file);
+}
+
 TEST_F(Cache, GoesOnWhenTheDiskIsFull) {
   if (!fake) GTEST_SKIP() << "a real compiler needs the disk too";
   rlimit usual{};

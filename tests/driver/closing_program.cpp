@@ -23,7 +23,7 @@ void call(void* library, const char* name, Arguments... arguments) {
 }  // namespace
 
 int main(int /*count*/, char** words) try {
-  const std::filesystem::path folder = std::getenv("FAKE_NVRTC_FOLDER");
+  const std::filesystem::path folder = std::getenv("FAKE_COMPILER_FOLDER");
   void* library = dlopen(words[1], RTLD_NOW);
   void* plan = nullptr;
   constexpr int complex_to_complex = 0x29;

@@ -116,7 +116,7 @@ TEST(Libraries, SayWhatIsMissingAndHowToGetIt) {
   const Setting wrong("SKIPPER_CUDA_COMPILER", "/no/such/library.so");
   EXPECT_TRUE(fails(Cause::unsupported, "/no/such/library.so", [] { return gpu::compile(adding(1), "sm_90"); }));
   const Setting another("SKIPPER_HIP_DRIVER", "libm.so.6");
-  EXPECT_TRUE(fails(Cause::unsupported, "has no hipDeviceGetName: install ROCm", gpu::open_hip));
+  EXPECT_TRUE(fails(Cause::unsupported, "has no hipRuntimeGetVersion: install ROCm", gpu::open_hip));
   EXPECT_TRUE(fails(Cause::invalid_argument, "gfx942", [] { return gpu::machine_for("sm_9"); }));
 }
 

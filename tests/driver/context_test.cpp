@@ -159,7 +159,7 @@ TEST_F(FakeFaults, NothingSpoilsACapture) {
   EXPECT_EQ(fake->misuses, 0);
 }
 
-TEST_F(FakeFaults, AnFftwPlanOnAnotherDeviceLeavesTheCallersOwnContextCurrent) {
+TEST_F(CudaFaults, AnFftwPlanOnAnotherDeviceLeavesTheCallersOwnContextCurrent) {
   const auto fftw = Fftw<float>::ours();
   on_a_new_thread([&] {
     void* context = nullptr;
@@ -176,7 +176,7 @@ TEST_F(FakeFaults, AnFftwPlanOnAnotherDeviceLeavesTheCallersOwnContextCurrent) {
   });
 }
 
-TEST_F(FakeFaults, StructuresAndNumbersAreThoseOfTheHeaders) {
+TEST_F(CudaFaults, StructuresAndNumbersAreThoseOfTheHeaders) {
   EXPECT_EQ(gpu().device()->machine(), internal::machine_for("sm_90"));
   EXPECT_EQ(gpu().info(1).name, "Fake 1");
   EXPECT_EQ(run(gpu(), adding(1), {32, 4, 227 << 10, 16}), counting(128, 1));
@@ -186,7 +186,7 @@ TEST_F(FakeFaults, StructuresAndNumbersAreThoseOfTheHeaders) {
   EXPECT_EQ(rows, std::vector<float>({0, 1, 0, 0, 3, 4, 0, 0}));
 }
 
-TEST_F(FakeFaults, ACompilerOlderThanTheCardGivesPtx) {
+TEST_F(CudaFaults, ACompilerOlderThanTheCardGivesPtx) {
   EXPECT_TRUE(adds(1));
   EXPECT_FALSE(fake->loaded_ptx);
   fake->newest_capability = 89;

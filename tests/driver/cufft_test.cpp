@@ -11,7 +11,7 @@ enum Status { success = 0, invalid_plan = 1, alloc_failed = 2, invalid_value = 4
 constexpr int c2c = 0x29;
 constexpr int length_with_work = 196597;
 
-class Cufft : public FakeFaults, public testing::WithParamInterface<int> {
+class Cufft : public CudaFaults, public testing::WithParamInterface<int> {
  protected:
   template <class... Arguments>
   static int cufft(const std::string& name, Arguments... arguments) {

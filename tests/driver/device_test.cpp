@@ -1,4 +1,6 @@
 // What the executor may expect of any GPU, emulated or real.
+#include <fmt/core.h>
+
 #include <atomic>
 #include <cmath>
 #include <thread>
@@ -161,7 +163,7 @@ TEST_P(AnyGpu, PlansLaunchesAndEvictsWhileAGraphIsCaptured) {
 TEST_P(AnyGpu, FinishesLaunchesWhoseKernelAndConstantsAreDropped) {
   const Setting kernels("SKIPPER_IDLE_KERNELS", "0");
   const Setting tables("SKIPPER_IDLE_TABLE_BYTES", "0");
-  const std::string rounds = GetParam() == "emulator" ? "10" : "300000";
+  const std::string rounds = GetParam() == "emulator" || std::getenv("FAKE_GPU_RUNS") ? "10" : "300000";
   const gpu::KernelSource slow = sample("for (int round = 0; round < " + rounds +
                                         "; ++round) output[index] = static_cast<const volatile float*>(input)[index];");
   gpu::Launch shape = two_blocks;
@@ -182,6 +184,34 @@ TEST_P(AnyGpu, FinishesLaunchesWhoseKernelAndConstantsAreDropped) {
   EXPECT_EQ(download(gpu(), output, 128, shape.stream), counting(128, 11));
   gpu().release(output, Memory::device);
   gpu().destroy_stream(shape.stream);
+}
+
+TEST_P(AnyGpu, KeepsTheScratchMemoryOfTwoStreamsApart) {
+  const auto device = device_of(gpu());
+  const auto kernel = kernel_for(gpu(), adding(20));
+  void* streams[2];
+  void* outputs[2];
+  for (const int side : {0, 1}) {
+    streams[side] = gpu().create_stream(false);
+    outputs[side] = gpu().allocate(two_blocks_bytes, Memory::device);
+  }
+  for (int round = 0; round < 20; ++round) {
+    const int side = round % 2;
+    gpu::Launch shape = two_blocks;
+    shape.stream = streams[side];
+    const auto input =
+        device->constants(fmt::format("round {}", round), [&] { return bytes_of(counting(128, round)); });
+    const auto between = device->scratch(two_blocks_bytes, shape.stream);
+    launch(*kernel, shape, input.get(), between.get());
+    // Where work is put off, this stops the stream in the middle of its use.
+    if (side == 0) gpu().synchronize_stream(shape.stream);
+    launch(*kernel, shape, between.get(), outputs[side]);
+  }
+  for (const int side : {1, 0}) {
+    EXPECT_EQ(download(gpu(), outputs[side], 128, streams[side]), counting(128, 58 + side));
+    gpu().release(outputs[side], Memory::device);
+    gpu().destroy_stream(streams[side]);
+  }
 }
 
 TEST_P(AnyGpu, Serves64ThreadsThatNeverTouchedIt) {

@@ -6,30 +6,33 @@
 
 #include <new>
 
+#include "infra/environment.hpp"
+#include "support/fresh_process.hpp"
+
 namespace skipper::test {
 
 namespace fs = std::filesystem;
 
-FakeCuda* fake = nullptr;
+FakeGpu* fake = nullptr;
 std::atomic<long> news_left = -1;
 
 namespace {
 
 bool has_driver = true;
 
+/// SKIPPER_TEST_FAKE names the vendor.
 void choose_driver() {
-  const char* setting = std::getenv("SKIPPER_BACKEND");
-  const std::string backend = setting ? setting : "";
-  if ((backend == "cuda" || backend == "hip") && !std::getenv("SKIPPER_TEST_FAKE")) return;
-  const fs::path file = fs::read_symlink("/proc/self/exe").parent_path() / "../lib/libskipper_fake_cuda.so";
+  const std::string backend = setting("SKIPPER_BACKEND");
+  if ((backend == "cuda" || backend == "hip") && setting("SKIPPER_TEST_FAKE").empty()) return;
+  const std::string vendor = setting("SKIPPER_TEST_FAKE", "cuda");
+  const std::string file = built("fakes/libfake_" + vendor + ".so");
   void* library = dlopen(file.c_str(), RTLD_NOW);
   has_driver = library != nullptr;
   if (!has_driver) return;
-  fake = reinterpret_cast<FakeCuda* (*)()>(dlsym(library, "fake_cuda"))();
-  setenv("SKIPPER_BACKEND", "cuda", 1);
-  setenv("SKIPPER_TEST_FAKE", "1", 1);
-  setenv("SKIPPER_CUDA_DRIVER", file.c_str(), 1);
-  setenv("SKIPPER_CUDA_COMPILER", file.c_str(), 1);
+  fake = reinterpret_cast<FakeGpu* (*)()>(dlsym(library, "fake_gpu"))();
+  for (const char* variable : {"SKIPPER_BACKEND", "SKIPPER_TEST_FAKE"}) setenv(variable, vendor.c_str(), 1);
+  for (const char* part : {"_DRIVER", "_COMPILER"})
+    setenv(((vendor == "cuda" ? "SKIPPER_CUDA" : "SKIPPER_HIP") + std::string(part)).c_str(), file.c_str(), 1);
 }
 
 /// Built before the library is first used, so destroyed after all that the library builds.
@@ -88,7 +91,7 @@ void FakeFaults::SetUp() {
 
 __attribute__((visibility("default"), noinline)) void* operator new(std::size_t bytes) {
   auto& left = skipper::test::news_left;
-  void* memory = left >= 0 && left-- == 0 ? nullptr : std::malloc(bytes);
+  void* memory = left >= 0 && !skipper::test::fake->is_in_call() && left-- == 0 ? nullptr : std::malloc(bytes);
   return memory ? memory : throw std::bad_alloc();
 }
 __attribute__((visibility("default"), noinline)) void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {

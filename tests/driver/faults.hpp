@@ -1,4 +1,4 @@
-// These tests run libskipper on a fake CUDA library, or on a real GPU if SKIPPER_BACKEND is cuda or hip.
+// These tests run libskipper on a fake driver, or on a real GPU if SKIPPER_BACKEND is cuda or hip.
 #pragma once
 
 #include <dlfcn.h>
@@ -7,13 +7,13 @@
 
 #include "api/internal.hpp"
 #include "api/kernels.hpp"
-#include "fake_cuda.hpp"
+#include "fakes/fake.hpp"
 #include "samples.hpp"
 
 namespace skipper::test {
 
 /// Null on a real GPU.
-extern FakeCuda* fake;
+extern FakeGpu* fake;
 
 /// Unless negative, how many more times operator new succeeds before it fails once.
 extern std::atomic<long> news_left;
@@ -66,5 +66,18 @@ class FakeFaults : public Faults {
  protected:
   void SetUp() override;
 };
+
+/// For what only one vendor has.
+template <Backend backend>
+class VendorFaults : public FakeFaults {
+ protected:
+  void SetUp() override {
+    FakeFaults::SetUp();
+    if (!IsSkipped() && gpu().backend() != backend) GTEST_SKIP() << "this is about the other vendor's driver";
+  }
+};
+
+using CudaFaults = VendorFaults<Backend::cuda>;
+using HipFaults = VendorFaults<Backend::hip>;
 
 }  // namespace skipper::test

@@ -2,6 +2,8 @@
 #include <malloc.h>
 
 #include "faults.hpp"
+#include "infra/idle.hpp"
+#include "support/fresh_process.hpp"
 
 namespace skipper::test {
 namespace {
@@ -88,6 +90,48 @@ TEST_F(FakeFaults, IdleConstantsMakeWayForScratchMemoryAndForTheProgramsOwn) {
   fake->memory_bytes = usual;
 }
 
+TEST_F(HipFaults, WorkMemoryAvoidsTheDriversPoolsUnlessAsked) {
+  in_fresh_process([] {
+    static_cast<void>(gpu().device()->scratch(100, nullptr));
+    EXPECT_EQ(fake->pool_allocations, 0);
+    const Setting pools("SKIPPER_MEMORY_POOLS", "1");
+    gpu().select_device(1);
+    static_cast<void>(gpu().device()->scratch(100, nullptr));
+    EXPECT_EQ(fake->pool_allocations, 1);
+    EXPECT_EQ(internal::idle_bytes(), 100);
+    internal::release_idle_memory();
+    EXPECT_EQ(fake->misuses, 0);
+  });
+}
+
+TEST_F(FakeFaults, WithoutPoolsWorkMemoryIsReusedAndKeptUnderItsCap) {
+  in_fresh_process([] {
+    const Setting pools("SKIPPER_MEMORY_POOLS", "0");
+    const Setting cap("SKIPPER_IDLE_SCRATCH_BYTES", "3000");
+    const auto device = gpu().device();
+    const auto take = [&](std::size_t bytes, void* stream) { return device->scratch(bytes, stream).get(); };
+    void* const stream = gpu().create_stream(false);
+    void* const first = take(1000, nullptr);
+    fake->streams_are_busy = true;
+    EXPECT_EQ(take(900, nullptr), first);
+    EXPECT_NE(take(1000, stream), first);
+    fake->streams_are_busy = false;
+    for (void* other : {stream, static_cast<void*>(nullptr), reinterpret_cast<void*>(2)}) take(1000, other);
+    EXPECT_EQ(fake->allocations, 2);
+
+    std::shared_ptr<const void> plan = device->reserve_scratch(5000);
+    EXPECT_EQ(take(5000, stream), take(5000, stream));
+    plan.reset();
+    EXPECT_LE(fake->allocated_bytes, 3000);
+    for (std::size_t bytes = 1000; bytes < 2000; ++bytes) take(bytes, stream);
+    EXPECT_LE(fake->allocated_bytes, 3000 + 2000);
+    EXPECT_EQ(internal::idle_bytes(), fake->allocated_bytes);
+    internal::release_idle_memory();
+    EXPECT_EQ(fake->allocations + fake->pool_allocations + fake->misuses, 0);
+    gpu().destroy_stream(stream);
+  });
+}
+
 TEST_F(Faults, ManyDifferentKernelsAndTablesLeaveMemoryLevel) {
   const Setting kernels("SKIPPER_IDLE_KERNELS", "16");
   const Setting tables("SKIPPER_IDLE_TABLE_BYTES", "4000000");
@@ -111,7 +155,7 @@ TEST_F(Faults, ManyDifferentKernelsAndTablesLeaveMemoryLevel) {
   if (!fake) return;
   EXPECT_LE(fake->modules, modules + 16);
   if (host_before == 0) return;  // A sanitizer has taken the heap over.
-  EXPECT_LT(mallinfo2().uordblks + device_before, host_before + device_bytes() + 200000);
+  EXPECT_LT(mallinfo2().uordblks, host_before + 200000);
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ class EmulatedKernel final : public gpu::Kernel {
     };
     check("threads", launch.threads, 1, machine_.block_threads);
     if (*entry_.most_threads != 0) check("threads", launch.threads, 1, *entry_.most_threads);
-    check("blocks", launch.blocks, 1, machine_.warp_threads == 64 ? UINT32_MAX / launch.threads : INT32_MAX);
+    check("blocks", launch.blocks, 1, std::min<std::int64_t>(machine_.launch_threads / launch.threads, INT32_MAX));
     check("bytes of shared memory", launch.shared_bytes, 0, machine_.block_bytes);
     // Cards with clusters launch twice the portable size.
     check("blocks a cluster", launch.cluster_blocks, 1, machine_.cluster_blocks > 1 ? 2 * machine_.cluster_blocks : 1);

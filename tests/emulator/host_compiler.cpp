@@ -12,6 +12,7 @@
 
 #include "gpu/compiler/code.hpp"
 #include "gpu/compiler/embedded.hpp"
+#include "gpu/device/library.hpp"
 #include "infra/environment.hpp"
 
 namespace skipper::gpu {
@@ -55,7 +56,7 @@ fs::path prepare_folder() {
   std::string recipe;
   for (const std::string& word : compiler_command()) recipe += word;
   for (const gpu::Embedded& header : gpu::emulator_headers()) recipe += header.contents;
-  const fs::path root = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "emulator-cache";
+  const fs::path root = gpu::own_folder() / "../emulator-cache";
   fs::path folder = root / gpu::kernel_key({"headers", recipe}, "host");
   for (const gpu::Embedded& header : gpu::kernel_headers()) {
     if (header.name != std::string_view("kernel/portability.hpp"))

@@ -5,7 +5,7 @@
 
 namespace skipper::emulator {
 
-/// Loads the kernel for good, from a cache beside the test program if it is there. Throws Cause::compilation.
+/// Loads the kernel for good, from a cache in the build folder if it is there. Throws Cause::compilation.
 const Entry& compile_for_host(const gpu::KernelSource& source);
 
 }  // namespace skipper::emulator

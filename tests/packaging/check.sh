@@ -1,6 +1,7 @@
 #!/bin/bash
 # Gets SkipperFFT by one route, as a newcomer would, and runs transforms with it outside the checkout.
 #   check.sh moved|tarball|deb BUILD    from a finished build
+#   check.sh amd PREFIX|BUILD           as a project for AMD's GPUs does, with $NVCC if that is set
 #   check.sh wheel FILE
 #   check.sh fetch|pip                  from the checkout's last commit, which is built again
 set -euo pipefail
@@ -26,7 +27,7 @@ find_background_compiler() { { "$(find "$1" -path '*/skipper/compile')" 2>&1 || 
 use_prefix() {
   find_background_compiler "$1"
   "$1/bin/skipper" verify c2c f32 60
-  use_from_cmake -DCMAKE_PREFIX_PATH="$1"
+  use_from_cmake -DCMAKE_PREFIX_PATH="$1" -DSKIPPER_HIP_LAYER=ON
 }
 
 use_from_pkg_config() {
@@ -51,7 +52,38 @@ assert ctypes.CDLL("libcufft.so.12").cufftDestroy(-1) == 0'
   find_background_compiler venv
 }
 
+give_way_to_rocm() {
+  mkdir -p rocm/lib/cmake/hip project
+  echo 'add_library(hip::host INTERFACE IMPORTED)' >rocm/lib/cmake/hip/hip-config.cmake
+  echo 'set(PACKAGE_VERSION 6.4.3)' >rocm/lib/cmake/hip/hip-config-version.cmake
+  for first in hip rocfft; do
+    cat >project/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.21)
+project(beside_rocm LANGUAGES NONE)
+find_package($first REQUIRED)
+find_package(hipfft REQUIRED)
+message(STATUS "HIP \${hip_VERSION} from \${hip_DIR}")
+END
+    cmake -S project -B "project/$first" -DCMAKE_PREFIX_PATH="$1;$work/rocm" | grep -F "HIP 6.4.3 from $work/rocm/"
+  done
+}
+
+use_with_nvcc() {
+  skip() { printf '%s: Skipped\n%s\n' "$1" "$2" && exit; }
+  [[ -n ${NVCC:-} ]] || skip "Building a kernel" "there is no nvcc"
+  cmake -S "$here/for_amd" -B for_amd -DCMAKE_PREFIX_PATH="$1" -DCMAKE_CXX_COMPILER="$NVCC" -DSKIPPER_HIP_LAYER=ON
+  cmake --build for_amd
+  [[ $("$1/bin/skipper" explain c2c f32 2) == *NVIDIA* ]] || skip "Running that kernel" "this needs an NVIDIA GPU"
+  for_amd/tone
+}
+
 case $route in
+  amd)
+    prefix=$source
+    if [[ -e $source/CMakeCache.txt ]]; then prefix=$work/prefix && cmake --install "$source" --prefix "$prefix" >/dev/null; fi
+    give_way_to_rocm "$prefix"
+    use_with_nvcc "$prefix"
+    ;;
   moved)
     cmake --install "$source" --prefix "$work/first" >/dev/null
     mv first "moved elsewhere"

@@ -7,14 +7,11 @@ target_link_libraries(fftw_caller PRIVATE fftw3)
 target_compile_options(fftw_caller PRIVATE -fno-sanitize=all)
 target_link_options(fftw_caller PRIVATE -fno-sanitize=all)
 
-add_executable(tools_tests command_test.cpp files_test.cpp input_test.cpp kernel_kind_test.cpp precompile_test.cpp
+add_executable(tools_tests command_test.cpp doctor_test.cpp files_test.cpp input_test.cpp kernel_kind_test.cpp precompile_test.cpp
   run_test.cpp shell.cpp)
 target_link_libraries(tools_tests PRIVATE skipper_test_support)
 add_dependencies(tools_tests skipper_command skipper-emulated fronts-emulated rocfft-bench hipfft-bench
-  fftw_caller)
-if(TARGET skipper_fake_cuda)
-  add_dependencies(tools_tests skipper_fake_cuda)
-endif()
+  fftw_caller fakes old_driver)
 gtest_discover_tests(tools_tests DISCOVERY_MODE PRE_TEST)
 
 # Where an installed tree has them, so that the tests find them from their own path.

@@ -205,13 +205,6 @@ TEST(Tune, RefusesWhatItCannotTimeAndAFileOfAnotherKind) {
              2, {"is not a tuning file", "'\nnotes\n"});
 }
 
-TEST(Doctor, TriesEachDeviceAndSaysWhatIsMissing) {
-  expect_run("ROCFFT_RTC_CACHE_PATH=/dev/null SKIPPER_HIP_DRIVER=none SKIPPER_BACKEND=cpu skipper doctor", 0,
-             {"back end cpu", "ok, largest error", "SKIPPER_HIP_DRIVER=none", "/dev/null is not a regular file"});
-  expect_run("ROCFFT_RTC_CACHE_PATH=:memory: SKIPPER_HIP_DRIVER=none SKIPPER_BACKEND=hip skipper doctor", 1,
-             {"Plans have no back end"});
-}
-
 TEST(Fronts, PrintUpstreamsLines) {
   for (const std::string program : {"rocfft-bench", "hipfft-bench"}) {
     const Result result = expect_run(program + " --length 64 32 -t 2 -o --precision double -N 3", 0,

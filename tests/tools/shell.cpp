@@ -40,6 +40,6 @@ Result expect_run(const std::string& command, int status, std::initializer_list<
   return result;
 }
 
-bool has_fake_cuda() { return std::filesystem::exists(test::built("lib/libskipper_fake_cuda.so")); }
+bool has_fake_cuda() { return std::filesystem::exists(test::built("fakes/libfake_cuda.so")); }
 
 }  // namespace skipper::tools

@@ -24,7 +24,7 @@ Result expect_run(const std::string& command, int status, std::initializer_list<
 bool has_fake_cuda();
 
 /// Before a command, selects them, with a kernel cache and a tuning file in the command's folder.
-inline const std::string on_fake_cuda = R"(fake="$PROGRAMS/../lib/libskipper_fake_cuda.so"
+inline const std::string on_fake_cuda = R"(fake="$PROGRAMS/../fakes/libfake_cuda.so"
   export SKIPPER_BACKEND=cuda SKIPPER_CUDA_DRIVER="$fake" SKIPPER_CUDA_COMPILER="$fake" XDG_CACHE_HOME="$PWD"
   unset ROCFFT_RTC_CACHE_PATH SKIPPER_TUNING_FILE
 )";

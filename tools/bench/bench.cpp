@@ -173,6 +173,7 @@ Bench::Bench(const BenchSettings& settings) : settings_(settings) {
     if (internal::runtime().backend() == Backend::cuda) wanted.push_back(cufft_peer());
   } else if (settings.comparison == Comparison::peers) {
     if (internal::runtime().backend() == Backend::cuda) wanted = {cufft_peer()};
+    if (internal::runtime().backend() == Backend::hip) wanted = {rocfft_peer()};
     if (!on_gpu()) wanted = {fftw_peer(), ducc_peer(), mkl_peer()};
   }
   for (const Peer& peer : wanted) (peer.make ? peers_ : absent_peers_).push_back(peer);

@@ -12,7 +12,7 @@
 namespace skipper::tools {
 
 enum class Comparison {
-  /// Against cuFFT, or FFTW and MKL.
+  /// Against cuFFT, AMD's rocFFT, or FFTW, ducc0 and MKL.
   peers,
   /// With a load callback that multiplies by a window, against the same plan without.
   window,

@@ -74,6 +74,7 @@ struct Peer {
 };
 
 Peer cufft_peer();
+Peer rocfft_peer();
 Peer fftw_peer();
 Peer ducc_peer();
 Peer mkl_peer();

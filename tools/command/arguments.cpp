@@ -115,7 +115,7 @@ CLI::App& add_verify(CLI::App& app, Selection& selection, VerifyRequest& request
 
 CLI::App& add_bench(CLI::App& app, Selection& selection, BenchRequest& request) {
   CLI::App& command =
-      add_command(app, "bench", "Time problems beside cuFFT, or FFTW and MKL, and check each result", selection);
+      add_command(app, "bench", "Time problems beside cuFFT, rocFFT or FFTW, and check each result", selection);
   add_random(command, selection, "This many random shapes like the given ones, in their place");
   command.add_flag("--in-place", request.in_place, "Run every shape in place, packed");
   command.add_flag("!--native", request.settings.through_hipfft, "Use the C++ interface, never libhipfft");
@@ -240,11 +240,14 @@ int skipper_main(int argc, char** argv) {
   const CLI::App& precompile = add_precompile(app, selection, precompile_request);
   RunRequest run_request{.command = take_program(argc, argv)};
   const CLI::App& run = add_run(app, run_request);
-  const CLI::App& doctor = *app.add_subcommand("doctor", "Say what was found and what is missing, and try each device");
+  CLI::App& doctor = *app.add_subcommand("doctor", "Say what was found and what is missing, and try each device");
+  std::string report_path;
+  const CLI::Option& report = *doctor.add_option(
+      "--report", report_path, "Also check every method and time a few shapes, and write all to this file");
 
   return run_program(app, argc, argv, [&]() -> int {
     if (run) return run_with_drop_ins(run_request);
-    if (doctor) return run_doctor();
+    if (doctor) return report ? run_doctor_report(report_path) : run_doctor();
     if (precompile) return run_precompile(selection, precompile_request);
     if (verify) return run_verify(selection, verify_request);
     if (bench) return run_bench(selection, bench_request);

@@ -18,7 +18,7 @@ namespace {
 
 /// From the command line and the lists.
 std::vector<Shape> named_shapes(const Selection& selection) {
-  std::vector<Shape> shapes;
+  std::vector<Shape> shapes = selection.shapes;
   std::string text;
   for (const std::string& word : selection.words) text.append(text.empty() ? "" : " ").append(word);
   if (!selection.words.empty()) {

@@ -15,6 +15,8 @@ namespace skipper::tools {
 
 /// Which problems to run, and where.
 struct Selection {
+  /// Given by the program itself.
+  std::vector<Shape> shapes{};
   /// The words of one parse_cases() text.
   std::vector<std::string> words{};
   std::vector<std::string> lists{};
@@ -98,6 +100,9 @@ int run_precompile(const Selection& selection, const PrecompileRequest& request)
 /// It returns only by throwing: the process ends as the program does.
 int run_with_drop_ins(const RunRequest& request);
 int run_doctor();
+/// On the automatic back end: a captured transform, and one that is cut over all devices.
+int check_graphs_and_devices();
+int run_doctor_report(const std::string& path);
 int run_front(const FrontRequest& request);
 
 }  // namespace skipper::tools

@@ -2,6 +2,10 @@
 #ifndef SKIPPER_HIP_COMMON_H
 #define SKIPPER_HIP_COMMON_H
 
+#if defined(__HIP__) && !defined(__CUDACC__)
+#error "These headers stand in for ROCm's, and hide them. Leave skipper-hip off the include path of AMD's compiler."
+#endif
+
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION_PATCH 0

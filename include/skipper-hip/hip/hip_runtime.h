@@ -33,6 +33,13 @@
 /* clang-format on */
 #define hipLaunchKernelGGL(kernel, ...) SKIPPER_HIP_LAUNCH((kernel), __VA_ARGS__)
 #else
+/* So that a header's kernels compile where none is launched. Called as a function, a kernel is one thread. */
+#ifdef __cplusplus
+constexpr dim3 threadIdx(0, 0, 0), blockIdx(0, 0, 0), blockDim, gridDim;
+#else
+__attribute__((unused)) static const dim3 threadIdx = {0, 0, 0}, blockIdx = {0, 0, 0}, blockDim = {1, 1, 1},
+                                          gridDim = {1, 1, 1};
+#endif
 #define hipLaunchKernelGGL(...) _Pragma("GCC error \"a file that launches kernels must be compiled by nvcc\"")
 #endif
 

@@ -44,7 +44,7 @@ hipError_t hipMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, si
 
 namespace skipper_hip {
 
-/// CUDA has the same number for every error that is named here.
+/// CUDA has the same number for every error here that it has too.
 inline hipError_t from_cuda(cudaError_t error) {
 #define SKIPPER_HIP_SAME(name, number, text) \
   if (static_cast<int>(error) == (number)) return name;

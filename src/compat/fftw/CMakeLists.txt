@@ -11,9 +11,9 @@ add_custom_command(
   VERBATIM)
 add_custom_target(fortran_interfaces DEPENDS ${written}/mpi_f03.inc)
 
-skipper_c_library(hipfftw "?fftw_*; fftw" blocks.cpp files.cpp handle.cpp libraries.cpp planner.cpp residence.cpp slabs.cpp
-                  transform.cpp version.c wisdom.cpp)
-target_link_libraries(hipfftw PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+skipper_c_library(hipfftw "?fftw_*; fftw" blocks.cpp files.cpp handle.cpp planner.cpp slabs.cpp transform.cpp
+                  version.c wisdom.cpp)
+target_link_libraries(hipfftw PRIVATE skipper_residence OpenMP::OpenMP_CXX)
 # Its functions call one another, and must not reach an FFTW that the program has loaded too.
 target_link_options(hipfftw PRIVATE LINKER:-Bsymbolic-functions)
 

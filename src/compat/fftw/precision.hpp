@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "compat/fftw/libraries.hpp"
+#include "compat/fftw/foreign.hpp"
 #include "compat/fftw/planner.hpp"
 
 #if SKIPPER_FFTW_SINGLE

@@ -7,7 +7,7 @@
 
 #include "api/thread_limit.hpp"
 #include "compat/fftw/handle.hpp"
-#include "compat/fftw/residence.hpp"
+#include "compat/residence.hpp"
 #include "infra/fork.hpp"
 #include "model/runtime.hpp"
 

@@ -23,7 +23,12 @@ find_library(SKIPPER_CUDA_COMPILER NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ${C
              ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES lib64 lib DOC "NVRTC, for the general kernels")
 find_library(SKIPPER_HIP_COMPILER NAMES libhiprtc.so.7 libhiprtc.so.6 HINTS ENV ROCM_PATH PATHS /opt/rocm
              PATH_SUFFIXES lib64 lib DOC "hiprtc, for the general kernels")
-set(SKIPPER_CUDA_ARCHITECTURES sm_80 sm_90 compute_75 compute_90 CACHE STRING "NVIDIA targets of the general kernels")
+# Release 13 has dropped sm_70.
+set(oldest compute_75)
+if(SKIPPER_CUDA_COMPILER MATCHES "\\.so\\.12")
+  set(oldest compute_70)
+endif()
+set(SKIPPER_CUDA_ARCHITECTURES sm_80 sm_90 ${oldest} compute_90 CACHE STRING "NVIDIA targets of the general kernels")
 set(SKIPPER_HIP_ARCHITECTURES gfx90a gfx942 gfx1100 CACHE STRING "AMD targets of the general kernels")
 
 set(built "")

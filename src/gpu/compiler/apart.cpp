@@ -71,9 +71,9 @@ bool send_all(int socket, std::string_view bytes) {
 
 std::string compiler_program() { return own_folder() / "skipper/compile"; }
 
-std::vector<std::string> environment_for_compiler(Backend backend) {
+std::vector<std::string> environment_for_compiler(std::string_view architecture) {
   std::vector<std::string> variables;
-  if (std::string loaded = Library::setting_for_loaded_compiler(backend); !loaded.empty())
+  if (std::string loaded = Library::setting_for_loaded_compiler(architecture); !loaded.empty())
     variables.push_back(std::move(loaded));
   // What is preloaded is meant for the program itself, as a profiler is.
   for (char** variable = environ; variable && *variable; ++variable) {

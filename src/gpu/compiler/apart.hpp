@@ -26,7 +26,7 @@ struct ReplyHeading {
 };
 
 /// This process's environment, and the compiler that it has loaded, if any.
-std::vector<std::string> environment_for_compiler(Backend backend);
+std::vector<std::string> environment_for_compiler(std::string_view architecture);
 
 Reply compile_apart(const KernelSource& source, const std::string& architecture, std::vector<std::string> environment);
 

@@ -58,7 +58,7 @@ struct Job final : Compilation, std::enable_shared_from_this<Job> {
     return has_ended() && reply.outcome == Reply::failed ? reply.text : "";
   }
   [[nodiscard]] std::string obstacle() const override try {
-    describe_compiler(backend_of(architecture));
+    describe_compiler(backend_of(architecture), architecture);
     return failure();
   } catch (const Error& error) {
     return error.what();
@@ -139,7 +139,7 @@ void Job::urge(double seconds) {
   }
   heat += seconds;
   if (state != State::idle) return;
-  environment = environment_for_compiler(backend_of(architecture));
+  environment = environment_for_compiler(architecture);
   if (all.workers < most_workers() && start_worker()) ++all.workers;
   if (all.workers == 0) return end({Reply::unable, ""});
   all.urged.push_back(shared_from_this());

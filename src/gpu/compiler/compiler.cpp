@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/compiler/apart.hpp"
 #include "gpu/compiler/embedded.hpp"
 #include "gpu/compiler/linker.hpp"
 #include "gpu/device/cards.hpp"
@@ -42,21 +43,35 @@ class KeepingLocale {
   static inline std::string programs_locale;
 };
 
+/// hiprtc crashes without its code object manager, and on a card that this does not know.
+void check_comgr(const std::filesystem::path& folder, std::string_view architecture) {
+  const char* const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
+  const Library comgr({"hiprtc's code object manager",
+                       nullptr,
+                       {folder / names[0], folder / names[1], names[0], names[1]},
+                       {},
+                       "install ROCm's comgr package"});
+  if (!architecture.starts_with("gfx")) return;
+  std::size_t count = 0;
+  comgr.function<int(std::size_t*)>("amd_comgr_get_isa_count")(&count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const char* target = "";
+    comgr.function<int(std::size_t, const char**)>("amd_comgr_get_isa_name")(index, &target);
+    if (std::string_view(target).ends_with(architecture)) return;
+  }
+  fail(Cause::unsupported, "{} does not know {}: install a later ROCm", comgr.file().string(), architecture);
+}
+
 /// The two interfaces differ in their prefix alone.
 class Compiler {
  public:
-  explicit Compiler(Backend backend)
-      : library(Library::compiler(backend)), prefix_(backend == Backend::cuda ? "nvrtc" : "hiprtc") {
+  Compiler(Backend backend, std::string_view architecture)
+      : library(Library::compiler(backend, architecture)), prefix_(backend == Backend::cuda ? "nvrtc" : "hiprtc") {
     call("Version", &major, &minor);
-    // Each opens a second library by name, which fails if its own folder is not searched. hiprtc then crashes.
+    // Each opens a second library by name, which fails if its own folder is not searched.
     const std::filesystem::path folder = library.file().parent_path();
     if (backend == Backend::hip) {
-      const char* const names[] = {"libamd_comgr.so.3", "libamd_comgr.so.2"};
-      const Library comgr({"hiprtc's code object manager",
-                           nullptr,
-                           {folder / names[0], folder / names[1], names[0], names[1]},
-                           {},
-                           "install ROCm's comgr package"});
+      check_comgr(folder, architecture);
       return;
     }
     if (major < 12) fail(Cause::unsupported, "{} is NVRTC {}, and C++20 needs 12", library.file().string(), major);
@@ -171,12 +186,27 @@ Compiled compile_cuda(const Compiler& compiler, const KernelSource& source, std:
 
 Compiled compile_hip(const Compiler& compiler, const KernelSource& source, std::string_view architecture) {
   const bool links = !source.linked.empty();
+  if (links) architecture = spirv_target;
   // What -default-device is to NVRTC: a callback's functions need not say __device__.
   const std::string text = fmt::format("#pragma clang force_cuda_host_device begin\n#line 1\n{}\n", source.text);
   Program program(compiler, source.name, text);
-  std::string log = program.compile({"-std=c++20", "-O3", "-ffp-contract=off",
-                                     fmt::format("--offload-arch={}", links ? "amdgcnspirv" : architecture)});
-  return {links ? link_spirv(source, program.output("Bitcode")) : program.output("Code"), std::move(log)};
+  std::string log =
+      program.compile({"-std=c++20", "-O3", "-ffp-contract=off", fmt::format("--offload-arch={}", architecture)});
+  std::string code = program.output(architecture == spirv_target ? "Bitcode" : "Code");
+  return {links ? link_spirv(source, code) : std::move(code), std::move(log)};
+}
+
+/// No version number says whether hiprtc has that target, and one that lacks it crashes. So another process tries.
+void require_spirv(const Compiler& compiler) {
+  require_spirv_linker();
+  lasting([&] {
+    const KernelSource empty{"empty", "extern \"C\" __global__ void empty() {}"};
+    const Reply reply = compile_apart(empty, std::string(spirv_target), environment_for_compiler(spirv_target));
+    if (reply.outcome == Reply::compiled && !reply.text.empty()) return true;
+    if (reply.outcome == Reply::unable) fail(Cause::unsupported, "SPIR-V callbacks need {}", compiler_program());
+    fail(Cause::unsupported, "SPIR-V callbacks need a later ROCm: {} cannot compile for {}",
+         compiler.library.file().string(), spirv_target);
+  });
 }
 
 /// The number before the first `label` in ptxas's log.
@@ -202,9 +232,8 @@ int number_after(std::string_view code, std::string_view key) {
 
 Compiled compile(const KernelSource& source, std::string_view architecture) {
   const Backend backend = backend_of(architecture);
-  const Compiler compiler(backend);
-  // A compiler without SPIR-V crashes on that target, and comes with a runtime that has no linker.
-  if (backend == Backend::hip && !source.linked.empty()) require_spirv_linker();
+  const Compiler compiler(backend, architecture);
+  if (backend == Backend::hip && !source.linked.empty()) require_spirv(compiler);
   note_compilation(source);
   return (backend == Backend::cuda ? compile_cuda : compile_hip)(compiler, source, architecture);
 }
@@ -221,8 +250,8 @@ KernelUsage kernel_usage(const KernelSource& source, std::string_view architectu
           .stack_bytes = number_before(log, " bytes stack frame")};
 }
 
-std::string describe_compiler(Backend backend) {
-  const Compiler compiler(backend);
+std::string describe_compiler(Backend backend, std::string_view architecture) {
+  const Compiler compiler(backend, architecture);
   const std::string file = compiler.library.file().string();
   // hiprtc's version is that of its interface, and says nothing of the release.
   if (backend == Backend::hip) return fmt::format("hiprtc ({})", file);

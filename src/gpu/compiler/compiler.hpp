@@ -16,13 +16,15 @@ struct Compiled {
   std::string log;
 };
 
-/// A cubin for "sm_90", or PTX if NVRTC is older than that; PTX for "compute_90"; a code object for "gfx942".
+/// A cubin for "sm_90", or PTX if NVRTC is older than that; PTX for "compute_90"; a code object for "gfx942";
+/// SPIR-V for "amdgcnspirv".
 /// Throws Cause::compilation with the compiler's message, or Cause::unsupported if there is no compiler.
 Compiled compile(const KernelSource& source, std::string_view architecture);
 
 KernelUsage kernel_usage(const KernelSource& source, std::string_view architecture);
 
-std::string describe_compiler(Backend backend);
+/// Throws Cause::unsupported if there is none, or none for `architecture` if that is given.
+std::string describe_compiler(Backend backend, std::string_view architecture = "");
 
 /// Counts it, and calls the hook. compile() does so itself.
 void note_compilation(const KernelSource& source);

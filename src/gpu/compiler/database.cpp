@@ -76,7 +76,8 @@ Database::Database(const std::string& path, Mode access) {
   }
   sqlite3* connection = nullptr;
   const int flags = access == Mode::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-  const int status = sqlite3_open_v2(path.c_str(), &connection, flags, nullptr);
+  // Reading takes no locks, which some parallel file systems lack. Checksums catch what a writer tears.
+  const int status = sqlite3_open_v2(path.c_str(), &connection, flags, access == Mode::read ? "unix-none" : nullptr);
   connection_.reset(connection, sqlite3_close);
   if (status != SQLITE_OK) {
     failure_ = status;

@@ -88,7 +88,7 @@ void require_spirv_linker() {
   try {
     static_cast<void>(runtime.function<void()>("hipLinkCreate"));
   } catch (const Error&) {
-    fail(Cause::unsupported, "{} cannot link SPIR-V callbacks: install ROCm 7", runtime.file().string());
+    fail(Cause::unsupported, "{} cannot link SPIR-V callbacks: install a later ROCm", runtime.file().string());
   }
 }
 

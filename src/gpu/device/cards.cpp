@@ -30,9 +30,10 @@ struct Card {
 
 constexpr int clusters = portable_cluster_blocks;
 
-// From the makers' specifications. All have 32 banks of 4 bytes.
+// From the makers' specifications. Shared memory is padded for 32 banks of 4 bytes on all.
 constexpr Card h100{"sm_90", 32, 2048, 65536, 227, 228, clusters, 132, 50, 3350, 1980, 128, 64};
 constexpr Card cards[] = {
+    {"sm_70", 32, 2048, 65536, 96, 96, 1, 80, 6, 900, 1530, 64, 32},       // V100
     {"sm_75", 32, 1024, 65536, 64, 64, 1, 40, 4, 320, 1590, 64, 2},        // T4
     {"sm_80", 32, 2048, 65536, 163, 164, 1, 108, 40, 2039, 1410, 64, 32},  // A100
     {"sm_86", 32, 1536, 65536, 99, 100, 1, 84, 6, 696, 1740, 128, 2},      // A40
@@ -42,22 +43,31 @@ constexpr Card cards[] = {
     {"sm_100", 32, 2048, 65536, 227, 228, clusters, 148, 126, 8000, 1965, 128, 64},  // B200
     {"sm_103", 32, 2048, 65536, 227, 228, clusters, 148, 126, 8000, 2032, 128, 2},   // B300
     {"sm_120", 32, 1536, 65536, 99, 100, clusters, 170, 96, 1792, 2410, 128, 2},     // RTX 5090
+    {"gfx908", 64, 2560, 65536, 64, 64, 1, 120, 8, 1229, 1502, 64, 32},              // MI100
     {"gfx90a", 64, 2048, 131072, 64, 64, 1, 110, 8, 1638, 1700, 64, 64},             // One die of an MI250X
     {"gfx942", 64, 2048, 131072, 64, 64, 1, 304, 4, 5300, 2100, 64, 64},             // MI300X
-    {"gfx1100", 32, 2048, 196608, 64, 128, 1, 48, 6, 960, 2500, 128, 4},             // RX 7900 XTX, by pairs of CUs
+    {"gfx950", 64, 2048, 131072, 160, 160, 1, 256, 4, 8000, 2400, 64, 64},           // MI355X
+    // An SM of these is a pair of compute units.
+    {"gfx1030", 32, 2048, 131072, 64, 128, 1, 40, 4, 512, 2250, 128, 8},  // RX 6900 XT
+    {"gfx1100", 32, 2048, 196608, 64, 128, 1, 48, 6, 960, 2500, 128, 4},  // RX 7900 XTX
+    {"gfx1200", 32, 2048, 196608, 64, 128, 1, 16, 4, 320, 3130, 128, 4},  // RX 9060 XT
+    {"gfx1201", 32, 2048, 196608, 64, 128, 1, 32, 8, 640, 2970, 128, 4},  // RX 9070 XT
 };
 
 }  // namespace
 
 Machine gpu_machine(std::string_view architecture, Machine limits) {
   limits.has_dependent_launch = limits.cluster_blocks > 1;  // Both came with compute capability 9.0.
-  limits.has_relays = limits.cache_bytes >= 24 << 20;
+  const bool is_amd = backend_of(architecture) == Backend::hip;
+  // AMD's large cards have an L2 for each die, whatever size the driver reports.
+  limits.has_relays = !is_amd && limits.cache_bytes >= 24 << 20;
+  if (is_amd) limits.launch_threads = UINT32_MAX;
   const Card* listed = std::ranges::find(cards, architecture, &Card::architecture);
   const Card& card = listed == std::end(cards) ? h100 : *listed;
   limits.rates = {.memory = card.memory_rate() / h100.memory_rate(),
                   .f32 = card.f32_lanes / h100.f32_lanes,
                   .f64 = card.f64_lanes / h100.f64_lanes,
-                  .sector_bytes = backend_of(architecture) == Backend::hip ? 64 : 32};
+                  .sector_bytes = is_amd ? 64 : 32};
   return limits;
 }
 

@@ -5,6 +5,9 @@
 #include <fmt/ranges.h>
 #include <link.h>
 
+#include <optional>
+
+#include "gpu/device/cards.hpp"
 #include "infra/environment.hpp"
 
 namespace skipper::gpu {
@@ -23,22 +26,54 @@ std::vector<std::filesystem::path> toolkit_folders(Backend backend) {
   return folders;
 }
 
-Library::Search compiler_search(Backend backend) {
-  if (backend == Backend::cuda) {
-    std::vector folders = toolkit_folders(backend);
-    // Where pip puts NVRTC 13 and 12, as seen from our wheel.
-    folders.insert(folders.end(), {own_folder() / "../nvidia/cu13/lib", own_folder() / "../nvidia/cuda_nvrtc/lib"});
-    return {"NVRTC",
-            "SKIPPER_CUDA_COMPILER",
-            {"libnvrtc.so.13", "libnvrtc.so.12"},
-            folders,
-            "install CUDA toolkit 12 or later, and set CUDA_HOME if it is not in /usr/local/cuda"};
+std::optional<Library> driver_if_present(Backend backend) try {
+  return Library::driver(backend);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+/// Release 13 has dropped the cards before sm_75, and the drivers of release 12 refuse its code.
+Library::Search nvrtc_search(std::string_view architecture) {
+  Library::Search search{"NVRTC",
+                         "SKIPPER_CUDA_COMPILER",
+                         {"libnvrtc.so.13", "libnvrtc.so.12"},
+                         toolkit_folders(Backend::cuda),
+                         "install CUDA toolkit 12 or later, and set CUDA_HOME if it is not in /usr/local/cuda"};
+  // Where pip puts NVRTC 13 and 12, as seen from our wheel.
+  search.folders.insert(search.folders.end(),
+                        {own_folder() / "../nvidia/cu13/lib", own_folder() / "../nvidia/cuda_nvrtc/lib"});
+  if (!setting(search.variable).empty()) return search;
+  const auto only_12 = [&](const char* remedy) {
+    return search.names.erase(search.names.begin()), search.remedy = remedy, search;
+  };
+  if (!architecture.empty() && compute_capability(architecture) < 75)
+    return only_12("cards before sm_75 need CUDA toolkit 12; set CUDA_HOME to it");
+  int version = 0;
+  if (const auto driver = driver_if_present(Backend::cuda)) driver->function<int(int*)>("cuDriverGetVersion")(&version);
+  if (version > 0 && version < 13000)
+    return only_12("this driver cannot load the code of NVRTC 13; set CUDA_HOME to toolkit 12, or install driver 580");
+  return search;
+}
+
+/// The one of the runtime's own release, which lies beside it.
+Library::Search hiprtc_search() {
+  Library::Search search{"hiprtc",
+                         "SKIPPER_HIP_COMPILER",
+                         {"libhiprtc.so.7", "libhiprtc.so.6"},
+                         toolkit_folders(Backend::hip),
+                         "install ROCm 6 or later, and set ROCM_PATH if it is not in /opt/rocm"};
+  const auto runtime = setting(search.variable).empty() ? driver_if_present(Backend::hip) : std::nullopt;
+  for (const char* release : {"7", "6"}) {
+    if (!runtime || !runtime->file().filename().string().starts_with(std::string("libamdhip64.so.") + release))
+      continue;
+    const std::string name = std::string("libhiprtc.so.") + release;
+    search.names = {runtime->file().parent_path() / name, name};
   }
-  return {"hiprtc",
-          "SKIPPER_HIP_COMPILER",
-          {"libhiprtc.so.7", "libhiprtc.so.6"},
-          toolkit_folders(backend),
-          "install ROCm 6 or later, and set ROCM_PATH if it is not in /opt/rocm"};
+  return search;
+}
+
+Library::Search compiler_search(Backend backend, std::string_view architecture) {
+  return backend == Backend::cuda ? nvrtc_search(architecture) : hiprtc_search();
 }
 
 void* open_any(const std::vector<std::string>& names, int mode) {
@@ -54,12 +89,12 @@ std::filesystem::path file_of(void* handle) {
 }
 
 /// The NVRTC that came with the CUDA runtime which the program has loaded, as from pip or conda. It may be empty.
-std::filesystem::path nvrtc_beside_runtime() {
-  for (const int release : {13, 12}) {
-    void* runtime = dlopen(fmt::format("libcudart.so.{}", release).c_str(), private_symbols | RTLD_NOLOAD);
+std::filesystem::path nvrtc_beside_runtime(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    void* runtime = dlopen(("libcudart" + name.substr(name.find('.'))).c_str(), private_symbols | RTLD_NOLOAD);
     if (!runtime) continue;
     for (const char* folder : {".", "../../cuda_nvrtc/lib"}) {
-      const auto file = file_of(runtime).parent_path() / folder / fmt::format("libnvrtc.so.{}", release);
+      const auto file = file_of(runtime).parent_path() / folder / name;
       if (std::error_code error; std::filesystem::exists(file, error)) return file;
     }
   }
@@ -70,7 +105,7 @@ std::filesystem::path nvrtc_beside_runtime() {
 std::filesystem::path programs_compiler(Backend backend, const Library::Search& search) {
   if (!setting(search.variable).empty()) return {};
   if (void* handle = open_any(search.names, private_symbols | RTLD_NOLOAD)) return file_of(handle);
-  return backend == Backend::cuda ? nvrtc_beside_runtime() : "";
+  return backend == Backend::cuda ? nvrtc_beside_runtime(search.names) : "";
 }
 
 /// Found before the program can change its working folder, and never destroyed.
@@ -119,14 +154,16 @@ Library Library::driver(Backend backend) {
                   "install ROCm 6 or later, and set ROCM_PATH if it is not in /opt/rocm"});
 }
 
-Library Library::compiler(Backend backend) {
-  const Search search = compiler_search(backend);
-  if (const auto file = programs_compiler(backend, search); !file.empty()) dlopen(file.c_str(), private_symbols);
+Library Library::compiler(Backend backend, std::string_view architecture) {
+  Search search = compiler_search(backend, architecture);
+  if (const auto file = programs_compiler(backend, search); !file.empty())
+    search.names.insert(search.names.begin(), file);
   return Library(search);
 }
 
-std::string Library::setting_for_loaded_compiler(Backend backend) {
-  const Search search = compiler_search(backend);
+std::string Library::setting_for_loaded_compiler(std::string_view architecture) {
+  const Backend backend = backend_of(architecture);
+  const Search search = compiler_search(backend, architecture);
   const std::filesystem::path file = programs_compiler(backend, search);
   return file.empty() ? "" : fmt::format("{}={}", search.variable, file.string());
 }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "skipper/plan.hpp"
@@ -32,10 +33,11 @@ class Library {
   explicit Library(const Search& search);
 
   static Library driver(Backend backend);
-  static Library compiler(Backend backend);
+  /// One whose code the driver can load, and for `architecture` if that is given.
+  static Library compiler(Backend backend, std::string_view architecture = "");
   /// As in "VARIABLE=FILE": what leads another process to the compiler that this one has brought. Empty if it has none,
   /// or the variable is set already.
-  static std::string setting_for_loaded_compiler(Backend backend);
+  static std::string setting_for_loaded_compiler(std::string_view architecture);
 
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
 

@@ -1,6 +1,5 @@
 #include "gpu/driver/captures.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -42,23 +41,6 @@ void give_to_graph(const Vendor& vendor, void* graph, const std::shared_ptr<Grap
 void GraphResources::hold(const std::shared_ptr<const void>& resource) {
   const std::lock_guard lock(mutex_);
   held_.insert(resource);
-}
-
-std::shared_ptr<void> GraphResources::scratch(std::size_t bytes, void* stream, const std::function<Block()>& allocate) {
-  const std::lock_guard lock(mutex_);
-  auto lent = std::ranges::find_if(
-      blocks_, [&](const Lent& other) { return !other.in_use && other.stream == stream && other.bytes >= bytes; });
-  if (lent == blocks_.end()) {
-    lent = blocks_.emplace(lent, allocate(), bytes, stream);
-  } else {
-    // One handle may be two streams: a destroyed one and its successor, or the default streams of two threads.
-    vendor_.wait_for_event(stream, lent->block.used.get(), 0);
-  }
-  lent->in_use = true;
-  // A block whose event could not be recorded is not lent again.
-  return {lent->block.memory.get(), [self = shared_from_this(), lent](void*) {
-            lent->in_use = self->vendor_.record_event.status(lent->block.used.get(), lent->stream) != 0;
-          }};
 }
 
 std::shared_ptr<GraphResources> Captures::resources_of(void* stream) {

@@ -2,47 +2,29 @@
 // to clones, parents and executable graphs, and ends after the last launch of the last of them.
 #pragma once
 
-#include <atomic>
-#include <functional>
-#include <list>
 #include <map>
 #include <memory>
 #include <set>
 
+#include "gpu/driver/blocks.hpp"
 #include "gpu/driver/vendor.hpp"
 #include "infra/fork.hpp"
 
 namespace skipper::gpu {
 
-/// What one graph holds. Its functions need the capturing stream's context to be current.
-class GraphResources : public std::enable_shared_from_this<GraphResources> {
+/// What one graph holds.
+class GraphResources {
  public:
-  struct Block {
-    std::shared_ptr<void> memory;
-    /// An event, recorded after the block's latest use.
-    std::shared_ptr<void> used;
-  };
-
-  explicit GraphResources(const Vendor& vendor) : vendor_(vendor) {}
+  explicit GraphResources(const Vendor& vendor) : scratch(std::make_shared<Blocks>(vendor, true)) {}
 
   void hold(const std::shared_ptr<const void>& resource);
 
   /// Ordinary memory, since a graph with allocation nodes cannot be cloned, nested or instantiated twice.
-  /// Launches that follow one another on a stream share it; `allocate` is called only if they have none so large.
-  [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream, const std::function<Block()>& allocate);
+  const std::shared_ptr<Blocks> scratch;
 
  private:
-  struct Lent {
-    Block block;
-    std::size_t bytes;
-    void* stream;
-    std::atomic<bool> in_use = false;
-  };
-
-  const Vendor& vendor_;
   Mutex mutex_;
   std::set<std::shared_ptr<const void>> held_;
-  std::list<Lent> blocks_;
 };
 
 /// The captures that a device's launches have been part of.

@@ -57,8 +57,8 @@ const Embedded* find_general_code(std::string_view architecture, int kind) {
     const int card = compute_capability(architecture);
     const int built = compute_capability(target);
     const bool is_native = target.starts_with("sm_");
-    if (built > card ||
-        (is_native ? built / 10 < card / 10 : built < first_with_clusters && card >= first_with_clusters))
+    if (built > card || (is_native ? built / 10 < card / 10 || !architecture.starts_with("sm_")
+                                   : built < first_with_clusters && card >= first_with_clusters))
       continue;
     if (std::pair(is_native, built) > best_rank) best = &code, best_rank = {is_native, built};
   }
@@ -84,11 +84,13 @@ class LoadedKernel final : public Kernel {
 
 }  // namespace
 
-ContextDevice::ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool)
+ContextDevice::ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool,
+                             std::size_t idle_scratch_bytes)
     : vendor_(vendor),
       context_(context),
       info_(std::move(info)),
       pool_(pool),
+      idle_scratch_bytes_(idle_scratch_bytes),
       kernels_(make_lru(vendor, context)),
       constants_(make_lru(vendor, context)) {
   lasting([] { return std::atexit([] { exiting = true; }); });
@@ -98,28 +100,32 @@ std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) co
   if (bytes == 0) return nullptr;
   const InContext current(vendor_, context_);
   const BesideCapture beside(vendor_);
-  if (const auto graph = may_be_captured(stream) ? captures_.resources_of(stream) : nullptr) {
-    std::shared_ptr<void> lent = graph->scratch(bytes, stream, [&] {
-      GraphResources::Block block{.memory = allocate(bytes), .used = nullptr};
-      void* event = nullptr;
-      vendor_.create_event(&event, Vendor::untimed_event);
-      block.used = own(event, vendor_.destroy_event);
-      return block;
-    });
-    // Giving it back records an event, which needs the context.
-    return {lent.get(), [&vendor = vendor_, context = context_, lent](void*) mutable {
-              quietly(vendor, context, [&] { lent.reset(); });
+  const auto graph = may_be_captured(stream) ? captures_.resources_of(stream) : nullptr;
+  if (pool_ && !graph) {
+    void* memory = nullptr;
+    with_room([&] { vendor_.allocate_from_pool(&memory, bytes, pool_, stream); });
+    return {memory, [&vendor = vendor_, context = context_, stream](void* taken) {
+              if (!exiting) quietly(vendor, context, [&] { vendor.release_on.status(taken, stream); });
             }};
   }
-  void* memory = nullptr;
-  // Some virtual GPUs have no stream-ordered memory, and there these calls wait.
-  with_room(
-      [&] { pool_ ? vendor_.allocate_from_pool(&memory, bytes, pool_, stream) : vendor_.allocate(&memory, bytes); });
-  return {memory, [&vendor = vendor_, context = context_, stream, pooled = pool_ != nullptr](void* taken) {
-            if (exiting) return;
-            quietly(vendor, context,
-                    [&] { pooled ? vendor.release_on.status(taken, stream) : vendor.release.status(taken); });
+  std::shared_ptr<void> lent = (graph ? graph->scratch : blocks_)->lend(bytes, stream, [&] {
+    if (!graph) blocks_->trim(idle_scratch_bytes_);
+    Blocks::Block block{.memory = allocate(bytes), .used = nullptr};
+    void* event = nullptr;
+    with_room([&] { vendor_.create_event(&event, Vendor::untimed_event); });
+    block.used = own(event, vendor_.destroy_event);
+    return block;
+  });
+  // Giving it back records an event, which needs the context.
+  return {lent.get(), [&vendor = vendor_, context = context_, lent](void*) mutable {
+            quietly(vendor, context, [&] { lent.reset(); });
           }};
+}
+
+/// Trimming waits for the device, so it is left to the end of a plan rather than of an execution.
+std::shared_ptr<const void> ContextDevice::reserve_scratch(std::size_t /*bytes*/) const {
+  if (pool_) return nullptr;
+  return {this, [blocks = blocks_, kept = idle_scratch_bytes_](const void*) { blocks->trim(kept); }};
 }
 
 std::shared_ptr<void> ContextDevice::lasting_memory(std::size_t bytes) const {
@@ -222,7 +228,8 @@ void ContextDevice::while_current(const std::function<void()>& action) const {
 }
 
 std::size_t ContextDevice::idle_bytes() const noexcept {
-  if (!pool_ || !may_free(vendor_, context_)) return 0;
+  if (!may_free(vendor_, context_)) return 0;
+  if (!pool_) return blocks_->idle_bytes();
   std::uint64_t reserved = 0;
   std::uint64_t used = 0;
   quietly(vendor_, context_, [&] {
@@ -234,11 +241,13 @@ std::size_t ContextDevice::idle_bytes() const noexcept {
 
 void ContextDevice::drop_idle() noexcept {
   release_ended_graphs();
+  blocks_->trim(0);
   if (pool_ && may_free(vendor_, context_)) quietly(vendor_, context_, [&] { vendor_.trim_pool.status(pool_, 0); });
 }
 
 std::shared_ptr<void> ContextDevice::own(void* handle, const Vendor::Function<void*>& release) const {
-  // Drivers finish the launches in flight before they free memory or unload a module.
+  // Drivers finish the launches in flight before they free memory. CUDA does so for a module too, and in HIP each
+  // launch holds its own code.
   return {handle, [&vendor = vendor_, context = context_, &release](void* owned) {
             if (may_free(vendor, context)) quietly(vendor, context, [&] { release.status(owned); });
           }};

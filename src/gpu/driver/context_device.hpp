@@ -15,12 +15,14 @@ namespace skipper::gpu {
 
 class ContextDevice final : public Device, public Cache {
  public:
-  /// `pool` is the card's pool of scratch memory, or null if it cannot have one.
-  ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool);
+  /// `pool` is the card's pool of scratch memory. If it is null, the device keeps up to `idle_scratch_bytes` itself.
+  ContextDevice(const Vendor& vendor, const Context& context, DeviceInfo info, void* pool,
+                std::size_t idle_scratch_bytes);
 
   [[nodiscard]] const Machine& machine() const override { return info_.machine; }
   [[nodiscard]] std::string name() const override { return info_.name; }
   [[nodiscard]] std::shared_ptr<void> scratch(std::size_t bytes, void* stream) const override;
+  [[nodiscard]] std::shared_ptr<const void> reserve_scratch(std::size_t bytes) const override;
   [[nodiscard]] std::shared_ptr<void> lasting_memory(std::size_t bytes) const override;
   void tie_to_graph(void* stream, const std::shared_ptr<const void>& resource) const override;
   [[nodiscard]] std::vector<std::shared_ptr<const Kernel>> kernels(
@@ -34,7 +36,7 @@ class ContextDevice final : public Device, public Cache {
       const std::string& key, const std::function<std::vector<std::byte>()>& contents) const override;
   void while_current(const std::function<void()>& action) const override;
 
-  /// As a cache it is the pool of scratch memory, and what ended graphs held.
+  /// As a cache it is the idle scratch memory, and what ended graphs held.
   [[nodiscard]] std::size_t idle_bytes() const noexcept override;
   void drop_idle() noexcept override;
 
@@ -50,6 +52,8 @@ class ContextDevice final : public Device, public Cache {
   const Context context_;
   const DeviceInfo info_;
   void* const pool_;
+  const std::size_t idle_scratch_bytes_;
+  const std::shared_ptr<Blocks> blocks_ = std::make_shared<Blocks>(vendor_, false);
   const std::shared_ptr<Lru> kernels_;
   const std::shared_ptr<Lru> constants_;
   mutable Captures captures_{vendor_};

@@ -1,5 +1,9 @@
 // What is particular to NVIDIA's driver API.
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <map>
+#include <utility>
 
 #include "gpu/device/cards.hpp"
 #include "gpu/driver/vendor.hpp"
@@ -57,6 +61,14 @@ struct RowCopy {
   Corner to;
   std::size_t row_bytes;
   std::size_t rows;
+};
+
+/// CUdevResource, for multiprocessors.
+struct SmResource {
+  static constexpr int type = 1;
+  unsigned char opaque[96];
+  unsigned sm_count;
+  unsigned char rest[44];
 };
 
 class Cuda final : public Vendor {
@@ -140,6 +152,18 @@ class Cuda final : public Vendor {
                         .cache_bytes = attribute(cache_bytes, device)});
   }
 
+  void fit_to_context(Machine& machine, const Context& context) const override {
+    if (const std::string card = architecture(context.device); compute_capability(card) < lowest_compute_capability) {
+      fail(Cause::unsupported, "device {} is an {}, and the oldest that serves is sm_{}. Set SKIPPER_BACKEND to cpu",
+           context.device, card, lowest_compute_capability);
+    }
+    const int whole = std::exchange(machine.sm_count, sm_count_of(context).value_or(machine.sm_count));
+    // No card has so many groups of SMs that all could be smaller than a cluster. Asking takes a compilation.
+    constexpr int surely_enough = 12 * portable_cluster_blocks;
+    if (machine.cluster_blocks > 1 && machine.sm_count < std::max(whole, surely_enough))
+      machine.cluster_blocks = std::min(machine.cluster_blocks, largest_cluster(machine));
+  }
+
   bool has_pools(int device) const override { return attribute(pools, device) != 0; }
 
   void copy(void* to, const void* from, std::size_t bytes, void* stream) const override {
@@ -182,17 +206,45 @@ class Cuda final : public Vendor {
     return get_error_text_.status(status, &text) == 0 ? text : "unknown error";
   }
 
+  std::string release_name() const override {
+    return fmt::format("CUDA {}.{}", version() / 1000, version() / 10 % 100);
+  }
+
  private:
   /// Graphs can hold such launches from CUDA 12.3 on.
-  bool captures_dependent_launches() const {
-    int version = 0;
-    return get_version_.status(&version) == 0 && version >= 12030;
+  bool captures_dependent_launches() const { return version() >= 12030; }
+
+  /// A green context has only some of its card's. They came with CUDA 12.4.
+  std::optional<int> sm_count_of(const Context& context) const {
+    if (version() < 12040) return std::nullopt;
+    SmResource resource{};
+    const Function<void*, SmResource*, int> get_resource{this, "cuCtxGetDevResource"};
+    if (get_resource.status(context.handle, &resource, SmResource::type) != 0) return std::nullopt;
+    return resource.sm_count;
+  }
+
+  /// Of blocks that take an SM each. The driver answers only about a kernel.
+  int largest_cluster(const Machine& machine) const {
+    constexpr const char* empty_kernel =
+        ".version 7.8\n.target sm_90\n.address_size 64\n.visible .entry empty() { ret; }\n";
+    void* module = nullptr;
+    if (load_module.status(&module, empty_kernel) != 0) return 1;
+    const std::shared_ptr<void> loaded(module, [this](void* code) { unload_module.status(code); });
+    void* function = nullptr;
+    get_function(&function, module, "empty");
+    lift_limits(function, machine);
+    LaunchShape shape{};
+    std::ranges::copy(std::array{portable_cluster_blocks, 1, 1}, shape.blocks);
+    std::ranges::copy(std::array{machine.block_threads, 1, 1}, shape.threads);
+    shape.shared_bytes = machine.block_bytes;
+    int blocks = 0;
+    get_largest_cluster_.status(&blocks, function, &shape);
+    return static_cast<int>(std::bit_floor<unsigned>(std::max(blocks, 1)));
   }
 
   mutable Mutex mutex_;
   mutable std::map<int, void*> primaries_;
 
-  Function<int*> get_version_{this, "cuDriverGetVersion"};
   Function<void**> get_context_{this, "cuCtxGetCurrent"};
   Function<void*> set_context_{this, "cuCtxSetCurrent"};
   Function<void*> push_context_{this, "cuCtxPushCurrent_v2"};
@@ -206,6 +258,7 @@ class Cuda final : public Vendor {
   Function<const RowCopy*, void*> copy_rows_{this, "cuMemcpy2DAsync_v2"};
   Function<int*, int, void*> get_function_attribute_{this, "cuFuncGetAttribute"};
   Function<void*, int, int> set_function_attribute_{this, "cuFuncSetAttribute"};
+  Function<int*, void*, const LaunchShape*> get_largest_cluster_{this, "cuOccupancyMaxPotentialClusterSize"};
   Function<const LaunchShape*, void*, const void**, void**> launch_{this, "cuLaunchKernelEx"};
   Function<int, const char**> get_error_text_{this, "cuGetErrorString"};
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "gpu/device/cards.hpp"
 #include "gpu/driver/context_device.hpp"
 #include "gpu/driver/presence.hpp"
 #include "infra/environment.hpp"
@@ -17,10 +18,15 @@ constexpr std::size_t default_idle_scratch_share = 8;
 
 class GpuRuntime final : public Runtime {
  public:
-  explicit GpuRuntime(Backend backend)
-      : device_count_(count_devices(backend)), vendor_(backend == Backend::cuda ? open_cuda() : open_hip()) {}
+  explicit GpuRuntime(Backend backend, std::string_view pose = "")
+      : device_count_(count_devices(backend)),
+        vendor_(backend == Backend::cuda ? open_cuda() : open_hip()),
+        pose_(pose) {}
 
   Backend backend() const override { return vendor_->backend; }
+  std::string driver() override {
+    return fmt::format("{} ({})", vendor_->release_name(), vendor_->library.file().string());
+  }
   int device_count() override { return device_count_; }
   int current_device() override { return vendor_->current_context().device; }
   void select_device(int index) override { vendor_->select_device(checked(index)); }
@@ -30,6 +36,9 @@ class GpuRuntime final : public Runtime {
     vendor_->get_name(name, sizeof name - 1, checked(index));
     DeviceInfo info{.name = name, .architecture = vendor_->architecture(index), .machine = vendor_->machine(index)};
     vendor_->get_total_bytes(&info.memory_bytes, index);
+    if (pose_.empty()) return info;
+    info.architecture = fmt::format("compute_{}", compute_capability(pose_));
+    info.machine = machine_for(pose_);
     return info;
   }
 
@@ -39,8 +48,14 @@ class GpuRuntime final : public Runtime {
     devices_->set_capacity(remembered_contexts);
     const auto device = devices_->obtain(std::to_string(context.id), [&] {
       const std::lock_guard lock(mutex_);
-      const DeviceInfo card = info(context.device);
-      return Lru::Item{make_cache<ContextDevice>(*vendor_, context, card, pool_for(context, card))};
+      const InContext current(*vendor_, context);
+      const BesideCapture beside(*vendor_);
+      DeviceInfo card = info(context.device);
+      if (pose_.empty()) vendor_->fit_to_context(card.machine, context);
+      const std::size_t idle_bytes =
+          numeric_setting("SKIPPER_IDLE_SCRATCH_BYTES", card.memory_bytes / default_idle_scratch_share);
+      void* const pool = pool_for(context.device, idle_bytes);
+      return Lru::Item{make_cache<ContextDevice>(*vendor_, context, card, pool, idle_bytes)};
     });
     return std::static_pointer_cast<ContextDevice>(std::const_pointer_cast<void>(device));
   }
@@ -79,6 +94,10 @@ class GpuRuntime final : public Runtime {
   void release(void* pointer, Memory memory) override {
     if (pointer) call(memory == Memory::pinned_host ? vendor_->release_host : vendor_->release, pointer);
   }
+  void pin(void* pointer, std::size_t bytes) override {
+    call(vendor_->pin, pointer, bytes, Vendor::portable_host_memory);
+  }
+  void unpin(void* pointer) override { call(vendor_->unpin, pointer); }
   void* allocate_on(void* stream, std::size_t bytes) override {
     return bytes == 0 ? nullptr : with_room([&] { return create(vendor_->allocate_on, bytes, stream); });
   }
@@ -148,14 +167,11 @@ class GpuRuntime final : public Runtime {
 
   /// The vendor's default pool gives its memory back at every synchronisation, and is the program's to configure.
   /// A pool belongs to a card, and outlives contexts.
-  void* pool_for(const Context& context, const DeviceInfo& card) {
-    if (!vendor_->has_pools(context.device)) return nullptr;
-    std::uint64_t kept_bytes =
-        numeric_setting("SKIPPER_IDLE_SCRATCH_BYTES", card.memory_bytes / default_idle_scratch_share);
-    const InContext current(*vendor_, context);
-    const BesideCapture beside(*vendor_);
-    void*& pool = pools_[context.device];
-    const PoolProperties properties{.device = context.device};
+  void* pool_for(int device, std::uint64_t kept_bytes) {
+    if (!switch_setting("SKIPPER_MEMORY_POOLS").value_or(vendor_->trusts_pools()) || !vendor_->has_pools(device))
+      return nullptr;
+    void*& pool = pools_[device];
+    const PoolProperties properties{.device = device};
     if (!pool) pool = create(vendor_->create_pool, &properties);
     vendor_->set_pool_attribute(pool, Vendor::pool_release_threshold, &kept_bytes);
     return pool;
@@ -163,6 +179,7 @@ class GpuRuntime final : public Runtime {
 
   const int device_count_;
   const std::unique_ptr<const Vendor> vendor_;
+  const std::string pose_;
   Mutex mutex_;
   /// By the id of their context.
   const std::shared_ptr<Lru> devices_ = std::make_shared<Lru>();
@@ -174,6 +191,10 @@ class GpuRuntime final : public Runtime {
 Runtime& runtime(Backend backend) {
   if (backend == Backend::cuda) return lasting([] { return GpuRuntime(Backend::cuda); });
   return lasting([] { return GpuRuntime(Backend::hip); });
+}
+
+std::unique_ptr<Runtime> runtime_posing_as(std::string_view architecture) {
+  return std::make_unique<GpuRuntime>(Backend::cuda, architecture);
 }
 
 Runtime* default_runtime() {

@@ -1,5 +1,4 @@
 // What is particular to HIP on AMD's GPUs.
-#include <limits>
 #include <string_view>
 
 #include "gpu/device/cards.hpp"
@@ -88,12 +87,11 @@ class Hip final : public Vendor {
 
   bool has_pools(int device) const override { return attribute(pools, device) != 0; }
 
+  /// On several cards and releases they run out of memory that is there, crash, or hand out memory twice.
+  bool trusts_pools() const override { return false; }
+
   /// HIP's own tests require that from release 6.3 on.
-  bool executable_graphs_keep_user_objects() const override {
-    int version = 0;
-    get_version_(&version);
-    return version >= 6'03'00000;
-  }
+  bool executable_graphs_keep_user_objects() const override { return version() >= 6'03'00000; }
 
   void copy(void* to, const void* from, std::size_t bytes, void* stream) const override {
     copy_(to, from, bytes, copy_by_address, stream);
@@ -105,10 +103,6 @@ class Hip final : public Vendor {
   }
 
   void launch(void* function, const Launch& launch, std::span<const std::byte> arguments) const override {
-    if (std::uint64_t{launch.blocks} * launch.threads > std::numeric_limits<std::uint32_t>::max()) {
-      fail(Cause::invalid_size, "HIP launches fewer than 2^32 threads at once, not {} blocks of {}", launch.blocks,
-           launch.threads);
-    }
     enum Key : std::uintptr_t { buffer = 1, buffer_bytes = 2, end = 3 };
     const std::size_t bytes = arguments.size();
     const void* packed[] = {reinterpret_cast<void*>(buffer), arguments.data(), reinterpret_cast<void*>(buffer_bytes),
@@ -118,8 +112,11 @@ class Hip final : public Vendor {
 
   const char* error_text(int status) const override { return get_error_text_(status); }
 
+  std::string release_name() const override {
+    return fmt::format("HIP {}.{}", version() / 1'00'00000, version() / 1'00000 % 100);
+  }
+
  private:
-  Function<int*> get_version_{this, "hipRuntimeGetVersion"};
   Function<int*> get_device_{this, "hipGetDevice"};
   Function<int> set_device_{this, "hipSetDevice"};
   Function<void*, int*> get_stream_device_{this, "hipStreamGetDevice"};

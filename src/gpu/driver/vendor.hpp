@@ -88,7 +88,12 @@ class Vendor {
 
   [[nodiscard]] virtual std::string architecture(int device) const = 0;
   [[nodiscard]] virtual Machine machine(int device) const = 0;
+  /// Narrows a card's machine to what the current `context` may use of it. Throws Cause::unsupported if it cannot
+  /// serve.
+  virtual void fit_to_context(Machine& /*machine*/, const Context& /*context*/) const {}
+  /// Whether it has stream-ordered memory.
   [[nodiscard]] virtual bool has_pools(int device) const = 0;
+  [[nodiscard]] virtual bool trusts_pools() const { return true; }
   [[nodiscard]] virtual bool executable_graphs_keep_user_objects() const { return true; }
 
   virtual void copy(void* to, const void* from, std::size_t bytes, void* stream) const = 0;
@@ -100,6 +105,14 @@ class Vendor {
   virtual void launch(void* function, const Launch& launch, std::span<const std::byte> arguments) const = 0;
 
   [[nodiscard]] virtual const char* error_text(int status) const = 0;
+  /// As in "CUDA 13.0".
+  [[nodiscard]] virtual std::string release_name() const = 0;
+
+  [[nodiscard]] int version() const {
+    int number = 0;
+    get_version(&number);
+    return number;
+  }
 
   [[nodiscard]] int attribute(int number, int device) const {
     int value = 0;
@@ -116,6 +129,7 @@ class Vendor {
   const Library library;
 
   using Size = std::size_t;
+  Function<int*> get_version{this, "cuDriverGetVersion", "hipRuntimeGetVersion"};
   Function<char*, int, int> get_name{this, "cuDeviceGetName", "hipDeviceGetName"};
   Function<Size*, int> get_total_bytes{this, "cuDeviceTotalMem_v2", "hipDeviceTotalMem"};
   Function<int*, int, int> get_attribute{this, "cuDeviceGetAttribute", "hipDeviceGetAttribute"};
@@ -129,6 +143,8 @@ class Vendor {
   Function<void**, Size, void*, void*> allocate_from_pool{this, "cuMemAllocFromPoolAsync", "hipMallocFromPoolAsync"};
   Function<void*> release{this, "cuMemFree_v2", "hipFree"};
   Function<void*> release_host{this, "cuMemFreeHost", "hipHostFree"};
+  Function<void*, Size, unsigned> pin{this, "cuMemHostRegister_v2", "hipHostRegister"};
+  Function<void*> unpin{this, "cuMemHostUnregister", "hipHostUnregister"};
   Function<void*, void*> release_on{this, "cuMemFreeAsync", "hipFreeAsync"};
   Function<void**, const PoolProperties*> create_pool{this, "cuMemPoolCreate", "hipMemPoolCreate"};
   Function<void*, int, void*> set_pool_attribute{this, "cuMemPoolSetAttribute", "hipMemPoolSetAttribute"};
@@ -146,6 +162,7 @@ class Vendor {
   Function<void*> destroy_event{this, "cuEventDestroy_v2", "hipEventDestroy"};
   Function<void*, void*> record_event{this, "cuEventRecord", "hipEventRecord"};
   Function<void*> synchronize_event{this, "cuEventSynchronize", "hipEventSynchronize"};
+  Function<void*> query_event{this, "cuEventQuery", "hipEventQuery"};
   Function<float*, void*, void*> get_elapsed{this, "cuEventElapsedTime", "hipEventElapsedTime"};
 
   Function<int*> exchange_capture_mode{this, "cuThreadExchangeStreamCaptureMode", "hipThreadExchangeStreamCaptureMode"};

@@ -2,8 +2,18 @@
 
 #include "gpu/launch/general_program.hpp"
 #include "gpu/plan/general_choice.hpp"
+#include "infra/fail.hpp"
 
 namespace skipper::gpu {
+namespace {
+
+void check_threads(const Launch& launch, const Machine& machine, Cause refusal) {
+  if (int64_t{launch.blocks} * launch.threads <= machine.launch_threads) return;
+  fail(refusal, "a pass would have {} blocks of {} threads, and a launch at most {} threads", launch.blocks,
+       launch.threads, machine.launch_threads);
+}
+
+}  // namespace
 
 template <class Real>
 Launcher<Real>::Launcher(const KernelPlan& plan, const Device& device, const TableSource& tables) : device_(device) {
@@ -14,6 +24,7 @@ Launcher<Real>::Launcher(const KernelPlan& plan, const Device& device, const Tab
              .shared_bytes = std::ranges::max_element(plan.passes, {}, &LoweredPass::shared_bytes)->shared_bytes,
              .cluster_blocks = first.pass.cluster_blocks,
              .dependent_launch = !plan.relay && device.machine().has_dependent_launch};
+  check_threads(launch_, device.machine(), Cause::invalid_size);
   if (!plan.relay) return;
   relay_ = *plan.relay;
   schedule_ = schedule_of(relay_, plan.passes);
@@ -43,6 +54,7 @@ void Launcher<Real>::prepare_general(const KernelPlan& plan) {
                                          program_words * sizeof(kernel::ProgramWord));
   const GeneralChoice choice = choose_general(plan, launch.shared_bytes, device_.machine());
   launch.threads = choice.threads;
+  check_threads(launch, device_.machine(), Cause::unsupported);  // The specialised kernel may have fewer.
   kernel = device_.general_kernel(choice.kind);
 }
 

@@ -36,6 +36,8 @@ echo "Programs build and run."
 ./plain
 "${cxx[@]}" "${flags[@]}" "$here/widen.cpp" "${libs[@]}" -o widen
 SKIPPER_BACKEND=cpu ./widen
+"${cxx[@]}" "${flags[@]}" "$here/ported.cpp" "${libs[@]}" -o ported
+SKIPPER_BACKEND=cpu ./ported
 
 echo "A program that is linked to our cuFFT finds the library behind it."
 read -ra cufft < <(pkg-config --libs skipper-cufft11)
@@ -50,6 +52,8 @@ elif [[ ${FLAGS:-} == *-fsanitize* ]]; then
   skip "Building with nvcc" "nvcc cannot link to libraries that have a sanitizer"
 else
   echo "nvcc takes the same flags."
-  "$NVCC" -x cu "$here/widen.cpp" "${cflags[@]}" "${libs[@]}" -o widen
-  if [[ $(./plain) == NVIDIA* ]]; then ./widen; else skip "Running what nvcc built" "this needs an NVIDIA GPU"; fi
+  for program in widen ported; do
+    "$NVCC" -x cu "$here/$program.cpp" "${cflags[@]}" "${libs[@]}" -o $program
+    if [[ $(./plain) == NVIDIA* ]]; then ./$program; else skip "Running what nvcc built" "this needs an NVIDIA GPU"; fi
+  done
 fi

@@ -23,6 +23,7 @@ SKIPPER_INLINE unsigned fresh_thread_index(unsigned /*threads*/) { return thread
 SKIPPER_INLINE unsigned thread_count() { return emulator::running->count; }
 SKIPPER_INLINE unsigned block_index() { return emulator::running->block; }
 SKIPPER_INLINE void* shared_memory() { return emulator::running->shared_memory; }
+SKIPPER_INLINE void reserve_registers_for_calls() {}
 SKIPPER_INLINE unsigned multiply_high(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
 
 SKIPPER_INLINE void block_barrier(int line = __builtin_LINE()) {

@@ -1,12 +1,12 @@
-#include "compat/fftw/residence.hpp"
+#include "compat/residence.hpp"
 
 #include <atomic>
 #include <utility>
 
-#include "compat/fftw/libraries.hpp"
+#include "compat/loaded.hpp"
 #include "infra/fork.hpp"
 
-namespace skipper::fftw {
+namespace skipper {
 namespace {
 
 /// CUpointer_attribute.
@@ -83,4 +83,4 @@ Residence residence_of(const void* address) {
   return {};
 }
 
-}  // namespace skipper::fftw
+}  // namespace skipper

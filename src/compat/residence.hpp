@@ -5,7 +5,7 @@
 
 #include "skipper/plan.hpp"
 
-namespace skipper::fftw {
+namespace skipper {
 
 struct Residence {
   Backend backend = Backend::cpu;
@@ -28,4 +28,4 @@ extern std::atomic<bool> has_gpu_runtime;
 /// Asks the runtimes that have been noticed. Pinned memory is the CPU's, and managed memory a GPU's.
 Residence residence_of(const void* address);
 
-}  // namespace skipper::fftw
+}  // namespace skipper

@@ -1,19 +1,12 @@
-// The other libraries that the program has loaded. Nothing here loads one, or searches the disk.
+// The functions of another FFTW that the program has loaded.
 #pragma once
 
 #include <atomic>
-#include <string_view>
 
+#include "compat/loaded.hpp"
 #include "infra/fail.hpp"
 
 namespace skipper::fftw {
-
-/// How many libraries the process has ever loaded.
-unsigned long long count_loads();
-
-/// The first that the loaded libraries have, in the order of their loading, that is not SkipperFFT's; or null. Only
-/// libraries whose soname begins with `soname` are asked. The one that has it stays loaded.
-void* find_loaded(const char* symbol, std::string_view soname = "");
 
 /// The function that the program would call in place of `own`, if it were not for us. Null if there is none.
 template <auto own>

@@ -1,4 +1,4 @@
-#include "compat/fftw/libraries.hpp"
+#include "compat/loaded.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -10,7 +10,7 @@
 
 #include "infra/fork.hpp"
 
-namespace skipper::fftw {
+namespace skipper {
 namespace {
 
 /// Empty if it has none.
@@ -88,4 +88,4 @@ void* find_loaded(const char* symbol, std::string_view soname) {
   return nullptr;
 }
 
-}  // namespace skipper::fftw
+}  // namespace skipper

@@ -1,0 +1,25 @@
+# Lets nvcc be a project's C++ compiler, as hipcc is on AMD. CMake takes it for the host compiler behind it.
+if(NOT CMAKE_CXX_COMPILER MATCHES "(^|/)nvcc$")
+  return()
+endif()
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(NOT CMAKE_CXX_FLAGS MATCHES -forward-unknown-to-host-compiler)
+  string(APPEND CMAKE_CXX_FLAGS " -forward-unknown-to-host-compiler")
+endif()
+if(TARGET hip::device)
+  set_property(TARGET hip::device PROPERTY INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-x cu>")
+endif()
+
+# It takes no file whose name goes on after ".so".
+foreach(_skipper_target skipper::library skipper::fftw_library skipper::cufft11 skipper::cufft12 roc::rocfft hip::hipfft hip::host)
+  if(NOT TARGET ${_skipper_target})
+    continue()
+  endif()
+  get_property(_skipper_kinds TARGET ${_skipper_target} PROPERTY IMPORTED_CONFIGURATIONS)
+  foreach(_skipper_kind IN LISTS _skipper_kinds)
+    get_property(_skipper_file TARGET ${_skipper_target} PROPERTY IMPORTED_LOCATION_${_skipper_kind})
+    string(REGEX REPLACE "\\.so[.0-9]+$" ".so" _skipper_file "${_skipper_file}")
+    set_property(TARGET ${_skipper_target} PROPERTY IMPORTED_LOCATION_${_skipper_kind} "${_skipper_file}")
+  endforeach()
+endforeach()
