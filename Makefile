@@ -23,6 +23,9 @@ THREADED_TESTS := compat_tests driver_fault_tests
 SOURCES = $(shell git ls-files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh')
 PYTHON_SOURCES = $(shell git ls-files '*.py' '*.pyi')
 VENV := build-python
+# Packages get their general kernels from it, since drivers before 580 refuse the code of release 13.
+NVRTC_12 := build-nvrtc/nvidia/cuda_nvrtc/lib/libnvrtc.so.12
+PACKAGE_OPTIONS = -DSKIPPER_CUDA_COMPILER=$(CURDIR)/$(NVRTC_12) $(OPTIONS)
 JOBS = $(shell nproc)
 CONFIGURE = cmake $(OPTIONS) --preset
 LIST_SKIPS = python3 tests/skips/list_skips.py $(EXPECTED_SKIPS:%=--expected %)
@@ -86,13 +89,16 @@ ifneq ($(TORCH_PYTHON),)
 	@$(LIST_SKIPS) build/torch.xml
 endif
 
-packages: $(VENV)/ready ## Make a .deb, a tarball and a wheel in build/packages
+$(NVRTC_12): | $(VENV)/ready
+	$(VENV)/bin/pip install --quiet --target build-nvrtc nvidia-cuda-nvrtc-cu12==12.4.127
+
+packages: $(VENV)/ready $(NVRTC_12) ## Make a .deb, a tarball and a wheel in build/packages
 	@tools/install-packages $(BUILD_PACKAGES) dpkg-dev file
-	$(CONFIGURE) tools
-	cmake --build build -j $(JOBS)
+	cmake $(PACKAGE_OPTIONS) --preset tools -B build-packages
+	cmake --build build-packages -j $(JOBS)
 	rm -rf build/packages build/wheel
-	cpack --config build/CPackConfig.cmake -B build/packages
-	CMAKE_ARGS='$(OPTIONS)' $(VENV)/bin/pip wheel --no-deps --config-settings build-dir=build-wheel --wheel-dir build/wheel .
+	cpack --config build-packages/CPackConfig.cmake -B build/packages
+	CMAKE_ARGS='$(PACKAGE_OPTIONS)' $(VENV)/bin/pip wheel --no-deps --config-settings build-dir=build-wheel --wheel-dir build/wheel .
 	PATH='$(CURDIR)/$(VENV)/bin':"$$PATH" auditwheel repair --wheel-dir build/packages build/wheel/*.whl
 
 test-packages: packages ## Use the wheel, and FetchContent and pip on the last commit. Each builds the library again

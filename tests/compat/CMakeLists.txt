@@ -51,7 +51,11 @@ add_test(NAME compat_emulated_nvidia
 add_test(NAME compat_emulated_amd COMMAND compat_tests --emulate=gfx942 --gtest_filter=Callbacks/*host)
 skipper_skip_if_none_ran(compat compat_huge compat_emulated_nvidia compat_emulated_amd)
 foreach(vendor cuda hip)
-  skipper_fake_test(compat_on_fake_${vendor} ${vendor} compat_tests Hip.*)
+  set(filter Hip.*:Graphs.*:Devices.*:Threads.EachStep*)
+  if(vendor STREQUAL hip AND fake_hip_has_general_kernels)
+    set(filter -Huge.*:Reserved.*)
+  endif()
+  skipper_fake_test(compat_on_fake_${vendor} ${vendor} compat_tests ${filter})
 endforeach()
 
 if(SKIPPER_HIP_LAYER)

@@ -19,7 +19,7 @@ class Pointers : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     // The emulated AMD device calls host functions as a real one calls its own.
-    const bool calls_host_code = backend() == Backend::cpu || (is_emulated() && backend() == Backend::hip);
+    const bool calls_host_code = backend() == Backend::cpu || (!is_real_gpu() && backend() == Backend::hip);
     const bool calls_nvcc_code = is_real_gpu() && backend() == Backend::cuda;
     if (GetParam() == "host" ? !calls_host_code : !calls_nvcc_code) GTEST_SKIP() << "the back end cannot call these";
     if (!module_) GTEST_SKIP() << "this module was not built";
@@ -203,12 +203,11 @@ TEST(Jit, CodeThatCannotBeLinkedIsRefusedWhenPlanning) {
   const Handle handle = new_handle();
   ASSERT_OK(hipfftXtSetJITCallback(handle, "load", noise, sizeof noise, HIPFFT_CB_LD_COMPLEX, nullptr));
   EXPECT_EQ(hipfftMakePlan1d(handle, 8, HIPFFT_C2C, 1, nullptr),
-            is_real_gpu() ? HIPFFT_INVALID_VALUE : HIPFFT_NOT_SUPPORTED);
+            is_real_gpu() || is_fake() ? HIPFFT_INVALID_VALUE : HIPFFT_NOT_SUPPORTED);
 }
 
 TEST(Jit, LinksSpirv) {
-  if (backend() != Backend::hip || !std::getenv("FAKE_GPU_RUNS"))
-    GTEST_SKIP() << "this needs the fake HIP runtime, which links text";
+  if (backend() != Backend::hip || !is_fake()) GTEST_SKIP() << "this needs the fake HIP runtime, which links text";
   const std::string code = R"(fake spirv
     extern "C" float2 twice(float2* in, size_t at, void*, void*) { return {2 * in[at].x, 2 * in[at].y}; })";
   const Handle plan = new_handle();

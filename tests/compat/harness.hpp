@@ -30,7 +30,9 @@ using DoubleComplex = std::complex<double>;
 
 Backend backend();
 bool is_emulated();
-inline bool is_real_gpu() { return backend() != Backend::cpu && !is_emulated(); }
+/// The emulator again, but behind a driver of tests/fakes.
+inline bool is_fake() { return std::getenv("FAKE_GPU_RUNS") != nullptr; }
+inline bool is_real_gpu() { return backend() != Backend::cpu && !is_emulated() && !is_fake(); }
 
 /// How many kernels have been compiled, by the run-time compiler or for the emulator.
 std::size_t compilations();

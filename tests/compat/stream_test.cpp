@@ -12,7 +12,7 @@ TEST(Threads, OnePlanRunsOnTwoStreamsAtOnceWithAndWithoutWorkBuffers) {
   const RocfftPlan plan = rocfft_plan_for(text);
   size_t bytes = 0;
   ASSERT_OK(rocfft_plan_get_work_buffer_size(plan, &bytes));
-  const int runs = is_real_gpu() ? 200 : 20;
+  const int runs = is_real_gpu() ? 200 : is_fake() ? 2 : 20;
   for (const size_t given : {bytes, size_t{0}}) {
     tools::in_parallel(2, 2, [&](std::size_t thread) {
       const Stream stream = new_stream();
@@ -24,7 +24,7 @@ TEST(Threads, OnePlanRunsOnTwoStreamsAtOnceWithAndWithoutWorkBuffers) {
       void *in = input.data(), *out = output.data();
       for (int run = 0; run < runs; ++run) {
         ASSERT_OK(rocfft_execute(plan, &in, &out, info));
-        if (run % 10 != 9) continue;
+        if (run % 10 != 1) continue;
         ASSERT_TRUE(are_near(output.read(), spike<Complex>(196597, 196597 * (thread + 1.0f)), 0.5));
       }
     });
@@ -43,7 +43,7 @@ TEST(Threads, SixtyFourPlanAndExecuteAtOnce) {
       start.arrive_and_wait();
       const Handle plan = Many{.n = {128, 128}, .input = {{128, 128}, 1, 1}, .output = {{128, 128}, 1, 1}}.plan();
       ASSERT_OK(hipfftSetStream(plan, hipStreamPerThread));
-      for (int run = 0; run < 100; ++run) {
+      for (int run = 0; run < (is_fake() ? 2 : 100); ++run) {
         void* result = nullptr;
         ASSERT_OK(hipMallocAsync(&result, bytes, hipStreamPerThread));
         ASSERT_OK(hipfftXtExec(plan, *trial.input(), result, HIPFFT_FORWARD));

@@ -54,7 +54,7 @@ assert ctypes.CDLL("libcufft.so.12").cufftDestroy(-1) == 0'
 
 give_way_to_rocm() {
   mkdir -p rocm/lib/cmake/hip project
-  echo 'add_library(hip::host INTERFACE IMPORTED)' >rocm/lib/cmake/hip/hip-config.cmake
+  printf 'if(NOT TARGET hip::host)\nadd_library(hip::host INTERFACE IMPORTED)\nendif()\n' >rocm/lib/cmake/hip/hip-config.cmake
   echo 'set(PACKAGE_VERSION 6.4.3)' >rocm/lib/cmake/hip/hip-config-version.cmake
   for first in hip rocfft; do
     cat >project/CMakeLists.txt <<END
