@@ -197,7 +197,7 @@ TEST(Field, MemoryLevelsOffOverManyDistinctPlans) {
       ASSERT_OK(rocfft_execute(rocfft_plan_for(text), &in, &out, nullptr));
       if (k == lengths * 3 / 4) early = bytes_in_use();
     }
-    EXPECT_LT(bytes_in_use(), early + (is_real_gpu() ? 16 << 20 : 1 << 20));
+    EXPECT_LT(bytes_in_use(), early + (backend() == Backend::cpu ? 1 << 20 : 16 << 20));
   });
 }
 

@@ -242,11 +242,14 @@ int skipper_main(int argc, char** argv) {
   const CLI::App& run = add_run(app, run_request);
   CLI::App& doctor = *app.add_subcommand("doctor", "Say what was found and what is missing, and try each device");
   std::string report_path;
+  std::string section;
+  doctor.add_option("--section", section)->group("");
   const CLI::Option& report = *doctor.add_option(
       "--report", report_path, "Also check every method and time a few shapes, and write all to this file");
 
   return run_program(app, argc, argv, [&]() -> int {
     if (run) return run_with_drop_ins(run_request);
+    if (doctor && !section.empty()) return run_report_section(section);
     if (doctor) return report ? run_doctor_report(report_path) : run_doctor();
     if (precompile) return run_precompile(selection, precompile_request);
     if (verify) return run_verify(selection, verify_request);

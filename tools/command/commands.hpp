@@ -103,6 +103,8 @@ int run_doctor();
 /// On the automatic back end: a captured transform, and one that is cut over all devices.
 int check_graphs_and_devices();
 int run_doctor_report(const std::string& path);
+/// One part of that, which it runs in another process.
+int run_report_section(std::string_view title);
 int run_front(const FrontRequest& request);
 
 }  // namespace skipper::tools

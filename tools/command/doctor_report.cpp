@@ -1,10 +1,12 @@
 // skipper doctor --report: all the checks that a new machine needs, in one file for a bug report.
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 
@@ -76,24 +78,27 @@ int time_shapes() {
   return run_bench({.shapes = parse_shape_list(timed_shapes, on_gpu() ? 256 : 4)}, {.settings = {.groups = 3}});
 }
 
+constexpr std::pair<const char*, int (*)()> sections[] = {{"System", describe_system},
+                                                          {"What was found", run_doctor},
+                                                          {"Graphs and several devices", check_graphs_and_devices},
+                                                          {"Methods and features", check_small_problems},
+                                                          {"Large problems", check_large_problems},
+                                                          {"Random problems", check_random_problems},
+                                                          {"Speed", time_shapes}};
+
 /// Each section has a process of its own, so that one which crashes or hangs is reported, and the rest still run.
+/// The program starts afresh there, since a mere child of fork() has one thread for the CPU's plans.
 /// Returns why it did not pass, or nothing.
-std::string run_apart(int (*section)(), const std::function<void(std::string_view)>& take_line) {
-  flush_output();
+std::string run_apart(const char* title, const std::function<void(std::string_view)>& take_line) {
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   int ends[2];
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
+  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (child == 0) {
     for (const int output : {STDOUT_FILENO, STDERR_FILENO}) dup2(ends[1], output);
-    std::ranges::for_each(ends, close);
-    std::setvbuf(stdout, nullptr, _IONBF, 0);
     alarm(longest_section_seconds);
-    try {
-      std::exit(section());
-    } catch (const std::exception& error) {
-      write_diagnostic(error.what());
-      std::exit(could_not_run);
-    }
+    execl(program.c_str(), program.c_str(), "doctor", "--section", title, nullptr);
+    _exit(could_not_run);
   }
   close(ends[1]);
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> output(fdopen(ends[0], "r"), std::fclose);
@@ -107,22 +112,23 @@ std::string run_apart(int (*section)(), const std::function<void(std::string_vie
 
 }  // namespace
 
+int run_report_section(std::string_view title) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // A crash must not take the last lines with it.
+  for (const auto& [name, section] : sections) {
+    if (name == title) return section();
+  }
+  return could_not_run;
+}
+
 int run_doctor_report(const std::string& path) {
   OutputFile file(path, internal::files_in_use());
-  constexpr std::pair<const char*, int (*)()> sections[] = {{"System", describe_system},
-                                                            {"What was found", run_doctor},
-                                                            {"Graphs and several devices", check_graphs_and_devices},
-                                                            {"Methods and features", check_small_problems},
-                                                            {"Large problems", check_large_problems},
-                                                            {"Random problems", check_random_problems},
-                                                            {"Speed", time_shapes}};
   std::string summary;
   bool passed = true;
   for (const auto& [title, section] : sections) {
     file.write(fmt::format("==== {}\n", title));
     const Stopwatch stopwatch;
     const std::string failure =
-        run_apart(section, [&](std::string_view line) { file.write(without_personal_data(std::string(line))); });
+        run_apart(title, [&](std::string_view line) { file.write(without_personal_data(std::string(line))); });
     const std::string verdict =
         fmt::format("{:28} {:5.0f} s  {}\n", title, stopwatch.seconds(), failure.empty() ? "ok" : failure);
     file.write("\n");
