@@ -25,7 +25,8 @@ std::shared_ptr<void> Blocks::lend(std::size_t bytes, void* stream, const std::f
   void* const memory = lent.front().block.memory.get();
   return {memory, [self = shared_from_this(), lent = std::move(lent)](void*) mutable {
             const Entry& entry = lent.front();
-            const bool is_marked = self->vendor_.record_event.status(entry.block.used.get(), entry.stream) == 0;
+            const bool is_marked =
+                !exiting && self->vendor_.record_event.status(entry.block.used.get(), entry.stream) == 0;
             const std::lock_guard lock(self->mutex_);
             Entries& home = is_marked ? self->idle_ : self->retired_;
             home.splice(home.begin(), lent);

@@ -1,7 +1,6 @@
 #include "gpu/driver/context_device.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
 
 #include "gpu/compiler/background.hpp"
@@ -18,10 +17,6 @@ constexpr std::size_t default_idle_kernels = 1024;
 constexpr std::size_t default_idle_table_bytes = std::size_t{256} << 20;
 /// Counting no table as less than this bounds their number too.
 constexpr std::size_t least_table_bytes = std::size_t{64} << 10;
-
-/// Exit handlers run in the reverse of the order in which they were added. Ours is added after the vendor's library
-/// has started, so this is true before that library is torn down; the system then frees what we hold.
-std::atomic<bool> exiting = false;
 
 bool may_free(const Vendor& vendor, const Context& context) { return !exiting && vendor.is_alive(context); }
 
@@ -118,7 +113,7 @@ std::shared_ptr<void> ContextDevice::scratch(std::size_t bytes, void* stream) co
   });
   // Giving it back records an event, which needs the context.
   return {lent.get(), [&vendor = vendor_, context = context_, lent](void*) mutable {
-            quietly(vendor, context, [&] { lent.reset(); });
+            if (!exiting) quietly(vendor, context, [&] { lent.reset(); });
           }};
 }
 

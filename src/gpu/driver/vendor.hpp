@@ -2,6 +2,7 @@
 // Handles and device addresses are void*, enumerations int, and a device is its index.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -185,6 +186,10 @@ class Vendor {
   Function<void*> unload_module{this, "cuModuleUnload", "hipModuleUnload"};
   Function<void**, void*, const char*> get_function{this, "cuModuleGetFunction", "hipModuleGetFunction"};
 };
+
+/// Set by an exit handler, which is added after the vendor's library has started. They run in reverse, so this is true
+/// before that library is torn down; the system then frees what we hold.
+inline std::atomic<bool> exiting = false;
 
 std::unique_ptr<Vendor> open_cuda();
 std::unique_ptr<Vendor> open_hip();
