@@ -1,4 +1,4 @@
-"""check_headers.py cuda|hip FOLDER: holds the signatures, numbers and layouts that we copied against a vendor's headers."""
+"""check_headers.py cuda|hip FOLDER: holds our copies of signatures, numbers and layouts against a vendor's headers."""
 
 import re
 import subprocess
@@ -44,7 +44,9 @@ def compiles(text, flags):
 
 def values(expressions, flags):
     lines = "".join(f'printf("%s %ld\\n", "{each}", (long)({each}));\n' for each in expressions)
-    text = f"#include <stdio.h>\n#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\nint main() {{{lines}}}"
+    text = (
+        f"#include <stdio.h>\n#include <hip/hip_runtime_api.h>\n#include <hip/library_types.h>\nint main() {{{lines}}}"
+    )
     with tempfile.TemporaryDirectory() as folder:
         run(["gcc", "-xc", "-w", *flags, "-", "-o", f"{folder}/values"], text)
         return set(run([f"{folder}/values"], "").splitlines())
@@ -74,7 +76,9 @@ def check_stand_in(flags):
     different = {name: (ours[name], theirs.get(name)) for name in ours if ours[name] != theirs.get(name)}
     assert not different, different
 
-    text = "".join((ROOT / "include/skipper-hip/hip" / name).read_text() for name in ("hip_runtime_api.h", "library_types.h"))
+    text = "".join(
+        (ROOT / "include/skipper-hip/hip" / name).read_text() for name in ("hip_runtime_api.h", "library_types.h")
+    )
     expressions = re.findall(r"(?:#define |X\(|^  )((?:hip[A-Z]|HIP_[RCL])\w+)(?= |,)(?! \w+;)", text, re.MULTILINE)
     fields = re.findall(r"(\w+);", re.search(r"struct hipPointerAttribute_t {(.*?)}", text, re.DOTALL)[1])
     expressions += [f"__builtin_offsetof(hipPointerAttribute_t, {field})" for field in fields]

@@ -14,6 +14,7 @@
 #include <cstdint>
 
 #ifdef SKIPPER_HIP_RUNTIME_API_H
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is declared here.
 #define HIP_NUMBER(name, value) constexpr int name = (value)
 
 using hipDevice_t = int;

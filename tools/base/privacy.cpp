@@ -36,10 +36,11 @@ std::vector<Rule> make_rules() {
   for (const std::filesystem::path& folder : folders) {
     if (folder.string().find(' ') != std::string::npos) rules.push_back({std::regex(literal(folder)), "/folder"});
   }
-  rules.push_back(
-      {std::regex(
-           R"((^|[\s=('"])(?!/(usr|lib|lib64|dev|opt/rocm|opt/skipperfft)\b)(?=[^\s=('"]*/[^\s/]*/|[/.~])[^\s=('"]*/)"),
-       "$1.../"});
+  // A word that begins like a path or has two slashes, unlike "GB/s", loses all up to its last one.
+  const std::string letter = R"([^\s=('"])";
+  const std::string is_public = R"(/(usr|lib|lib64|dev|opt/rocm|opt/skipperfft)\b)";
+  const std::string is_path = "[/.~]|" + letter + "*/" + letter + "*/";
+  rules.push_back({std::regex(R"((^|[\s=('"])(?!)" + is_public + ")(?=" + is_path + ")" + letter + "*/"), "$1.../"});
 
   utsname system{};
   uname(&system);

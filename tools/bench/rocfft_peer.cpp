@@ -29,10 +29,10 @@ rocfft_array_type type_of(const Problem& problem, Side side) {
 
 std::shared_ptr<rocfft_plan_t> plan_of(const Library& library, const Problem& problem) {
   std::vector<size_t> lengths, input_strides, output_strides;
-  for (auto axis = problem.axes.rbegin(); axis != problem.axes.rend(); ++axis) {
-    lengths.push_back(axis->length);
-    input_strides.push_back(axis->input_stride);
-    output_strides.push_back(axis->output_stride);
+  for (const Axis& axis : problem.axes) {
+    lengths.insert(lengths.begin(), axis.length);
+    input_strides.insert(input_strides.begin(), axis.input_stride);
+    output_strides.insert(output_strides.begin(), axis.output_stride);
   }
   const Axis batch = problem.loops.empty() ? Axis{} : problem.loops[0];
   rocfft_plan_description description = nullptr;
@@ -80,7 +80,12 @@ Peer rocfft_peer() {
     if (library) ROCFFT(get_version_string)(version.data(), version.size());
     if (!library || std::string_view(version.data()).ends_with("skipper")) continue;
     ROCFFT(setup)();
-    return {"rocFFT", std::bind_front(rocfft_contender, library), fmt::format("version {}", version.data())};
+    const std::shared_ptr<void> setup(
+        nullptr, [cleanup = library.find<rocfft_status()>("rocfft_cleanup")](void*) { cleanup(); });
+    const auto make = [library, setup](const Problem& problem, const Buffers& buffers) {
+      return rocfft_contender(library, problem, buffers);
+    };
+    return {"rocFFT", make, fmt::format("version {}", version.data())};
   }
   return {"rocFFT", {}, "AMD's librocfft.so.0 was not found; set ROCM_PATH if it is not in /opt/rocm"};
 }

@@ -43,15 +43,15 @@ Library::Search nvrtc_search(std::string_view architecture) {
   search.folders.insert(search.folders.end(),
                         {own_folder() / "../nvidia/cu13/lib", own_folder() / "../nvidia/cuda_nvrtc/lib"});
   if (!setting(search.variable).empty()) return search;
-  const auto only_12 = [&](const char* remedy) {
-    return search.names.erase(search.names.begin()), search.remedy = remedy, search;
-  };
-  if (!architecture.empty() && compute_capability(architecture) < 75)
-    return only_12("cards before sm_75 need CUDA toolkit 12; set CUDA_HOME to it");
   int version = 0;
   if (const auto driver = driver_if_present(Backend::cuda)) driver->function<int(int*)>("cuDriverGetVersion")(&version);
-  if (version > 0 && version < 13000)
-    return only_12("this driver cannot load the code of NVRTC 13; set CUDA_HOME to toolkit 12, or install driver 580");
+  const bool is_old_card = !architecture.empty() && compute_capability(architecture) < 75;
+  const bool is_old_driver = version > 0 && version < 13000;
+  if (!is_old_card && !is_old_driver) return search;
+  search.names = {"libnvrtc.so.12"};
+  search.remedy =
+      is_old_card ? "cards before sm_75 need CUDA toolkit 12; set CUDA_HOME to it"
+                  : "this driver cannot load the code of NVRTC 13; set CUDA_HOME to toolkit 12, or install driver 580";
   return search;
 }
 
