@@ -16,12 +16,18 @@ namespace {
 constexpr int private_symbols = RTLD_NOW | RTLD_LOCAL;
 
 std::vector<std::filesystem::path> toolkit_folders(Backend backend) {
-  const std::vector roots =
-      backend == Backend::cuda ? std::vector<std::string>{setting("CUDA_HOME"), setting("CUDA_PATH"), "/usr/local/cuda"}
-                               : std::vector<std::string>{setting("ROCM_PATH"), "/opt/rocm"};
   std::vector<std::filesystem::path> folders;
-  for (const std::string& root : roots) {
-    if (!root.empty()) folders.insert(folders.end(), {root + "/lib64", root + "/lib"});
+  const auto add = [&](const std::string& root) {
+    if (root.empty()) return;
+    for (const char* folder : {"/lib64", "/lib"}) folders.emplace_back(root + folder);
+  };
+  if (backend == Backend::cuda) {
+    add(setting("CUDA_HOME"));
+    add(setting("CUDA_PATH"));
+    add("/usr/local/cuda");
+  } else {
+    add(setting("ROCM_PATH"));
+    add("/opt/rocm");
   }
   return folders;
 }
