@@ -132,6 +132,8 @@ neon: deps ## Build for AArch64, and check the accuracy of the NEON kernels unde
 lint: deps $(VENV)/ready ## Check format and style
 	@tools/install-packages $(LINT_PACKAGES)
 	@echo clang-format-19 && clang-format-19 --dry-run --Werror $(SOURCES)
+	@! git grep -nE '\b(dlopen|dl_iterate_phdr)\(|std::[a-z_]*mutex' -- 'src/*pp' ':!src/infra' || \
+	  ! echo 'That is not safe across fork: use src/infra/loader.hpp or fork.hpp'
 	shellcheck .ci/run tools/install-packages $(shell git ls-files '*.sh')
 	$(VENV)/bin/ruff format --check $(PYTHON_SOURCES)
 	$(VENV)/bin/ruff check $(PYTHON_SOURCES)

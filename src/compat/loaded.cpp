@@ -1,14 +1,11 @@
 #include "compat/loaded.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "infra/fork.hpp"
+#include "infra/loader.hpp"
 
 namespace skipper {
 namespace {
@@ -31,23 +28,17 @@ std::string_view soname_of(const dl_phdr_info& library) {
 }
 
 std::vector<std::string> loaded_paths(std::string_view soname) {
-  struct Search {
-    std::string_view soname;
-    std::vector<std::string> paths{};
-  } search{soname};
-  const auto add = [](dl_phdr_info* library, std::size_t /*bytes*/, void* data) {
-    auto& [wanted, paths] = *static_cast<Search*>(data);
-    if (library->dlpi_name[0] != '\0' && soname_of(*library).starts_with(wanted))
-      paths.emplace_back(library->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(add, &search);
-  return search.paths;
+  std::vector<std::string> paths;
+  look_through_libraries([&](const dl_phdr_info& library) {
+    if (library.dlpi_name[0] != '\0' && soname_of(library).starts_with(soname)) paths.emplace_back(library.dlpi_name);
+    return false;
+  });
+  return paths;
 }
 
 /// What that library, or one that it needs, has under the name.
 void* look_up(const char* path, const char* symbol) {
-  void* const library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  void* const library = open_library(path, RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) return nullptr;
   void* const address = dlsym(library, symbol);
   dlclose(library);
@@ -69,21 +60,20 @@ bool is_ours(const char* path) {
 
 unsigned long long count_loads() {
   unsigned long long loads = 0;
-  const auto read = [](dl_phdr_info* library, std::size_t /*bytes*/, void* count) {
-    *static_cast<unsigned long long*>(count) = library->dlpi_adds;
-    return 1;
-  };
-  dl_iterate_phdr(read, &loads);
+  look_through_libraries([&](const dl_phdr_info& library) {
+    loads = library.dlpi_adds;
+    return true;
+  });
   return loads;
 }
 
 void* find_loaded(const char* symbol, std::string_view soname) {
-  // A fork in the middle of dlopen leaves the child's loader broken.
+  // Closing a library can change the loader's list too.
   const NoFork no_fork;
   for (const std::string& path : loaded_paths(soname)) {
     void* const address = look_up(path.c_str(), symbol);
     const char* const owner = path_of(address);
-    if (owner != nullptr && !is_ours(owner) && dlopen(owner, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return address;
+    if (owner != nullptr && !is_ours(owner) && open_library(owner, RTLD_LAZY | RTLD_NOLOAD) != nullptr) return address;
   }
   return nullptr;
 }

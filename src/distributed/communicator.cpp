@@ -1,11 +1,10 @@
-#include <dlfcn.h>
-
 #include <array>
 #include <filesystem>
 
 #include "distributed/transport.hpp"
 #include "infra/fail.hpp"
 #include "infra/fork.hpp"
+#include "infra/loader.hpp"
 
 namespace skipper {
 namespace {
@@ -16,9 +15,10 @@ Function* find_mpi(const char* name) {
   constexpr const char* soname = "libskipper_mpi.so.1";
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&find_mpi<Function>), &self);
-  void* library = dlopen(soname, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+  void* library = open_library(soname, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
   if (!library)
-    library = dlopen(std::filesystem::path(self.dli_fname).replace_filename(soname).c_str(), RTLD_NOW | RTLD_LOCAL);
+    library =
+        open_library(std::filesystem::path(self.dli_fname).replace_filename(soname).c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library ? dlsym(library, name) : nullptr;
   if (!entry) fail(Cause::unsupported, "SkipperFFT was built without MPI, or that is absent: {}", dlerror());
   return reinterpret_cast<Function*>(entry);

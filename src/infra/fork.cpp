@@ -39,9 +39,9 @@ void after_fork_in_child() {
 
 }  // namespace
 
-void hold_off_fork(bool long_section) noexcept {
+void hold_off_fork(Section section) noexcept {
   if (depth++ > 0) return;
-  while (long_section && waiting_forks > 0) pause_briefly();
+  while (section == Section::lengthy && waiting_forks > 0) pause_briefly();
   for (;;) {
     int inside = threads_inside;
     if (inside == forking) {

@@ -9,15 +9,17 @@
 
 namespace skipper {
 
-/// Sections nest, and any number of threads may be in one. A thread that begins a `long_section` first lets a waiting
-/// fork() go ahead, so it must not be a thread that another one's section waits for.
-SKIPPER_EXPORT void hold_off_fork(bool long_section) noexcept;
+/// A thread that begins a `lengthy` section, such as the making of a plan, first lets a waiting fork() go ahead, so it
+/// must not be a thread that another one's section waits for.
+enum class Section { brief, lengthy };
+
+/// Sections nest, and any number of threads may be in one.
+SKIPPER_EXPORT void hold_off_fork(Section section) noexcept;
 SKIPPER_EXPORT void allow_fork() noexcept;
 
-/// A long section, such as the making of a plan.
 class NoFork {
  public:
-  NoFork() { hold_off_fork(true); }
+  explicit NoFork(Section section = Section::lengthy) { hold_off_fork(section); }
   NoFork(const NoFork&) = delete;
   ~NoFork() { allow_fork(); }
 };
@@ -26,7 +28,7 @@ class NoFork {
 class Mutex {
  public:
   void lock() {
-    hold_off_fork(false);
+    hold_off_fork(Section::brief);
     mutex_.lock();
   }
   void unlock() {

@@ -1,7 +1,12 @@
 // A forked child never hangs. One that does is ended by its alarm.
+#include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <chrono>
+#include <fstream>
+#include <latch>
 #include <thread>
 
 #include "fftw/libraries.hpp"
@@ -10,6 +15,18 @@
 
 namespace skipper::test {
 namespace {
+
+/// Of a child that calls `work` once.
+int status_of_child(const std::function<bool(int)>& work, int round) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(30);
+    _exit(work(round) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
 
 /// Forks again and again while two threads call `work` in a loop. Each child calls it once.
 void expect_children_finish(const std::function<bool(int)>& work) {
@@ -20,16 +37,25 @@ void expect_children_finish(const std::function<bool(int)>& work) {
     for (int round = 0; !stop.stop_requested(); ++round) work(round);
   };
   const std::jthread threads[] = {std::jthread(loop), std::jthread(loop)};
-  for (int round = 0; round < 400; ++round) {
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(30);
-      _exit(work(round) ? 0 : 1);
-    }
-    int status = -1;
-    ASSERT_EQ(waitpid(child, &status, 0), child);
-    ASSERT_EQ(status, 0) << "child " << round;
-  }
+  for (int round = 0; round < 400; ++round) ASSERT_EQ(status_of_child(work, round), 0) << "child " << round;
+}
+
+std::function<bool(int)> fftw_planning() {
+  const auto fftw = Fftw<double>::ours();
+  return [make = FFTW(fftw, plan_dft_1d), destroy = FFTW(fftw, destroy_plan),
+          wisdom = FFTW(fftw, export_wisdom_to_string)](int round) {
+    const fftw_plan plan = make(2 + round % 300, nullptr, nullptr, FFTW_FORWARD, FFTW_ESTIMATE);
+    destroy(plan);
+    std::free(wisdom());
+    return plan != nullptr;
+  };
+}
+
+/// Whether that thread of this process is blocked, or has ended.
+bool has_stopped(pid_t thread) {
+  std::string status;
+  std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), status);
+  return status.empty() || status[status.rfind(')') + 2] == 'S';
 }
 
 TEST(Fork, WhileOtherThreadsMakeAndRunPlans) {
@@ -42,17 +68,36 @@ TEST(Fork, WhileOtherThreadsMakeAndRunPlans) {
   });
 }
 
-TEST(Fork, WhileOtherThreadsUseFftwsPlanner) {
-  const auto fftw = Fftw<double>::ours();
-  const auto make = FFTW(fftw, plan_dft_1d);
-  const auto destroy = FFTW(fftw, destroy_plan);
-  const auto wisdom = FFTW(fftw, export_wisdom_to_string);
-  expect_children_finish([&](int round) {
-    const fftw_plan plan = make(2 + round % 300, nullptr, nullptr, FFTW_FORWARD, FFTW_ESTIMATE);
-    destroy(plan);
-    std::free(wisdom());
-    return plan != nullptr;
-  });
+TEST(Fork, WhileOtherThreadsUseFftwsPlanner) { expect_children_finish(fftw_planning()); }
+
+// The planner holds the loader's list for nanoseconds. Here it is kept waiting for the list instead, so that a fork
+// which does not wait for the planner is sure to find that locked.
+TEST(Fork, WhileFftwsPlannerLooksThroughTheLoadedLibraries) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer's own allocator is not safe across a fork";
+#endif
+  const auto plan = fftw_planning();
+  ASSERT_TRUE(plan(0));
+  struct Moments {
+    std::latch locked{1};
+    std::latch forking{1};
+  } moments;
+  const auto keep_locked = [](dl_phdr_info* /*library*/, std::size_t /*bytes*/, void* data) {
+    auto& [locked, forking] = *static_cast<Moments*>(data);
+    locked.count_down();
+    forking.wait();
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    return 1;
+  };
+  std::atomic<pid_t> planner = 0;
+  const std::jthread threads[] = {std::jthread([&] { dl_iterate_phdr(keep_locked, &moments); }), std::jthread([&] {
+                                    moments.locked.wait();
+                                    planner = gettid();
+                                    plan(0);
+                                  })};
+  while (planner == 0 || !has_stopped(planner)) std::this_thread::yield();
+  moments.forking.count_down();
+  EXPECT_EQ(status_of_child(plan, 0), 0);
 }
 
 TEST(Fork, AfterAnotherLibraryHasUsedOpenMpAndBeforeThisOneIsLoaded) {

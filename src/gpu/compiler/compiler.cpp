@@ -1,7 +1,5 @@
 #include "gpu/compiler/compiler.hpp"
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <clocale>
 #include <optional>
@@ -14,6 +12,7 @@
 #include "gpu/device/library.hpp"
 #include "infra/fail.hpp"
 #include "infra/fork.hpp"
+#include "infra/loader.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -75,7 +74,7 @@ class Compiler {
       return;
     }
     if (major < 12) fail(Cause::unsupported, "{} is NVRTC {}, and C++20 needs 12", library.file().string(), major);
-    dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW | RTLD_LOCAL);
+    open_library((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
   template <class Signature>

@@ -1,14 +1,13 @@
 #include "gpu/device/library.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <link.h>
 
 #include <optional>
 
 #include "gpu/device/cards.hpp"
 #include "infra/environment.hpp"
+#include "infra/loader.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -84,7 +83,7 @@ Library::Search compiler_search(Backend backend, std::string_view architecture) 
 
 void* open_any(const std::vector<std::string>& names, int mode) {
   for (const std::string& name : names) {
-    if (void* handle = dlopen(name.c_str(), mode)) return handle;
+    if (void* handle = open_library(name.c_str(), mode)) return handle;
   }
   return nullptr;
 }
@@ -97,7 +96,7 @@ std::filesystem::path file_of(void* handle) {
 /// The NVRTC that came with the CUDA runtime which the program has loaded, as from pip or conda. It may be empty.
 std::filesystem::path nvrtc_beside_runtime(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    void* runtime = dlopen(("libcudart" + name.substr(name.find('.'))).c_str(), private_symbols | RTLD_NOLOAD);
+    void* runtime = open_library(("libcudart" + name.substr(name.find('.'))).c_str(), private_symbols | RTLD_NOLOAD);
     if (!runtime) continue;
     for (const char* folder : {".", "../../cuda_nvrtc/lib"}) {
       const auto file = file_of(runtime).parent_path() / folder / name;
@@ -126,7 +125,7 @@ const std::filesystem::path* const folder_at_start = [] {
 void* find(const Library::Search& search) {
   if (const std::string file = search.variable ? setting(search.variable) : ""; !file.empty()) {
     if (file == "none") throw Absent(fmt::format("{} is turned off by {}=none", search.title, search.variable));
-    if (void* handle = dlopen(file.c_str(), private_symbols)) return handle;
+    if (void* handle = open_library(file.c_str(), private_symbols)) return handle;
     fail(Cause::unsupported, "{} names no usable library: {}", search.variable, dlerror());
   }
   for (const int mode : {private_symbols | RTLD_NOLOAD, private_symbols}) {
@@ -136,7 +135,7 @@ void* find(const Library::Search& search) {
     for (const std::string& name : search.names) {
       std::error_code error;
       if (!std::filesystem::exists(folder / name, error)) continue;
-      if (void* handle = dlopen((folder / name).c_str(), private_symbols)) return handle;
+      if (void* handle = open_library((folder / name).c_str(), private_symbols)) return handle;
       // The program cannot have loaded it either.
       throw Absent(fmt::format("{} cannot be loaded: {}", search.title, dlerror()));
     }

@@ -1,10 +1,9 @@
 #include "gpu/driver/presence.hpp"
 
-#include <link.h>
-
 #include <string_view>
 
 #include "infra/fail.hpp"
+#include "infra/loader.hpp"
 
 namespace skipper::gpu {
 namespace {
@@ -26,14 +25,14 @@ std::string text_of(const Library& driver, Backend backend, int status) {
 
 std::array<Backend, 2> backends_in_load_order() {
   // Libraries come in the order of loading, so the program's own precede those that its MPI, say, brings along.
-  enum Found { neither, cuda, hip };
-  const auto look = [](dl_phdr_info* library, std::size_t /*bytes*/, void* /*data*/) -> int {
-    const std::string_view path = library->dlpi_name;
+  bool hip_is_first = false;
+  look_through_libraries([&](const dl_phdr_info& library) {
+    const std::string_view path = library.dlpi_name;
     const std::string_view name = path.substr(path.rfind('/') + 1);
-    if (name.starts_with("libcuda.so") || name.starts_with("libcudart")) return cuda;
-    return name.starts_with("libamdhip64") ? hip : neither;
-  };
-  if (dl_iterate_phdr(look, nullptr) == hip) return {Backend::hip, Backend::cuda};
+    hip_is_first = name.starts_with("libamdhip64");
+    return hip_is_first || name.starts_with("libcuda.so") || name.starts_with("libcudart");
+  });
+  if (hip_is_first) return {Backend::hip, Backend::cuda};
   return {Backend::cuda, Backend::hip};
 }
 
