@@ -10,24 +10,36 @@ namespace {
 
 constexpr int forking = -1;
 
+/// A section may itself be waiting for the fork. Before glibc 2.36, fork() keeps the list of its handlers locked, and
+/// a library that is being loaded, such as a driver, may want to add one.
+constexpr std::chrono::seconds longest_wait{10};
+
 /// How many threads are in a section, or `forking`.
 std::atomic<int> threads_inside = 0;
 std::atomic<int> waiting_forks = 0;
 thread_local int depth = 0;
+/// Whether this thread's fork() has set `forking`.
+thread_local bool keeps_others_out = false;
 
 // A condition variable would itself have to survive the fork.
 void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
 
 // A thread that forks from inside a section, as a crash handler may, waits for nothing: others may be waiting for it.
 void before_fork() {
+  keeps_others_out = false;
   if (depth > 0) return;
   ++waiting_forks;
-  for (int none = 0; !threads_inside.compare_exchange_strong(none, forking); none = 0) pause_briefly();
+  const auto deadline = std::chrono::steady_clock::now() + longest_wait;
+  for (;; pause_briefly()) {
+    int none = 0;
+    keeps_others_out = threads_inside.compare_exchange_strong(none, forking);
+    if (keeps_others_out || std::chrono::steady_clock::now() > deadline) break;
+  }
   --waiting_forks;
 }
 
 void after_fork_in_parent() {
-  if (depth == 0) threads_inside = 0;
+  if (keeps_others_out) threads_inside = 0;
 }
 
 void after_fork_in_child() {

@@ -1,5 +1,6 @@
 // Safety across fork(). A child has only the thread that forked, so a lock that another thread held, or a static that
-// it was initialising, would stay so for ever. Here fork() waits until no other thread is in such a section.
+// it was initialising, would stay so for ever. Here fork() waits until no other thread is in such a section,
+// but for ten seconds at most.
 #pragma once
 
 #include <atomic>

@@ -1,4 +1,4 @@
-// A forked child never hangs. One that does is ended by its alarm.
+// Neither a forked child nor its parent hangs. One that does is ended by its alarm.
 #include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "fftw/libraries.hpp"
+#include "infra/fork.hpp"
 #include "skipper/skipper.hpp"
 #include "support/fresh_process.hpp"
 
@@ -98,6 +99,30 @@ TEST(Fork, WhileFftwsPlannerLooksThroughTheLoadedLibraries) {
   while (planner == 0 || !has_stopped(planner)) std::this_thread::yield();
   moments.forking.count_down();
   EXPECT_EQ(status_of_child(plan, 0), 0);
+}
+
+// As a thread does that loads a library, if the C library is older than 2.36.
+TEST(Fork, GoesAheadOfASectionThatWaitsForIt) {
+  std::latch inside(1);
+  std::latch forked(1);
+  std::jthread thread([&] {
+    const NoFork no_fork;
+    inside.count_down();
+    forked.wait();
+  });
+  inside.wait();
+  const auto enter = [](int /*round*/) {
+    const NoFork no_fork;
+    return true;
+  };
+  alarm(60);
+  EXPECT_EQ(status_of_child(enter, 0), 0);
+  forked.count_down();
+  thread.join();
+  // The parent still counts its sections rightly.
+  EXPECT_TRUE(enter(0));
+  EXPECT_EQ(status_of_child(enter, 0), 0);
+  alarm(0);
 }
 
 TEST(Fork, AfterAnotherLibraryHasUsedOpenMpAndBeforeThisOneIsLoaded) {
