@@ -1,5 +1,6 @@
 // The calls that lock the dynamic loader's list of libraries. In a forked child the C library leaves that lock as it
-// was, and a library that was being opened half made. The libraries make these calls nowhere else.
+// was, and a library that was being opened half made. Only the drop-ins' stub makes these calls elsewhere, since it
+// runs before this library is loaded.
 #pragma once
 
 #include <dlfcn.h>
